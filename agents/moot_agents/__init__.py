@@ -1,0 +1,1 @@
+"""What an agent does: one handler for each kind of agent."""

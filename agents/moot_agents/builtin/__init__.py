@@ -1,0 +1,1 @@
+"""The four agents that work on the workspace with no model."""

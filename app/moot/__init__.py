@@ -1,0 +1,1 @@
+"""Moot makes separate agents one team."""

@@ -1,0 +1,1 @@
+"""Who does what: the directory of agents, routing, flows, runs, and the doors."""

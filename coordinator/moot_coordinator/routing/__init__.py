@@ -1,0 +1,1 @@
+"""Ways of choosing the agents for a request, one file each."""

@@ -1,0 +1,60 @@
+"""An agent is one function of a `Job`."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from moot_protocol.messages import ErrorCode, Failure, File, Question, Reply, Usage
+
+
+def _discard(text: str) -> None:
+    """Stands in for a caller when a job is made by hand, as in a test."""
+
+
+@dataclass(frozen=True)
+class Channel:
+    """A job's link to its caller, for Moot's own agent kinds. Not part of the public interface.
+
+    `hints` is the `moot` entry of the request's metadata. `answer_data` is the data part of the answer.
+    Both callbacks may be used from any thread; `chunk` streams the next piece of the reply's text.
+    """
+
+    task_id: str = ""
+    hints: dict[str, Any] = field(default_factory=dict)
+    answer_data: Any = None
+    progress: Callable[[str], None] = _discard
+    chunk: Callable[[str], None] = _discard
+
+
+@dataclass
+class Job:
+    """One request to an agent.
+
+    `history` holds the conversation's earlier `{"request", "answer"}` pairs, and `state` is a JSON dict kept for
+    the conversation. After a `Question` the agent is called again with the same `text`, and `answer` set.
+    """
+
+    text: str
+    data: Any = None
+    files: Sequence[File] = ()
+    history: Sequence[dict[str, str]] = ()
+    state: dict[str, Any] = field(default_factory=dict)
+    answer: str | None = None
+    workspace: Path = field(default_factory=Path.cwd)
+    channel: Channel = field(default_factory=Channel, kw_only=True, repr=False, compare=False)
+
+    def progress(self, text: str) -> None:
+        """Tells the caller what is happening. It is never part of the reply."""
+        self.channel.progress(str(text))
+
+
+class AgentError(Exception):
+    """Fails the task with a message for the caller. Any other exception's text stays in the agent's log."""
+
+    def __init__(self, message: str, *, code: ErrorCode = "agent_failed", usage: Usage | None = None) -> None:
+        super().__init__(message)
+        self.failure = Failure(code, message, usage=usage or Usage())
+
+
+Handler = Callable[[Job], Awaitable[Reply | Question]]
