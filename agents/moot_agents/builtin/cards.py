@@ -1,0 +1,214 @@
+"""The cards of the built-in agents. Routing reads these words, so the examples vary in subject and phrasing."""
+
+from moot_protocol.card import Card, Skill
+
+_CODE = Card(
+    "code",
+    "Searches the workspace's source code in any language and shows the best matches with file, line and a snippet.",
+    (
+        Skill(
+            "find a definition",
+            "Finds where a function, class, method, type or constant is defined.",
+            ("code", "definition"),
+            (
+                "Where is parse_header defined?",
+                "Find the UserRepository class",
+                "Show me the source of the render function",
+                "Which file declares the Token type?",
+                "Where is MAX_RETRIES set?",
+            ),
+        ),
+        Skill(
+            "find uses",
+            "Finds the callers, imports and other uses of a name in the code.",
+            ("code", "references"),
+            (
+                "Who calls send_email?",
+                "Where is HttpClient used?",
+                "Which modules import the logger?",
+                "Find all references to DEFAULT_PORT",
+                "Search the codebase for TODO comments",
+            ),
+        ),
+        Skill(
+            "look up an identifier",
+            "Searches the source for a symbol's name.",
+            ("code", "identifier"),
+            ("get_user_by_id", "ConnectionPool", "handleSubmit()", "os.path.join", "BUFFER_SIZE"),
+        ),
+        Skill(
+            "locate behaviour",
+            "Finds the code that implements or handles something.",
+            ("code", "implementation"),
+            (
+                "Where do we handle refunds?",
+                "Where are uploaded images resized?",
+                "Which part of the code sends notifications?",
+                "Where is the logic for collision detection?",
+                "Where does this error get raised?",
+                "Where is the login implemented?",
+                "Which tests cover the parser?",
+            ),
+        ),
+        Skill(
+            "show how something works",
+            "Shows the source code behind a feature.",
+            ("code", "implementation"),
+            (
+                "How does the scheduler work?",
+                "How is pagination implemented?",
+                "How are shipping costs calculated?",
+                "What happens when a connection drops?",
+                "How do we validate orders?",
+                "Explain what the sync module does",
+                "Why does this function throw an exception?",
+            ),
+        ),
+    ),
+)
+
+_DOCS = Card(
+    "docs",
+    "Searches the workspace's documentation (Markdown, reStructuredText and text files) and quotes the best passages.",
+    (
+        Skill(
+            "install and run",
+            "Finds the instructions to install, set up, build, test and deploy the project.",
+            ("docs", "setup"),
+            (
+                "How do I install this?",
+                "How do I get started?",
+                "What are the prerequisites and supported versions?",
+                "How do I run the tests?",
+                "Steps to deploy to production",
+                "Set up a development environment",
+            ),
+        ),
+        Skill(
+            "configure",
+            "Finds the documented settings, options and environment variables.",
+            ("docs", "configuration"),
+            (
+                "How do I configure logging?",
+                "Which environment variables can I set?",
+                "What command-line options are there?",
+                "How can I change the default port?",
+                "How to turn off telemetry",
+            ),
+        ),
+        Skill(
+            "how-to guides",
+            "Finds the guide, tutorial or usage example for a task.",
+            ("docs", "usage"),
+            (
+                "How do I use the API?",
+                "How can I add a custom theme?",
+                "Is there a tutorial on writing plugins?",
+                "Show a usage example for uploading files",
+                "Does the library support streaming?",
+                "What do the docs say about caching?",
+            ),
+        ),
+        Skill(
+            "about the project",
+            "Finds the README's overview, the design notes, the licence and the contributing guide.",
+            ("docs", "readme"),
+            (
+                "What is this project for?",
+                "Give me an overview of the architecture",
+                "What does this repository do?",
+                "Which licence is it under?",
+                "How do I contribute a pull request?",
+            ),
+        ),
+        Skill(
+            "release notes",
+            "Finds the changelog and upgrade guides.",
+            ("docs", "changelog"),
+            ("What changed in the last release?", "How do I migrate to version 2?", "Which features are deprecated?"),
+        ),
+    ),
+)
+
+_SECURITY = Card(
+    "security",
+    "Scans Python code for security vulnerabilities with ruff's rules, and text files for leaked secrets.",
+    (
+        Skill(
+            "scan for vulnerabilities",
+            "Reports security flaws in the named part of the project, worst first, with file, line and what to do.",
+            ("security", "vulnerabilities"),
+            (
+                "Run a security audit",
+                "Does the payments module have any vulnerabilities?",
+                "Is the login code secure?",
+                "Check src/api for security issues",
+                "Could an attacker exploit the upload handler?",
+            ),
+        ),
+        Skill(
+            "find unsafe calls",
+            "Finds injection risks, unsafe deserialisation and weak cryptography.",
+            ("security", "injection"),
+            (
+                "Are we open to SQL injection?",
+                "Look for dangerous eval, exec or shell=True calls",
+                "Is pickle or yaml.load used unsafely?",
+                "Any weak hashes such as MD5, or insecure randomness?",
+                "Is TLS certificate verification disabled anywhere?",
+                "Any XSS risk in the templates?",
+            ),
+        ),
+        Skill(
+            "find secrets",
+            "Finds hard-coded passwords, API keys and tokens, and shows them masked.",
+            ("security", "secrets"),
+            (
+                "Are there hardcoded credentials?",
+                "Did anyone commit an API key?",
+                "Scan the repository for leaked secrets",
+                "Are any passwords or private keys exposed?",
+            ),
+        ),
+    ),
+)
+
+_ANALYST = Card(
+    "analyst",
+    "Profiles the workspace's data files, runs read-only SQL on them with DuckDB, and does arithmetic.",
+    (
+        Skill(
+            "profile a data file",
+            "Gives the rows, columns and summary statistics of a CSV, JSON or Parquet file.",
+            ("data", "csv", "json", "parquet", "xlsx"),
+            (
+                "Summarise sales.csv",
+                "What columns does events.parquet have?",
+                "How many rows are in data/users.json?",
+                "What is the average price in products.csv?",
+                "What is in budget.xlsx?",
+                "Are there missing values in the dataset?",
+            ),
+        ),
+        Skill(
+            "run SQL",
+            "Runs a read-only SQL query as given.",
+            ("data", "sql"),
+            (
+                "SELECT region, sum(amount) FROM 'sales.csv' GROUP BY region",
+                "select count(*) from orders where status = 'open'",
+                "SELECT * FROM 'logs.parquet' ORDER BY time DESC LIMIT 10",
+                "WITH t AS (SELECT id, name FROM users) SELECT DISTINCT name FROM t",
+                "DESCRIBE 'trips.csv'",
+            ),
+        ),
+        Skill(
+            "arithmetic",
+            "Works out a numeric expression.",
+            ("math",),
+            ("What is 17 * 23?", "(1200 - 350) / 4", "Calculate 15% of 240", "2 + 2", "sqrt(144) + 3.5 ^ 2"),
+        ),
+    ),
+)
+
+CARDS: dict[str, Card] = {card.name: card for card in (_CODE, _DOCS, _SECURITY, _ANALYST)}
