@@ -53,7 +53,7 @@ class SkillRouter:
         ranking = list(best.values())[:20]
         first = ranking[0]
         agents = [match.agent for match in ranking[:top] if match.score >= max(0.08, 0.85 * first.score)]
-        if not agents and last in cards:
+        if not agents and last is not None and last in cards:
             return Choice([last], ranking, 0.5, f"A follow-up stays with {last}.", True)
         reason = f'{first.agent} fits by its skill "{first.skill}".' if agents else "No agent's card fits the request."
         return Choice(agents, ranking, min(max(first.score, 0.0), 1.0), reason, len(agents) == 1)
