@@ -1,0 +1,122 @@
+"""Finds code and shows it."""
+
+import re
+import textwrap
+from pathlib import Path
+from typing import Any
+
+from moot_agents.builtin.code.sources import Source, is_source, role_weights
+from moot_agents.builtin.code.uses import subject, uses
+from moot_agents.builtin.search import report
+from moot_agents.builtin.search.corpus import Corpus
+from moot_agents.builtin.search.ranking import Hit, Search
+from moot_protocol import Job, Reply
+
+_corpus = Corpus(Source, is_source)
+_SNIPPET_LINES = 6
+_WIDTH = 160
+_MAX_USES = 20
+_FILE_NAME = re.compile(r"(?<![\w./-])[\w./-]+\.\w+")
+
+
+def handle(job: Job) -> Reply:
+    return search_code(job.workspace, job.text)
+
+
+def search_code(workspace: Path, query: str) -> Reply:
+    """Search the project's source code, in any language, and show the best places with file, line and a snippet.
+
+    Give an identifier (`parse_header`) or a few words that the code would use ("retry backoff"): the search matches
+    words, not meaning. Definitions come first. Ask "who calls NAME" to list a name's uses, say "tests" to prefer
+    tests, and name a file to search only that file.
+    """
+    sources, skipped = _corpus.read(workspace)
+    sources, query, scope = _narrow(sources, query)
+    weights = role_weights(query)
+    name = subject(query[-300:])
+    sections, hits = (name and _list_uses(name, sources, weights)) or _rank(query, sources, weights)
+    return Reply("\n\n".join(filter(None, [scope, *sections, report.not_searched(skipped)])), {"hits": hits})
+
+
+def _narrow(sources: list[Source], query: str) -> tuple[list[Source], str, str]:
+    """Keeps to the files that the question names, if it names any."""
+    chosen: dict[Source, None] = {}
+    names = []
+    for name in dict.fromkeys(_FILE_NAME.findall(query)[:10]):
+        if named := [source for source in sources if f"/{source.path}".endswith("/" + name.removeprefix("./"))]:
+            chosen |= dict.fromkeys(named)
+            names.append(name)
+    if not chosen:
+        return sources, query, ""
+    rest = _FILE_NAME.sub(lambda match: "" if match[0] in names else match[0], query)
+    if not Search(rest, []).terms:
+        rest = " ".join(Path(name).stem for name in names)
+    return list(chosen), rest, f"Looking only in {', '.join(map(report.span, names))}."
+
+
+def _rank(query: str, sources: list[Source], weights: dict[str, float]) -> tuple[list[str], list[dict[str, Any]]]:
+    search = Search(query, sources)
+    hits = search.best(
+        lambda source: weights[source.role], limit=6, per_file=3 if len(sources) > 3 else 6, name_boost=2
+    )
+    places = [_place(search, hit) for hit in hits]
+    sections = [report.summary(search, hits, "source file")]
+    for hit, place in zip(hits, places, strict=True):
+        title = _title(place) + report.only(search, hit)
+        sections.append(f"{title}\n{report.fenced(place['snippet'], hit.document.suffix)}")
+    return sections, places
+
+
+def _place(search: Search[Source], hit: Hit[Source]) -> dict[str, Any]:
+    source, block = hit.document, hit.block
+    line = search.best_line(hit) if hit.lines or not block.opens else block.start
+    defines = block.opens and (hit.named or line <= source.definition_line(block))
+    if defines:
+        start = line = source.definition_line(block)
+    else:
+        start = max(block.start, line - 2)
+    shown = report.excerpt(source.lines, start, min(start + _SNIPPET_LINES, block.end), search.terms, _WIDTH)
+    snippet = textwrap.dedent("\n".join(shown)).strip("\n")
+    return _hit(source, line, "definition" if defines else "use", block.trail, snippet)
+
+
+def _list_uses(
+    name: str, sources: list[Source], weights: dict[str, float]
+) -> tuple[list[str], list[dict[str, Any]]] | None:
+    search = Search(f"`{name}`", sources)
+    if not search.identifiers:
+        return None
+    term = search.identifiers[0]
+    found = [use for source in search.containing(term) for use in uses(term, source)]
+    if not found:
+        return None
+    found.sort(key=lambda use: (-weights[use.source.role], use.kind != "call"))
+    used = [use for use in found if use.kind in ("call", "use")]
+    defined = [use for use in found if use.kind == "definition"]
+    mentions = [use for use in found if use.kind == "mention"]
+    summary = f"Searched {report.count(len(sources), 'source file')} for the name {report.span(name)}: "
+    summary += f"used on {report.count(len(used), 'line')}." if used else "no use found."
+    if used and mentions:
+        summary += f" Left out: {report.count(len(mentions), 'line')} of imports, comments or lists of names."
+    sections, hits = [summary], []
+    for group, limit in ((used or mentions, _MAX_USES), (defined, 3)):
+        rows = []
+        for use in group[:limit]:
+            snippet = report.excerpt(use.source.lines, use.line, use.line + 1, [term], _WIDTH)[0].strip()
+            hits.append(_hit(use.source, use.line, use.kind, use.trail, snippet))
+            rows.append(f"- {_title(hits[-1])}: {report.span(snippet)}")
+        if len(group) > limit:
+            rows.append(f"- and {len(group) - limit:,} more. Name a file to see those in it.")
+        sections.append("\n".join(rows))
+    return sections, hits
+
+
+def _hit(source: Source, line: int, kind: str, trail: tuple[str, ...], snippet: str) -> dict[str, Any]:
+    return {"file": source.path, "line": line + 1, "kind": kind, "symbol": ".".join(trail) or None, "snippet": snippet}
+
+
+def _title(hit: dict[str, Any]) -> str:
+    place = report.span(f"{hit['file']}:{hit['line']}")
+    if not hit["symbol"]:
+        return place
+    return f"{place} {'defines' if hit['kind'] == 'definition' else 'in'} {report.span(hit['symbol'])}"

@@ -1,0 +1,101 @@
+"""Which files are source, how much each kind matters, and how one divides into definitions."""
+
+import re
+from functools import cached_property
+
+from moot_agents.builtin.code.definitions import Definition, definitions
+from moot_agents.builtin.docs.pages import is_page
+from moot_agents.builtin.search.corpus import Block, Document
+from moot_agents.builtin.search.terms import Text
+
+# Languages are too many to list, so everything is source but these: data, locks, keys, media and build products.
+_NOT_SOURCE = re.compile(
+    r"(?i)\.(?:csv|tsv|jsonl|ndjson|parquet|xlsx?|docx?|pptx?|pdf|db|sqlite3?|duckdb|log|lock|sum|map|pem|key|crt|der|p12"
+    r"|png|jpe?g|gif|ico|webp|svg|ttf|otf|eot|woff2?|mp[34]|wav|zip|tar|t?gz|bz2|xz|whl|jar|class|py[cod]|so|dylib|dll"
+    r"|exe|[oa]|wasm|bin|onnx|mo|ds_store)$|(?:^|/)(?:package-lock\.json|pnpm-lock\.yaml)$|\.(?:dist|egg)-info/"
+)
+_TEST = re.compile(
+    r"(?:^|/)(?:tests?|specs?|__tests__|__mocks__|testdata|fixtures|e2e)/"
+    r"|(?:^|/)(?:test_[^/]*|tests?\.\w+|conftest\.py)$|(?:[_.-](?:test|spec)|[a-z]Tests?)\.\w+$"
+)
+_VENDORED = re.compile(r"(?i)(?:^|/)(?:_?vendor(?:ed)?|third[-_]?party|dist)/|[._]pb2?(?:_grpc)?\.\w+$|[.-]min\.\w+$")
+_EXAMPLE = re.compile(r"(?i)(?:^|/)(?:examples?|samples?|docs?|man|bench(?:marks?|es))/")
+_SETTINGS = frozenset({"json", "yaml", "yml", "toml", "ini", "cfg", "xml", "html", "po", "ipynb", "txt"})
+_ASKS_FOR = {
+    "test": re.compile(r"(?i)\b(?:test(?:s|ed|ing)?|specs|fixtures?)\b"),
+    "vendored": re.compile(r"(?i)\b(?:vendor(?:ed)?|third.party|minified|bundled)\b"),
+    "example": re.compile(r"(?i)\b(?:examples?|samples?|benchmarks?)\b"),
+    "settings": re.compile(r"(?i)\b(?:config|setting|dependenc|ya?ml|toml|template|workflow)"),
+}
+_BLOCK_LINES = 40
+_COMMENT_OR_DECORATOR = ("#", "//", "/*", "*", "@", "--")
+# At a definition's own depth, these carry it on: the end of its arguments, its braces, a label, the preprocessor.
+_CONTINUES = re.compile(r"[)\]{}#]|end\b|where\b|\w+:$")
+
+
+def is_source(path: str) -> bool:
+    return not _NOT_SOURCE.search(path) and not is_page(path)
+
+
+def role_weights(question: str) -> dict[str, float]:
+    """The project's own source comes first, unless the question asks for another kind of file."""
+    usual = {"source": 1.0, "settings": 0.6, "example": 0.6, "test": 0.45, "vendored": 0.3}
+    asked = {role: 1.0 if role == "settings" else 2.0 for role, words in _ASKS_FOR.items() if words.search(question)}
+    return usual | asked
+
+
+class Source(Document):
+    @cached_property
+    def suffix(self) -> str:
+        name, _, suffix = self.path.rpartition("/")[2].rpartition(".")
+        return suffix.lower() if name and suffix.isalnum() else ""
+
+    @cached_property
+    def role(self) -> str:
+        minified = len(self.source) > 1000 and len(self.source) > 300 * self.source.count("\n")
+        if minified or _VENDORED.search(self.path):
+            return "vendored"
+        if _TEST.search(self.path):
+            return "test"
+        if _EXAMPLE.search(self.path):
+            return "example"
+        return "settings" if self.suffix in _SETTINGS else "source"
+
+    @cached_property
+    def definitions(self) -> list[Definition]:
+        return [] if self.suffix in _SETTINGS else definitions(self.source, self.suffix)
+
+    @cached_property
+    def names(self) -> str:
+        return Text("\n".join(["", *(name for _, name in self.definitions), ""])).lower
+
+    @cached_property
+    def blocks(self) -> list[Block]:
+        """A definition reaches from the comments above it until its indentation ends. Long ones are cut up."""
+        names = dict(self.definitions)
+        blocks: list[Block] = []
+        depths: list[int] = []
+        trail: tuple[str, ...] = ()
+        start, opens, last_code = 0, False, -1
+        for number, line in enumerate(self.lines):
+            text = line.lstrip()
+            if not text or (text.startswith(_COMMENT_OR_DECORATOR) and number not in names):
+                last_code = last_code if text else number
+                continue
+            depth = len(line) - len(text)
+            leaves = depths and depth <= depths[-1] and not _CONTINUES.match(text)
+            if number in names or leaves or number - start >= _BLOCK_LINES:
+                if last_code + 1 > start:
+                    blocks.append(Block(start, last_code + 1, trail, opens))
+                start, opens = last_code + 1, number in names
+                while (opens or leaves) and depths and depth <= depths[-1]:
+                    depths.pop()
+                trail = trail[: len(depths)]
+                if opens:
+                    depths.append(depth)
+                    trail += (names[number],)
+            last_code = number
+        return [*blocks, Block(start, len(self.lines), trail, opens)]
+
+    def definition_line(self, block: Block) -> int:
+        return next(line for line, _ in self.definitions if line >= block.start)

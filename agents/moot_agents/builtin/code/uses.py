@@ -1,0 +1,54 @@
+"""Answers "who calls X?" with every line that names X, rather than the few best."""
+
+import re
+from bisect import bisect_right
+from dataclasses import dataclass
+
+from moot_agents.builtin.code.sources import Source
+from moot_agents.builtin.search.ranking import matching_lines
+from moot_agents.builtin.search.terms import Term
+
+_SUBJECT = r"(?:the )?(?:function |method |class )?`?(?:\w+(?:\.|::))*(\w+)(?:\(\))?`?(?: function| method| class)?"
+_QUESTIONS = [
+    re.compile(rf"(?i)\b{form}(?: from| anywhere| in (?:the|this|our) \w+)?[\s?.!]*$")
+    for form in (
+        rf"(?:who|what|which \w+) (?:calls?|uses?|invokes?|references?|imports?|raises?|throws?) {_SUBJECT}",
+        rf"(?:callers|call sites|uses|usages?|references|calls) (?:of|to) {_SUBJECT}",
+        rf"where do (?:we|i|you) (?:call|use|invoke|raise|throw) {_SUBJECT}",
+        rf"(?<!how )(?:is|are) {_SUBJECT} (?:being |ever |still )?(?:called|used|invoked|referenced|raised|thrown)",
+    )
+]
+_MENTION = re.compile(r"""\s*(?:#|//|/\*|\*\s|import\b|from \S+ import|use |using |["']?\w+["']?,?$|.*\brequire\()""")
+
+
+@dataclass(frozen=True)
+class Use:
+    """`kind` is `definition`, `call`, `use`, or `mention` for an import, export or comment."""
+
+    source: Source
+    line: int
+    kind: str
+    trail: tuple[str, ...]
+
+
+def subject(question: str) -> str | None:
+    """The name whose uses the question asks for, if it is that kind of question."""
+    return next((match[1] for form in _QUESTIONS if (match := form.search(question))), None)
+
+
+def uses(name: Term, source: Source) -> list[Use]:
+    lines = [line for line, strength in matching_lines(name, source).items() if strength == 1]
+    if not lines:
+        return []
+    call = re.compile(rf"\b{re.escape(name.label)}!? ?\(")
+    starts = [block.start for block in source.blocks]
+    defined = set(source.definitions)
+    found = []
+    for line in lines:
+        text = source.lines[line]
+        if (line, name.label) in defined:
+            kind = "definition"
+        else:
+            kind = "mention" if _MENTION.match(text) else "call" if call.search(text) else "use"
+        found.append(Use(source, line, kind, source.blocks[bisect_right(starts, line) - 1].trail))
+    return found

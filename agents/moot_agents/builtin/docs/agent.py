@@ -1,0 +1,93 @@
+"""Finds passages and quotes them."""
+
+import re
+import textwrap
+from pathlib import Path
+from typing import Any
+
+from moot_agents.builtin.docs.pages import Page, is_page
+from moot_agents.builtin.masking import mask
+from moot_agents.builtin.search import report
+from moot_agents.builtin.search.corpus import Corpus
+from moot_agents.builtin.search.ranking import Hit, Search
+from moot_protocol import Job, Reply
+
+_corpus = Corpus(Page, is_page)
+_QUOTE_LINES = 14
+_QUOTE_CHARACTERS = 900
+
+# Files that mention everything and explain little, each with the words that ask for it.
+_BACKGROUND = [
+    (
+        re.compile(r"(?i)(?:^|/)(?:change(?:log|s)|history|news|release(?:s|[-_ ]?notes)?)\b"),
+        re.compile(r"(?i)\b(?:chang|release|version|history|new\b|deprecat|fixed|added|removed|\d+\.\d)"),
+    ),
+    (
+        re.compile(r"(?i)(?:^|/)(?:licen[cs]es?|copying|notice|third_?party_?notices)\b"),
+        re.compile(r"(?i)licen[cs]|copyright|warrant"),
+    ),
+    (
+        re.compile(r"(?i)(?:^|/)(?:_?vendor(?:ed)?|third[-_]?party|fixtures|testdata|[^/]*\.(?:egg|dist)-info)/"),
+        re.compile(r"(?i)vendor|third.party|fixture"),
+    ),
+]
+
+
+def handle(job: Job) -> Reply:
+    return search_docs(job.workspace, job.text)
+
+
+def search_docs(workspace: Path, query: str) -> Reply:
+    """Search the project's documentation (Markdown, reStructuredText and text files) and quote the best passages.
+
+    Each passage comes with its file, line and heading. The search matches words, not meaning: give a few words that
+    the text would use, and try others if it reports no match.
+    """
+    pages, skipped = _corpus.read(workspace)
+    search = Search(query, pages)
+    unasked = [paths for paths, asking in _BACKGROUND if not asking.search(query)]
+
+    def prior(page: Page) -> float:
+        return 0.5 if any(paths.search(page.path) for paths in unasked) else 1.0
+
+    hits = search.best(prior, limit=4, per_file=3, name_boost=1.2)
+    passages = [_passage(search, hit) for hit in hits]
+    sections = [report.summary(search, hits, "document")]
+    for hit, passage in zip(hits, passages, strict=True):
+        place = report.span(f"{passage['file']}:{passage['line']}")
+        trail = " > ".join(_title(title) for title in hit.block.trail[-3:])
+        title = place + (f" under {report.span(trail)}" if trail else "") + report.only(search, hit)
+        # A fence keeps the passage's own headings, images and half-open fences from acting on the answer.
+        sections.append(f"{title}\n{report.fenced(passage['text'], 'text')}")
+    sections.append(report.not_searched(skipped))
+    return Reply("\n\n".join(filter(None, sections)), {"hits": passages})
+
+
+def _title(title: str) -> str:
+    return mask(title).replace("`", "")[:120]
+
+
+def _passage(search: Search[Page], hit: Hit[Page]) -> dict[str, Any]:
+    page, block = hit.document, hit.block
+    # A heading with nothing of its own introduces what follows it.
+    body = page.body(block) or range(block.start, min(len(page.lines), block.start + _QUOTE_LINES))
+    focus = min(max(search.best_line(hit), body.start), body.stop - 1)
+
+    def fits(start: int, end: int) -> bool:
+        return end - start <= _QUOTE_LINES and sum(len(line) for line in page.lines[start:end]) <= _QUOTE_CHARACTERS
+
+    start = body.start
+    if not fits(start, min(focus + 3, body.stop)):
+        start = focus
+        while start > max(body.start, focus - 4) and page.lines[start - 1].strip() and fits(start - 1, focus + 1):
+            start -= 1
+    end = focus + 1
+    while end < body.stop and fits(start, end + 1):
+        end += 1
+    text = textwrap.dedent("\n".join(report.excerpt(page.lines, start, end, search.terms, _QUOTE_CHARACTERS))).rstrip()
+    return {
+        "file": page.path,
+        "line": start + 1,
+        "heading": _title(block.trail[-1]) if block.trail else None,
+        "text": text + ("\n…" if end < body.stop else ""),
+    }

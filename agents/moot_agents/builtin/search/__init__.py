@@ -1,0 +1,1 @@
+"""Word search over a workspace, shared by the code and docs agents."""

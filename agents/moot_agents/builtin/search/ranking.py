@@ -1,0 +1,186 @@
+"""Ranks blocks for a question: a quick count of letters shortlists files, and only those are read as words."""
+
+import heapq
+import math
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Generic
+
+from moot_agents.builtin.search.corpus import Block, D, Document
+from moot_agents.builtin.search.terms import Identifier, Term, Text, distinct, parse, parts, words
+
+MAX_TERMS = 16
+_SHORTLIST = 40
+# A hit below this share of the best one's score is padding.
+_CUTOFF = 0.4
+
+
+@dataclass(frozen=True)
+class Hit(Generic[D]):
+    """`lines` has the terms on each matching line. `named` tells that the block's own name matched."""
+
+    document: D
+    block: Block
+    score: float
+    terms: frozenset[Term]
+    lines: dict[int, dict[Term, float]]
+    named: bool
+
+
+class Search(Generic[D]):
+    """One question put to some documents. `terms` are looked for; those in `missing` occur nowhere."""
+
+    def __init__(self, question: str, documents: Sequence[D]) -> None:
+        self.documents = documents
+        self.terms: list[Term] = []
+        self.missing: list[Term] = []
+        self._counts: dict[Term, dict[D, int]] = {}
+        self._weights: dict[Term, float] = {}
+        asked = parse(question)
+        self.cut_short = len(asked) > MAX_TERMS
+        kept = set(sorted(asked, key=lambda term: (not isinstance(term, Identifier), term.minor))[:MAX_TERMS])
+        for term in filter(kept.__contains__, asked):
+            if not self._add(term) and isinstance(term, Identifier):
+                for part in words(parts(term.label))[:6]:
+                    self._add(part)
+        self.identifiers = [term for term in self._counts if isinstance(term, Identifier)]
+        # A missing identifier is already stood for by its parts.
+        candidates = [term for term in self.terms if term in self._counts or not isinstance(term, Identifier)]
+        self._major = frozenset([term for term in candidates if not term.minor] or candidates)
+
+    def _add(self, term: Term) -> bool:
+        if distinct([*self.terms, term]) == self.terms:
+            return True
+        self.terms.append(term)
+        counts = {}
+        for document in self.documents:
+            count = 0
+            for needle in term.needles:
+                count += document.text.lower.count(needle) + (needle in document.path_text.lower)
+            if count:
+                counts[document] = count
+        sample = list(counts)[:: max(1, len(counts) // 20)]
+        if not any(_occurs(term, document) for document in counts):
+            self.missing.append(term)
+            return False
+        # Letters overstate how common a word is ("port" is in every "import"), so a sample corrects the count.
+        spread = len(counts) * max(1, sum(_occurs(term, document) for document in sample)) / len(sample)
+        rarity = 1 + math.log((len(self.documents) + 1) / spread)
+        self._counts[term] = counts
+        self._weights[term] = rarity * (0.3 if term.minor else 2 if isinstance(term, Identifier) else 1)
+        return True
+
+    def containing(self, term: Term) -> list[D]:
+        """The documents that may hold the term."""
+        return list(self._counts[term])
+
+    def is_partial(self, hit: Hit[D]) -> bool:
+        """Whether the hit has too few of the question's words to pass as an answer."""
+        return 2 * len(hit.terms & self._major) <= len(self._major) and hit.terms.isdisjoint(self.identifiers)
+
+    def best(self, prior: Callable[[D], float], *, limit: int, per_file: int, name_boost: float) -> list[Hit[D]]:
+        """The best blocks, best first. `prior` says how much a file matters whatever the question."""
+        rough = self._rough_scores()
+        shortlist = heapq.nlargest(_SHORTLIST, rough, key=lambda document: rough[document] * prior(document))
+        in_name = cache(lambda name: self._strengths(Text(name)))
+        hits = []
+        for document in shortlist:
+            hits += self._hits(document, prior(document), in_name, name_boost)
+        hits.sort(key=lambda hit: -hit.score)
+        # A rare identifier is what the question is about. A common one, such as the product's name, may not be.
+        exact = [hit for hit in hits if not hit.terms.isdisjoint(self.identifiers)]
+        if exact and exact[0] is hits[0]:
+            hits = exact
+        if whole := [hit for hit in hits if not self.is_partial(hit)]:
+            # A well-named block with half of the words can beat one that merely mentions them all.
+            hits = [hit for hit in hits if not self.is_partial(hit) or (hit.named and hit.score > whole[0].score)]
+        else:
+            hits = [hit for hit in hits if hit.named or 2 * len(hit.terms & self._major) == len(self._major)]
+            limit = 3
+        chosen: list[Hit[D]] = []
+        for hit in hits:
+            if len(chosen) == limit or hit.score < _CUTOFF * hits[0].score:
+                break
+            same_file = [other for other in chosen if other.document is hit.document]
+            if len(same_file) < per_file and not any(hit.block.trail == other.block.trail for other in same_file):
+                chosen.append(hit)
+        return chosen
+
+    def best_line(self, hit: Hit[D]) -> int:
+        """The first of the hit's lines that say most about the question."""
+        worth = {line: self._worth(strengths) for line, strengths in sorted(hit.lines.items())}
+        return max(worth, key=worth.__getitem__, default=hit.block.start)
+
+    def _worth(self, strengths: dict[Term, float]) -> float:
+        return sum(self._weights[term] * strength for term, strength in strengths.items())
+
+    def _strengths(self, text: Text) -> dict[Term, float]:
+        return {term: strength for term in self._counts if (strength := term.strength_in(text))}
+
+    def _rough_scores(self) -> dict[D, float]:
+        scores: dict[D, float] = defaultdict(float)
+        for term, counts in self._counts.items():
+            for document, count in counts.items():
+                score = 1 + count / (count + 1 + len(document.source) / 4000)
+                if any(needle in document.names for needle in term.needles):
+                    score += 1 + 2 * (f"\n{term.label.lower()}\n" in document.names)
+                if any(needle in document.path_text.lower for needle in term.needles):
+                    score += 1.5 * term.strength_in(document.path_text)
+                scores[document] += self._weights[term] * score
+        return scores
+
+    def _hits(
+        self, document: D, prior: float, in_name: Callable[[str], dict[Term, float]], name_boost: float
+    ) -> list[Hit[D]]:
+        starts = [block.start for block in document.blocks]
+        in_path = self._strengths(document.path_text)
+        by_block: dict[int, dict[int, dict[Term, float]]] = defaultdict(lambda: defaultdict(dict))
+        for term, counts in self._counts.items():
+            if document in counts:
+                for line, strength in matching_lines(term, document).items():
+                    by_block[bisect_right(starts, line) - 1][line][term] = strength
+        if in_path and not by_block and document.source.strip():
+            by_block[next((index for index, block in enumerate(document.blocks) if block.opens), 0)] = {}
+        total = sum(self._weights.get(term, 0.0) for term in self._major)
+        hits = []
+        for index, lines in by_block.items():
+            block = document.blocks[index]
+            name = block.trail[-1] if block.opens else ""
+            own = in_name(name)
+            counted: dict[Term, float] = defaultdict(float)
+            for strengths in lines.values():
+                for term, strength in strengths.items():
+                    counted[term] += strength
+            evidence = {term: 1.5 * count / (count + 1) for term, count in counted.items()}
+            around = [in_name(outer) for outer in (block.trail[:-1] if block.opens else block.trail)]
+            for term in self._counts:
+                # A name that says little else is more surely about the term.
+                extra = (
+                    name_boost * own[term] * (0.5 + min(1, len(own) / max(1, len(parts(name))))) if term in own else 0
+                )
+                extra += 0.8 * in_path.get(term, 0) + 0.6 * max((each.get(term, 0) for each in around), default=0)
+                if extra:
+                    evidence[term] = evidence.get(term, 0) + extra
+            if covered := sum(self._weights[term] for term in evidence if term in self._major):
+                together = max((self._worth(each) for each in lines.values() if len(each) > 1), default=0)
+                score = (self._worth(evidence) + 0.5 * together) * (covered / total) * prior
+                hits.append(Hit(document, block, score, frozenset(evidence), lines, not self._major.isdisjoint(own)))
+        return hits
+
+
+def matching_lines(term: Term, document: Document) -> dict[int, float]:
+    """The lines that hold the term, counted from 0, with its strength on each."""
+    lines: dict[int, float] = {}
+    line = previous = 0
+    for at, strength in sorted(term.find(document.text)):
+        line += document.text.lower.count("\n", previous, at)
+        previous = at
+        lines[line] = max(strength, lines.get(line, 0.0))
+    return lines
+
+
+def _occurs(term: Term, document: Document) -> bool:
+    return any(term.find(document.text)) or any(term.find(document.path_text))

@@ -1,0 +1,82 @@
+"""The Markdown of a search's answer. What is quoted from a file or a question stays text."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+from moot_agents.builtin.masking import mask
+from moot_agents.builtin.search.corpus import D
+from moot_agents.builtin.search.ranking import MAX_TERMS, Hit, Search
+from moot_agents.builtin.search.terms import Term, Text
+
+_CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f]")
+
+
+def span(text: str) -> str:
+    ticks = _ticks(text, 1)
+    text = _CONTROL.sub(" ", text)
+    return f"{ticks} {text} {ticks}" if "`" in text else f"`{text}`"
+
+
+def fenced(text: str, language: str = "") -> str:
+    ticks = _ticks(text, 3)
+    return f"{ticks}{language}\n{text}\n{ticks}"
+
+
+def _ticks(text: str, least: int) -> str:
+    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def excerpt(lines: Sequence[str], start: int, end: int, terms: Iterable[Term], width: int) -> list[str]:
+    """Lines fit to show: secrets masked, and each cut to `width` around its first match."""
+    # Masking comes first and sees a little more, as a cut could part a secret from what gives it away.
+    before = min(start, 2)
+    masked = mask("\n".join(lines[start - before : end + 2])).split("\n")[before : before + end - start]
+    return [_clip(unicodedata.normalize("NFC", _CONTROL.sub(" ", line)).rstrip(), terms, width) for line in masked]
+
+
+def _clip(line: str, terms: Iterable[Term], width: int) -> str:
+    if len(line) <= width:
+        return line
+    text = Text(line)
+    first = min((next(term.find(text), (len(line), 0.0))[0] for term in terms), default=len(line))
+    start = first - width // 3 if width * 2 // 3 < first < len(line) else 0
+    return ("…" if start else "") + line[start : start + width] + ("…" if start + width < len(line) else "")
+
+
+def summary(search: Search[D], hits: Sequence[Hit[D]], noun: str) -> str:
+    """What was looked for, what was not there, and how far to trust the hits that follow."""
+    if not search.documents:
+        return f"The workspace has no {noun}s to search. Check that it is the right folder, and its .gitignore."
+    if not search.terms:
+        return "The question has no word to search for. Name a topic or an identifier."
+    searched = f"Searched {count(len(search.documents), noun)} for {_labels(search.terms)}"
+    sentences = [searched + (f" (only {MAX_TERMS} of the question's words)." if search.cut_short else ".")]
+    if search.missing and search.missing != search.terms:
+        sentences.append(f"No match for {_labels(search.missing)}.")
+    if not hits:
+        apart = " The words that do occur are never found with enough of the others." * (search.missing != search.terms)
+        return f"Nothing found. {' '.join(sentences)}{apart} Try other words."
+    if all(search.is_partial(hit) for hit in hits):
+        sentences.append("Nothing has most of these words together, so what follows matches only in part.")
+    return " ".join(sentences)
+
+
+def only(search: Search[D], hit: Hit[D]) -> str:
+    """Marks a hit that has few of the question's words."""
+    return f" (only {_labels(term for term in search.terms if term in hit.terms)})" if search.is_partial(hit) else ""
+
+
+def not_searched(paths: Sequence[str]) -> str:
+    more = f" and {len(paths) - 3:,} more" if len(paths) > 3 else ""
+    return f"Not searched (not UTF-8 text, too large or unreadable): {', '.join(map(span, paths[:3]))}{more}." * bool(
+        paths
+    )
+
+
+def _labels(terms: Iterable[Term]) -> str:
+    return ", ".join(span(term.label[:60]) for term in terms)
