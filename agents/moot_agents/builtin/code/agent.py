@@ -59,6 +59,8 @@ def _rank(query: str, sources: list[Source], weights: dict[str, float]) -> tuple
     hits = search.best(
         lambda source: weights[source.role], limit=6, per_file=3 if len(sources) > 3 else 6, name_boost=2
     )
+    # However well named, a test or a vendored copy follows the code itself.
+    hits.sort(key=lambda hit: weights[hit.document.role] < 0.5)
     places = [_place(search, hit) for hit in hits]
     sections = [report.summary(search, hits, "source file")]
     for hit, place in zip(hits, places, strict=True):
@@ -69,7 +71,7 @@ def _rank(query: str, sources: list[Source], weights: dict[str, float]) -> tuple
 
 def _place(search: Search[Source], hit: Hit[Source]) -> dict[str, Any]:
     source, block = hit.document, hit.block
-    line = search.best_line(hit) if hit.lines or not block.opens else block.start
+    line = min(search.best_lines(hit), key=source.is_remark)
     defines = block.opens and (hit.named or line <= source.definition_line(block))
     if defines:
         start = line = source.definition_line(block)

@@ -13,6 +13,7 @@ _NOT_SOURCE = re.compile(
     r"(?i)\.(?:csv|tsv|jsonl|ndjson|parquet|xlsx?|docx?|pptx?|pdf|db|sqlite3?|duckdb|log|lock|sum|map|pem|key|crt|der|p12"
     r"|png|jpe?g|gif|ico|webp|svg|ttf|otf|eot|woff2?|mp[34]|wav|zip|tar|t?gz|bz2|xz|whl|jar|class|py[cod]|so|dylib|dll"
     r"|exe|[oa]|wasm|bin|onnx|mo|ds_store)$|(?:^|/)(?:package-lock\.json|pnpm-lock\.yaml)$|\.(?:dist|egg)-info/"
+    r"|(?:^|/)man/.*\.\d$|(?:^|/)docs?/.*\.html$"
 )
 _TEST = re.compile(
     r"(?:^|/)(?:tests?|specs?|__tests__|__mocks__|testdata|fixtures|e2e)/"
@@ -76,14 +77,18 @@ class Source(Document):
         blocks: list[Block] = []
         depths: list[int] = []
         trail: tuple[str, ...] = ()
-        start, opens, last_code = 0, False, -1
+        start, opens, last_code, in_string = 0, False, -1, False
+        long_quote = '"""' if '"""' in self.source else "`"
         for number, line in enumerate(self.lines):
             text = line.lstrip()
             if not text or (text.startswith(_COMMENT_OR_DECORATOR) and number not in names):
                 last_code = last_code if text else number
                 continue
             depth = len(line) - len(text)
-            leaves = depths and depth <= depths[-1] and not _CONTINUES.match(text)
+            # The lines of a long string may be indented anyhow.
+            in_string = in_string and number not in names
+            leaves = depths and depth <= depths[-1] and not in_string and not _CONTINUES.match(text)
+            in_string ^= text.count(long_quote) % 2 == 1
             if number in names or leaves or number - start >= _BLOCK_LINES:
                 if last_code + 1 > start:
                     blocks.append(Block(start, last_code + 1, trail, opens))
@@ -96,6 +101,9 @@ class Source(Document):
                     trail += (names[number],)
             last_code = number
         return [*blocks, Block(start, len(self.lines), trail, opens)]
+
+    def is_remark(self, line: int) -> bool:
+        return self.lines[line].lstrip().startswith(_COMMENT_OR_DECORATOR)
 
     def definition_line(self, block: Block) -> int:
         return next(line for line, _ in self.definitions if line >= block.start)

@@ -50,10 +50,14 @@ def search_docs(workspace: Path, query: str) -> Reply:
     def prior(page: Page) -> float:
         return 0.5 if any(paths.search(page.path) for paths in unasked) else 1.0
 
-    hits = search.best(prior, limit=4, per_file=3, name_boost=1.2)
-    passages = [_passage(search, hit) for hit in hits]
+    hits = [] if search.off_topic else search.best(prior, limit=4, per_file=3, name_boost=1.2)
+    passages: list[dict[str, Any]] = []
     sections = [report.summary(search, hits, "document")]
-    for hit, passage in zip(hits, passages, strict=True):
+    for hit in hits:
+        passage = _passage(search, hit)
+        if any(passage["text"] == earlier["text"] for earlier in passages):
+            continue
+        passages.append(passage)
         place = report.span(f"{passage['file']}:{passage['line']}")
         trail = " > ".join(_title(title) for title in hit.block.trail[-3:])
         title = place + (f" under {report.span(trail)}" if trail else "") + report.only(search, hit)
@@ -71,7 +75,11 @@ def _passage(search: Search[Page], hit: Hit[Page]) -> dict[str, Any]:
     page, block = hit.document, hit.block
     # A heading with nothing of its own introduces what follows it.
     body = page.body(block) or range(block.start, min(len(page.lines), block.start + _QUOTE_LINES))
-    focus = min(max(search.best_line(hit), body.start), body.stop - 1)
+    best = search.best_lines(hit)[0]
+    # When no line says more than the heading does, the section is best read from its start.
+    if hit.lines.get(block.start, {}).keys() >= hit.lines.get(best, {}).keys():
+        best = block.start
+    focus = min(max(best, body.start), body.stop - 1)
 
     def fits(start: int, end: int) -> bool:
         return end - start <= _QUOTE_LINES and sum(len(line) for line in page.lines[start:end]) <= _QUOTE_CHARACTERS

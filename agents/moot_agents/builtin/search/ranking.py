@@ -12,8 +12,12 @@ from typing import Generic
 from moot_agents.builtin.search.corpus import Block, D, Document
 from moot_agents.builtin.search.terms import Identifier, Term, Text, distinct, parse, parts, words
 
-MAX_TERMS = 16
+_MAX_TERMS = 16
+_MAX_QUESTION = 10_000
 _SHORTLIST = 40
+# Common words occur so often that, to stay quick, a search for them ends after fewer files.
+_LEAST_FILES = 10
+_MAX_OCCURRENCES = 8_000
 # A hit below this share of the best one's score is padding.
 _CUTOFF = 0.4
 
@@ -39,9 +43,9 @@ class Search(Generic[D]):
         self.missing: list[Term] = []
         self._counts: dict[Term, dict[D, int]] = {}
         self._weights: dict[Term, float] = {}
-        asked = parse(question)
-        self.cut_short = len(asked) > MAX_TERMS
-        kept = set(sorted(asked, key=lambda term: (not isinstance(term, Identifier), term.minor))[:MAX_TERMS])
+        asked = parse(question[:_MAX_QUESTION])
+        self.cut_short = len(asked) > _MAX_TERMS or len(question) > _MAX_QUESTION
+        kept = set(sorted(asked, key=lambda term: (not isinstance(term, Identifier), term.minor))[:_MAX_TERMS])
         for term in filter(kept.__contains__, asked):
             if not self._add(term) and isinstance(term, Identifier):
                 for part in words(parts(term.label))[:6]:
@@ -77,6 +81,11 @@ class Search(Generic[D]):
         """The documents that may hold the term."""
         return list(self._counts[term])
 
+    @property
+    def off_topic(self) -> bool:
+        """Whether most of the question's words occur nowhere."""
+        return not self.identifiers and 2 * len(self._major.intersection(self.missing)) > len(self._major)
+
     def is_partial(self, hit: Hit[D]) -> bool:
         """Whether the hit has too few of the question's words to pass as an answer."""
         return 2 * len(hit.terms & self._major) <= len(self._major) and hit.terms.isdisjoint(self.identifiers)
@@ -87,7 +96,11 @@ class Search(Generic[D]):
         shortlist = heapq.nlargest(_SHORTLIST, rough, key=lambda document: rough[document] * prior(document))
         in_name = cache(lambda name: self._strengths(Text(name)))
         hits = []
-        for document in shortlist:
+        occurrences = 0
+        for index, document in enumerate(shortlist):
+            occurrences += sum(counts.get(document, 0) for counts in self._counts.values())
+            if occurrences > _MAX_OCCURRENCES and index >= _LEAST_FILES:
+                break
             hits += self._hits(document, prior(document), in_name, name_boost)
         hits.sort(key=lambda hit: -hit.score)
         # A rare identifier is what the question is about. A common one, such as the product's name, may not be.
@@ -109,10 +122,11 @@ class Search(Generic[D]):
                 chosen.append(hit)
         return chosen
 
-    def best_line(self, hit: Hit[D]) -> int:
-        """The first of the hit's lines that say most about the question."""
+    def best_lines(self, hit: Hit[D]) -> list[int]:
+        """The hit's lines that say most about the question, in order. Its first line, if only its path matched."""
         worth = {line: self._worth(strengths) for line, strengths in sorted(hit.lines.items())}
-        return max(worth, key=worth.__getitem__, default=hit.block.start)
+        most = max(worth.values(), default=0)
+        return [line for line in worth if worth[line] == most] or [hit.block.start]
 
     def _worth(self, strengths: dict[Term, float]) -> float:
         return sum(self._weights[term] * strength for term, strength in strengths.items())

@@ -6,10 +6,12 @@ from collections.abc import Iterable, Sequence
 
 from moot_agents.builtin.masking import mask
 from moot_agents.builtin.search.corpus import D
-from moot_agents.builtin.search.ranking import MAX_TERMS, Hit, Search
+from moot_agents.builtin.search.ranking import Hit, Search
 from moot_agents.builtin.search.terms import Term, Text
 
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f]")
+# Of a minified line only this much is masked. Its cut start is then dropped, as a secret's tail may be there.
+_MASKED_WIDTH = 6000
 
 
 def span(text: str) -> str:
@@ -35,7 +37,12 @@ def excerpt(lines: Sequence[str], start: int, end: int, terms: Iterable[Term], w
     """Lines fit to show: secrets masked, and each cut to `width` around its first match."""
     # Masking comes first and sees a little more, as a cut could part a secret from what gives it away.
     before = min(start, 2)
-    masked = mask("\n".join(lines[start - before : end + 2])).split("\n")[before : before + end - start]
+    near = [_clip(line, terms, _MASKED_WIDTH) for line in lines[start - before : end + 2]]
+    masked = mask("\n".join(near)).split("\n")[before : before + end - start]
+    masked = [
+        "…" + line[_MASKED_WIDTH // 6 :] if len(line) > _MASKED_WIDTH // 2 and line[0] == "…" else line
+        for line in masked
+    ]
     return [_clip(unicodedata.normalize("NFC", _CONTROL.sub(" ", line)).rstrip(), terms, width) for line in masked]
 
 
@@ -51,11 +58,11 @@ def _clip(line: str, terms: Iterable[Term], width: int) -> str:
 def summary(search: Search[D], hits: Sequence[Hit[D]], noun: str) -> str:
     """What was looked for, what was not there, and how far to trust the hits that follow."""
     if not search.documents:
-        return f"The workspace has no {noun}s to search. Check that it is the right folder, and its .gitignore."
+        return f"The workspace has no readable {noun}s. Check that it is the right folder, and its .gitignore."
     if not search.terms:
         return "The question has no word to search for. Name a topic or an identifier."
     searched = f"Searched {count(len(search.documents), noun)} for {_labels(search.terms)}"
-    sentences = [searched + (f" (only {MAX_TERMS} of the question's words)." if search.cut_short else ".")]
+    sentences = [searched + (" (the question has more words than are searched for)." if search.cut_short else ".")]
     if search.missing and search.missing != search.terms:
         sentences.append(f"No match for {_labels(search.missing)}.")
     if not hits:

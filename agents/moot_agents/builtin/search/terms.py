@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from Stemmer import Stemmer  # type: ignore[import-not-found]
 
-from moot_agents.builtin.search.vocabulary import FILLER, MINOR, RELATED
+from moot_agents.builtin.search.vocabulary import FILLER, MINOR, NOT_DOERS, RELATED
 
 # Thai, Lao, kana, Han and Hangul: words are not set apart by spaces, or carry their particles with them.
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af"
@@ -17,7 +17,7 @@ _UNSPACED = "\u0e00-\u0eff\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _LETTER = rf"(?:[^\W\d_{_UNSPACED}]|[\u0900-\u0963\u0970-\u0dff])"
 _NAME_PART = rf"(?:{_LETTER}|[\d_])"
 _ACCENTS = re.compile("[\u0300-\u036f]")
-_TOKEN = re.compile(rf"(?P<unspaced>[{_UNSPACED}]+)|{_NAME_PART}+")
+_TOKEN = re.compile(rf"(?P<unspaced>[{_UNSPACED}]+)|(?P<language>\b[A-Za-z](?:\+\+|#))|{_NAME_PART}+")
 _HUMP = r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
 _PARTS = re.compile(rf"[_\s.:-]+|{_HUMP}")
 _WORD_START = re.compile(rf"(?<!{_LETTER})|{_HUMP}")
@@ -106,7 +106,10 @@ class Word(Term):
             # The stemmer knows only English. In other scripts, the same beginning has to do.
             return 0.8 if len(word) <= end - start + 4 else 0.0
         # A parser parses.
-        return 0.8 * self.stems.get(stem(word[:-2] + "ing"), 0.0) if word.endswith(("er", "or")) else 0.0
+        doer = word.removesuffix("s")
+        if doer.endswith(("er", "or")) and doer not in NOT_DOERS:
+            return 0.8 * self.stems.get(stem(doer[:-2] + "ing"), 0.0)
+        return 0.0
 
 
 @dataclass(eq=False)
@@ -176,6 +179,9 @@ def parse(question: str) -> list[Term]:
             runs = [run for run in _PARTICLES.split(token) if run] or [token]
             pairs = [pair for run in runs for pair in (map("".join, pairwise(run)) if len(run) > 1 else run)]
             terms += words(plain) + [Term(pair, (Text(pair).lower,)) for pair in pairs]
+            plain = []
+        elif match["language"]:
+            terms += [*words(plain), Term(token, (token.lower(),))]
             plain = []
         elif parts(token) and (parts(token) != [token] or quoted or question.startswith("(", end)):
             terms += [*words(plain), identifier(Text(token).cased)]

@@ -10,8 +10,8 @@ then there these they this those through to too under until up upon us ve very v
 where whether which while who whom whose why will with within without would you your yours
 according code codebase declared defined definition describe described doc docs documentation documented exist exists
 explain find function functions give happen happens implement implementation implemented implements know live lives
-locate located logic look mention mentioned mentions module modules place places project repo repository responsible
-say says see show tell thing things used uses using way work works
+locate located logic look mechanism mention mentioned mentions module modules place places project repo repository
+responsible say says see show tell thing things used uses using way work works
 """
 
 # Often mere framing ("how do I get started"), sometimes not ("get a cookie"): they add to a hit, but never make one.
@@ -38,6 +38,8 @@ _SAME = "color colour, license licence, folder directory, delete remove, ssl tls
 
 FILLER = frozenset(_FILLER.split())
 MINOR = frozenset(_MINOR.split())
+# They end like "parser" and "iterator", but an author does not auth.
+NOT_DOERS = frozenset({"author", "error", "folder", "former", "header", "number", "offer"})
 RELATED = [
     (first, other) for first, *others in map(str.split, f"{_SHORT_FORMS},{_SAME}".split(",")) for other in others
 ]
