@@ -1,0 +1,162 @@
+"""A throw-away DuckDB database into which data files are loaded."""
+
+import csv
+import glob
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import duckdb
+from python_calamine import CalamineError
+
+from moot_agents.builtin.analyst.columns import Reading, TextColumn
+from moot_agents.builtin.analyst.grid import write_grid
+from moot_agents.builtin.analyst.markup import code
+from moot_agents.builtin.analyst.quoting import identifier, literal
+from moot_agents.builtin.analyst.sources import Source
+from moot_protocol import AgentError
+
+_LONGEST_CELL = 10_000_000
+
+
+@dataclass(frozen=True)
+class Table:
+    """A loaded file. `notes` say how it was read, and `column_notes` how each doubtful column was."""
+
+    sql: str
+    source: Source
+    notes: list[str]
+    column_notes: dict[str, str]
+
+
+class Database:
+    def __init__(self, scratch: Path) -> None:
+        self._scratch = scratch
+        self._tables: dict[Source, Table] = {}
+        settings: dict[str, Any] = {
+            "memory_limit": "1GB",
+            "threads": 2,
+            "temp_directory": str(scratch / "spill"),
+            "max_temp_directory_size": "4GB",
+            "autoinstall_known_extensions": False,
+            "autoload_known_extensions": False,
+            "allow_persistent_secrets": False,
+        }
+        self.db = duckdb.connect(config=settings)
+        self.db.execute("SET TimeZone = 'UTC'; SET python_enable_replacements = false; CREATE SCHEMA loaded")
+        csv.field_size_limit(_LONGEST_CELL)
+
+    def seal(self) -> None:
+        """From here on no file can be opened, and no setting changed."""
+        self.db.execute("SET enable_external_access = false; SET lock_configuration = true")
+
+    def load(self, source: Source) -> Table:
+        if source not in self._tables:
+            try:
+                self._tables[source] = self._load(source, f"loaded.file{len(self._tables)}")
+            except UnicodeError as error:
+                raise AgentError(f"{code(source.name)} is not UTF-8 text. Save it again as UTF-8.") from error
+            except duckdb.OutOfMemoryException as error:
+                raise AgentError(f"{code(source.name)} is too large to load. Split it into smaller files.") from error
+            except (duckdb.Error, CalamineError, csv.Error, OSError, RecursionError) as error:
+                cause = str(error).partition("\n")[0].replace(str(source.path), source.name)
+                raise AgentError(f"{code(source.name)} cannot be read: {code(cause)}. Export it again.") from error
+        return self._tables[source]
+
+    def _load(self, source: Source, table: str) -> Table:
+        suffix = source.path.suffix.lower()
+        if suffix == ".parquet":
+            self.db.execute(
+                f"CREATE TABLE {table} AS FROM read_parquet({_exact(source.path)}, hive_partitioning=false)"
+            )
+            return Table(table, source, [], {})
+        plain = self._scratch / "plain"
+        if suffix in (".csv", ".tsv", ".xlsx"):
+            grid = write_grid(source, plain)
+            names, notes, place = grid.columns, grid.notes, "line"
+            usual_mark = "." if grid.delimiter == "," else None
+            text = list(range(len(names)))
+            types = ", ".join(["line: 'BIGINT'", *(f"c{index}: 'VARCHAR'" for index in text)])
+            self.db.execute(
+                f"CREATE TABLE raw AS FROM read_csv({_exact(plain)}, columns={{{types}}}, auto_detect=false, "
+                f"""header=false, delim=',', quote='"', escape='"', new_line='\\n', max_line_size={_LONGEST_CELL})"""
+            )
+        else:
+            notes, place, usual_mark = _write_records(source, plain), "record", "."
+            names, text = self._raw_from_json(plain)
+
+        columns = {index: TextColumn(self.db, f"c{index}", names[index], place) for index in text}
+        marks = {index: column.decimal_marks() for index, column in columns.items()}
+        proven = {min(found) for found in marks.values() if len(found) == 1}
+        file_mark = min(proven) if len(proven) == 1 else None
+        selected, column_notes, seen = [], {}, set()
+        for index, name in enumerate(names):
+            if not name and not self.db.execute(f"FROM raw WHERE c{index}::VARCHAR <> '' LIMIT 1").fetchall():
+                continue
+            name = name or f"column{index + 1}"
+            while name.lower() in seen:
+                name += "_2"
+            seen.add(name.lower())
+            reading = (
+                columns[index].read(marks[index], file_mark, usual_mark) if index in columns else Reading(f"c{index}")
+            )
+            selected.append(f"{reading.sql} AS {identifier(name)}")
+            if reading.note:
+                column_notes[name] = reading.note
+        self.db.execute(f"CREATE TABLE {table} AS SELECT {', '.join(selected)} FROM raw; DROP TABLE raw")
+        return Table(table, source, notes, column_notes)
+
+    def _raw_from_json(self, path: Path) -> tuple[list[str], list[int]]:
+        """The columns' names, and which hold text."""
+        # Left to itself, DuckDB would guess whether the day or the month comes first.
+        self.db.execute(
+            f"CREATE TABLE records AS FROM read_json({_exact(path)}, format='newline_delimited', sample_size=-1, "
+            "dateformat='%Y-%m-%d', timestampformat='%Y-%m-%dT%H:%M:%S', map_inference_threshold=-1, "
+            "field_appearance_threshold=0)"
+        )
+        described = self.db.execute("DESCRIBE records").fetchall()
+        selected, text = ["rowid + 1 AS line"], []
+        for index, (name, kind, *_) in enumerate(described):
+            column = identifier(name)
+            if kind in ("VARCHAR", "JSON"):
+                text.append(index)
+                column = f"trim({column} ->> '$')" if kind == "JSON" else f"trim({column})"
+            selected.append(f"{column} AS c{index}")
+        self.db.execute(f"CREATE TABLE raw AS SELECT {', '.join(selected)} FROM records; DROP TABLE records")
+        return [row[0] for row in described], text
+
+
+def _exact(path: Path) -> str:
+    """DuckDB takes every path for a pattern."""
+    return literal(glob.escape(str(path)))
+
+
+def _write_records(source: Source, target: Path) -> list[str]:
+    """Writes a JSON file's records one a line, whether it is an array, JSON Lines, or an object round an array."""
+    text, decoder, notes = source.path.read_text(encoding="utf-8-sig"), json.JSONDecoder(), []
+    records: list[Any] = []
+    at = 0
+    try:
+        while at < len(text):
+            if text[at].isspace():
+                at += 1
+            else:
+                record, at = decoder.raw_decode(text, at)
+                records.append(record)
+    except json.JSONDecodeError as error:
+        raise AgentError(f"{code(source.name)} line {error.lineno} is not JSON: {error.msg}. Correct it.") from error
+    if len(records) == 1 and isinstance(records[0], list):
+        records = records[0]
+    elif len(records) == 1 and isinstance(records[0], dict) and source.path.suffix.lower() == ".json":
+        lists = [
+            key for key, value in records[0].items() if isinstance(value, list) and value and isinstance(value[0], dict)
+        ]
+        if len(lists) == 1:
+            records = records[0][lists[0]]
+            notes.append(f"The rows are the items of {code(lists[0])}.")
+    if not any(record not in ({}, None) for record in records):
+        raise AgentError(f"{code(source.name)} is empty. Give it some records.")
+    with target.open("w", encoding="utf-8") as file:
+        file.writelines(json.dumps(item if isinstance(item, dict) else {"value": item}) + "\n" for item in records)
+    return notes

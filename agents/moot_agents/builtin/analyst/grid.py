@@ -1,0 +1,188 @@
+"""Finds the table in a CSV file or a sheet, as people save them: under a title, with gaps, above a total."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from datetime import datetime, time
+from itertools import chain, islice, zip_longest
+from pathlib import Path
+
+from python_calamine import CalamineWorkbook, SheetVisibleEnum
+
+from moot_agents.builtin.analyst.markup import code, some
+from moot_agents.builtin.analyst.sources import Source
+from moot_protocol import AgentError
+
+Row = tuple[int, list[str]]
+
+_SAMPLE = 200
+_FIGURE = re.compile(r"[-+(]?[$€£]? ?\d[\d.,/: -]*[%)€]?")
+_TOTAL = re.compile(r"(?i)(?:grand |sub-?)?(?:totals?|totale|totaal|sum|summe|gesamt|итого|合計|合计):?")
+
+
+@dataclass
+class Grid:
+    """A table of text in a plain CSV file, whose first column is each row's line in the original."""
+
+    columns: list[str]
+    delimiter: str | None
+    notes: list[str] = field(default_factory=list)
+
+
+def write_grid(source: Source, target: Path) -> Grid:
+    notes: list[str] = []
+    if source.path.suffix.lower() == ".xlsx":
+        return Grid(_write(source, _sheet_rows(source, notes), target, notes), None, notes)
+    with source.path.open(encoding="utf-8-sig", newline="") as file:
+        head = list(islice(file, _SAMPLE))
+        if any("\0" in line for line in head):
+            raise UnicodeError
+        if head and (declared := re.fullmatch(r'"?sep=(.)"?\s*', head[0])):
+            delimiter, head[0] = declared[1], "\n"
+        else:
+            delimiter = max("\t;,|", key=lambda delimiter: _fit(head, delimiter))
+            # With one column, a comma in the rows and none in the header is a decimal or thousands mark.
+            filled = [line.strip() for line in head if line.strip()]
+            if filled and delimiter not in filled[0] and all(_FIGURE.fullmatch(line) for line in filled[1:]):
+                delimiter = ";" if any("," in line for line in filled) else ","
+        rows = _csv_rows(source, chain(head, file), delimiter)
+        return Grid(_write(source, rows, target, notes), delimiter, notes)
+
+
+def _fit(lines: list[str], delimiter: str) -> int:
+    """How many rows split into the same number of cells. `csv.Sniffer` is misled by titles and decimal commas."""
+    widths = Counter(len(row) for row in csv.reader(lines, delimiter=delimiter) if len(row) > 1)
+    return max(widths.values(), default=0)
+
+
+def _csv_rows(source: Source, lines: Iterable[str], delimiter: str) -> Iterator[Row]:
+    ended = False
+
+    def watched() -> Iterator[str]:
+        nonlocal ended
+        yield from lines
+        ended = True
+
+    reader, line = csv.reader(watched(), delimiter=delimiter, skipinitialspace=True), 1
+    for cells in reader:
+        # A row is complete before the next line is asked for, unless a quote has swallowed the rest of the file.
+        if ended:
+            raise AgentError(f"{code(source.name)} line {line} opens a quote that never closes. Close or remove it.")
+        yield line, [cell.strip() for cell in cells]
+        line = reader.line_num + 1
+
+
+def _sheet_rows(source: Source, notes: list[str]) -> Iterator[Row]:
+    with CalamineWorkbook.from_path(source.path) as book:
+        if source.sheet and source.sheet not in book.sheet_names:
+            raise AgentError(f"{code(source.name)} has no sheet {code(source.sheet)}. Use {some(book.sheet_names)}.")
+        visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
+        sheets = {name: book.get_sheet_by_name(name) for name in ([source.sheet] if source.sheet else visible)}
+        filled = [name for name in sheets if sheets[name].height] or list(sheets)
+        # A cover or a sheet of notes has one column.
+        name = next((name for name in filled if sheets[name].width > 1 and sheets[name].height > 1), filled[0])
+        if others := [other for other in filled if other != name]:
+            example = code(f"'{source.name}#{others[0]}'")
+            notes.append(f"This is the sheet {code(name)}. The file also has {some(others)}: ask for {example}.")
+        for line, cells in enumerate(sheets[name].to_python(skip_empty_area=False), 1):
+            yield line, [_cell_text(cell) for cell in cells]
+
+
+def _cell_text(cell: object) -> str:
+    if isinstance(cell, float):
+        text = f"{cell:.15g}"
+        # A fourth decimal keeps a true number from looking like 1.234 with a thousands point.
+        return text + "0" if re.search(r"\.\d{3}$", text) else text
+    if isinstance(cell, datetime) and cell.time() == time():
+        return str(cell.date())
+    return str(cell).strip()
+
+
+def _write(source: Source, rows: Iterator[Row], target: Path, notes: list[str]) -> list[str]:
+    filled = (row for row in rows if any(row[1]))
+    head = list(islice(filled, _SAMPLE))
+    if not head:
+        raise AgentError(f"{code(source.name)} is empty. Give it a header and some rows.")
+    start = _header_index(head)
+    if start:
+        notes.append(f"Line {head[start][0]} is taken as the header, and what is above it as a title.")
+    header = head[start][1]
+    width = max(len(header), 1)
+    figures = [cell for cell in header if _FIGURE.fullmatch(cell) and not re.fullmatch(r"(19|20)\d\d(-\d\d)?", cell)]
+    if figures and len(figures) >= max((sum(map(bool, map(_FIGURE.fullmatch, c))) for _, c in head), default=0):
+        notes.append(f"Line {head[start][0]} holds figures, so it is read as data and the columns are numbered.")
+        header = [f"column{index + 1}" for index in range(width)]
+    else:
+        start += 1
+    if len(head) > start + 1 and _holds_units(head[start][1], head[start + 1][1]):
+        notes.append(f"Line {head[start][0]} is left out, as a row of units.")
+        start += 1
+    with target.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, lineterminator="\n", quoting=csv.QUOTE_ALL)
+        for line, cells in _body(chain(head[start:], filled), header, notes):
+            if len(cells) > width and any(cells[width:]):
+                raise AgentError(
+                    f"{code(source.name)} line {line} has {len(cells)} cells, but the header has {width}. "
+                    "Put quotes round any value that holds the separator, or add the missing heading."
+                )
+            writer.writerow([line, *cells[:width], *[""] * (width - len(cells))])
+    return [" ".join(name.split()) for name in header]
+
+
+def _header_index(rows: list[Row]) -> int:
+    """The first row that is about as full as the table's rows. A title has one cell, or a label and a value."""
+    sizes = [sum(map(bool, cells)) for _, cells in rows]
+    usual = max(Counter(size for size in sizes if size > 1).items(), key=lambda item: item[::-1], default=(1, 0))[0]
+    first = next(index for index, size in enumerate(sizes) if size >= min(usual, max(2, usual * 0.6)))
+    # A row of words over figures is the real header, if what is above it is labels, or shorter and set apart.
+    for index in range(first + 1, min(first + 5, len(rows) - 1)):
+        (line, cells), above = rows[index], rows[first:index]
+        if any(map(_FIGURE.fullmatch, cells)) or not any(map(_FIGURE.fullmatch, rows[index + 1][1])):
+            continue
+        apart = max(sizes[first:index]) < sizes[index] and line > above[-1][0] + 1
+        if apart or all(label[0].endswith(":") for _, label in above):
+            return index
+    # One column, in which a few rows hold the separator.
+    return 0 if usual > 1 and first and sizes[first:].count(1) > len(sizes) / 2 else first
+
+
+def _holds_units(cells: list[str], below: list[str]) -> bool:
+    """Whether a row has only short words, and only over figures."""
+    return len(cells) > 1 and all(
+        not cell or (re.fullmatch(r"\D{1,12}", cell) and _FIGURE.fullmatch(under))
+        for cell, under in zip_longest(cells, below, fillvalue="")
+    )
+
+
+def _body(rows: Iterable[Row], header: list[str], notes: list[str]) -> Iterator[Row]:
+    """The rows without repeats of the header, or the totals and remarks at the end, which would be counted twice."""
+    held: list[Row] = []
+    previous = 0
+    for line, cells in rows:
+        if cells == header:
+            continue
+        first = cells[0] or next(filter(None, cells))
+        apart = held or line > previous + 1 > 1
+        # In a table of two columns, one filled cell is as likely to be a row with a gap.
+        remark = apart and sum(map(bool, cells)) == 1 and len(header) > min(len(cells), 2)
+        total = _TOTAL.fullmatch(first) and all(_FIGURE.match(cell) for cell in cells if cell and cell != first)
+        if remark or (total and previous and len(header) > 1):
+            held.append((line, cells))
+        else:
+            yield from _kept(held, notes)
+            held = []
+            yield line, cells
+        previous = line
+    for line, cells in held[:5]:
+        notes.append(f"Line {line} ({code(next(filter(None, cells))[:40])}) is left out, as a total or a remark.")
+    if held[5:]:
+        notes.append(f"So are the {len(held) - 5} lines after it.")
+
+
+def _kept(rows: list[Row], notes: list[str]) -> list[Row]:
+    for line, cells in rows:
+        if _TOTAL.fullmatch(next(filter(None, cells))) and not any("subtotal" in note for note in notes):
+            notes.append(f"Line {line} looks like a subtotal, and is counted as data. Leave it out with WHERE.")
+    return rows

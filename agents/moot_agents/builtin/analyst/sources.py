@@ -1,0 +1,114 @@
+"""The data files that a request may use, and the names by which it may call them."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePosixPath
+
+from moot_agents.builtin.analyst.markup import code, some
+from moot_agents.workspace import Workspace
+from moot_protocol import AgentError, File
+
+SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx")
+_FILE_NAME = re.compile(rf"""(?i)[^\s'"`(),;]+(?:{"|".join(map(re.escape, SUFFIXES))})(?!\.?\w)""")
+_SETTINGS = re.compile(r"(?:^|/)(?:\.|(?:package|composer|[tj]sconfig)[\w.-]*\.json$)")
+
+
+@dataclass(frozen=True)
+class Source:
+    """`name` is what the user calls the file, and `path` is where its bytes are."""
+
+    name: str
+    path: Path
+    sheet: str | None = None
+
+
+class Sources:
+    """The workspace's data files, and attachments, which win when a name fits both."""
+
+    def __init__(self, root: Path, attached: dict[str, str]) -> None:
+        self._workspace = Workspace(root)
+        self.attached = {name: Source(name, Path(path)) for name, path in attached.items()}
+        self.listed = {
+            entry.path: entry.size
+            for entry in self._workspace.scan().files
+            if entry.path.lower().endswith(SUFFIXES) and not _SETTINGS.search(entry.path)
+        }
+
+    def find(self, name: str) -> Source:
+        """The file with this path, file name or stem. `book.xlsx#Costs` is a sheet."""
+        if sheet := re.fullmatch(r"(?i)(.+\.xlsx)#(.+)", name):
+            return replace(self.find(sheet[1]), sheet=sheet[2])
+        if "://" in name:
+            raise AgentError(f"{code(name)} is a URL, and only local files are read. Save it in the workspace first.")
+        if attached := _fitting(name, list(self.attached)):
+            return self.attached[_only(name, attached)]
+        # Data is often git-ignored, so an exact path is honoured even when the file is not listed.
+        path = self._workspace.resolve(name)
+        if name.lower().endswith(SUFFIXES) and path.suffix.lower() in SUFFIXES and _is_file(path):
+            return Source(name, path)
+        if listed := _fitting(name, list(self.listed)):
+            return Source(_only(name, listed), self._workspace.resolve(listed[0]))
+        if "*" in name:
+            raise AgentError(f"{code(name)} is a pattern. Name each file, and join them with UNION ALL BY NAME.")
+        known = [*self.attached, *self.listed]
+        advice = f"Use one of {some(known, limit=10)}." if known else "Put one in the workspace, or attach it."
+        raise AgentError(f"{code(name)} is not a CSV, TSV, JSON, Parquet or xlsx file in the workspace. {advice}")
+
+    def named_in(self, request: str) -> list[Source]:
+        """The files that a request in plain words names, by file name or else by stem; otherwise the attachments."""
+        known = [*self.attached, *self.listed]
+        names = []
+        for name in sorted({*known, *(PurePosixPath(name).name for name in known)}, key=len, reverse=True):
+            if name in request:
+                pattern = rf"(?<![\w./-]){re.escape(name)}(?:#(?:[^'\"`\n]+(?=['\"`])|[\w-]+))?(?!\.?\w)"
+                names += re.findall(pattern, request)
+                request = re.sub(pattern, " ", request)
+        names += _FILE_NAME.findall(request)
+        if not names and not self.attached:
+            words = f"_{_identifier(request)}_"
+            stems = {PurePosixPath(name).stem for name in known} - {"data", "file", "files"}
+            names = sorted(stem for stem in stems if len(stem) > 2 and f"_{_identifier(stem)}_" in words)
+        return list(dict.fromkeys(map(self.find, names))) or list(self.attached.values())
+
+
+def save_attachments(files: Sequence[File], folder: Path) -> dict[str, str]:
+    """Writes the attached data files under names of our own, and gives each one's path."""
+    saved = {}
+    for index, file in enumerate(files):
+        suffix = PurePosixPath(file.name).suffix.lower()
+        if suffix not in SUFFIXES:
+            continue
+        if file.name in saved:
+            raise AgentError(f"Two attachments are called {code(file.name)}. Rename one of them.")
+        path = folder / f"attached-{index}{suffix}"
+        try:
+            path.write_bytes(file.read())
+        except ValueError as error:
+            raise AgentError(f"{code(file.name)} is a link or is damaged. Attach the file's bytes.") from error
+        saved[file.name] = str(path)
+    return saved
+
+
+def _is_file(path: Path) -> bool:
+    try:
+        return path.is_file()
+    except OSError:
+        return False
+
+
+def _fitting(name: str, paths: list[str]) -> list[str]:
+    if name in paths:
+        return [name]
+    by_ending = [path for path in paths if f"/{path}".casefold().endswith(f"/{name}".casefold())]
+    return by_ending or [path for path in paths if _identifier(PurePosixPath(path).stem) == _identifier(name)]
+
+
+def _only(name: str, paths: list[str]) -> str:
+    if len(paths) > 1:
+        raise AgentError(f"{code(name)} could be {some(paths)}. Give the whole path, in single quotes in SQL.")
+    return paths[0]
+
+
+def _identifier(text: str) -> str:
+    return re.sub(r"\W+", "_", text.casefold())

@@ -1,0 +1,45 @@
+"""Turns DuckDB's values into JSON and Markdown."""
+
+import math
+import re
+from collections.abc import Sequence
+from decimal import Decimal
+from typing import Any
+
+from moot_agents.builtin.masking import mask
+
+_LONGEST_TEXT = 1_000
+_LONGEST_LIST = 100
+_CELL_WIDTH = 120
+
+
+def plain(value: Any) -> Any:
+    """A value that is safe as JSON, and of bounded size."""
+    match value:
+        case None | bool() | int():
+            return value
+        case Decimal() if value == value.to_integral_value():
+            return int(value)
+        case Decimal():
+            return float(value) if Decimal(repr(float(value))) == value else str(value)
+        case float():
+            return float(f"{value:.15g}") if math.isfinite(value) else str(value)
+        case list() | tuple():
+            return [plain(item) for item in value[:_LONGEST_LIST]] + ["…"] * (len(value) > _LONGEST_LIST)
+        case dict():
+            return {str(key): plain(item) for key, item in value.items()}
+    return _cut(mask(str(value)[: 2 * _LONGEST_TEXT]), _LONGEST_TEXT)
+
+
+def table(header: Sequence[str], rows: Sequence[Sequence[Any]]) -> str:
+    lines = [map(_cell, header), ["---"] * len(header), *(map(_cell, row) for row in rows)]
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
+
+
+def _cell(value: Any) -> str:
+    text = "NULL" if value is None else _cut(re.sub(r"[\x00-\x1f\x7f-\x9f]+", " ", str(value)), _CELL_WIDTH)
+    return re.sub(r"[\\|`*<\[]|(?<![^\W_])_", r"\\\g<0>", text)
+
+
+def _cut(text: str, length: int) -> str:
+    return text if len(text) <= length else text[:length] + "…"

@@ -1,0 +1,33 @@
+"""The security agent: ruff's security rules and a secret scan, over the part of a project that a request names."""
+
+from pathlib import Path
+
+from moot_agents.builtin.masking import mask
+from moot_agents.builtin.security.report import report
+from moot_agents.builtin.security.scanner import scanner_for
+from moot_agents.builtin.security.scope import choose
+from moot_agents.workspace import Workspace
+from moot_protocol import Job, Reply
+
+__all__ = ["handle", "scan_security"]
+
+
+def handle(job: Job) -> Reply:
+    return scan_security(job.workspace, job.text)
+
+
+def scan_security(workspace: Path, scope: str) -> Reply:
+    """Scan the project for insecure Python code, and for hard-coded secrets in any text file.
+
+    Returns the findings worst first, each with path:line and what to do, and says what was not scanned. Secrets are
+    masked. It matches patterns: it does not find logic flaws or vulnerable dependencies.
+
+    Args:
+        scope: Paths, globs, or the name of a part of the project, such as "src/api/" or "authentication".
+            Empty for the whole project.
+    """
+    folder = Workspace(workspace)
+    listing = folder.scan()
+    entries = {entry.path: entry for entry in (*listing.files, *listing.private)}
+    chosen = choose(mask(scope), list(entries), folder.root)
+    return report(chosen, scanner_for(folder.root).scan(chosen.paths, entries), len(entries), listing.left_out)

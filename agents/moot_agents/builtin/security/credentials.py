@@ -1,0 +1,138 @@
+"""Finds secrets in text of any language. Nothing is checked over the network, and no value is kept."""
+
+import re
+import string
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+from detect_secrets.core.plugins.util import get_mapping_from_secret_type_to_class
+from detect_secrets.filters import heuristic
+from detect_secrets.plugins.base import BasePlugin, RegexBasedDetector
+
+from moot_agents.builtin.masking import MASK, SECRET_NAME, TOKEN_SHAPES, mask
+from moot_agents.builtin.security.findings import Finding, Severity
+
+RULE = "secret"
+ASSIGNED = "Hard-coded secret"
+IN_URL = "Password in a URL"
+_ADVICE = "If it is real, revoke it, and read the new one from the environment or a secret store."
+
+# An address is no secret, and Artifactory's pattern matches ordinary words in capitals.
+_UNWANTED = ("Public IP (ipv4)", "Artifactory Credentials")
+_KINDS: Mapping[str, type[BasePlugin]] = get_mapping_from_secret_type_to_class()
+_DETECTORS = [
+    kind() for name, kind in sorted(_KINDS.items()) if issubclass(kind, RegexBasedDetector) and name not in _UNWANTED
+]
+_NEWER_TOKENS = re.compile(rf"(?<![\w+/-])(?:{'|'.join(shape for shape in TOKEN_SHAPES if 'eyJ' not in shape)})")
+
+_RUN_BYTES = bytes(ord("a") if chr(byte) in string.ascii_letters + string.digits + "_-" else 32 for byte in range(256))
+_LONG_RUN = re.compile(b"a" * 20 + b"a*")
+_RANDOM = re.compile(rb"\d\D*\d|[A-Z]{12}|([a-zA-Z])\1{5}")
+# One pattern for each word: `re` skips ahead to a fixed beginning many times faster than to alternatives.
+_SHAPE_HINTS = [re.compile(rb"://[^\s/@:]*:[^\s/@]*@"), re.compile(rb"key(?:(?<=private key)|(?<=accountkey)=|-file)")]
+_WORDS = (b"pass", b"pwd", b"secret", b"token", b"key", b"credential")
+_GIVEN = rb"""[\w-]{0,40}+["'\]]{0,2} *(?::[\w\[\]| ]{1,30}=|[:!=]={0,2}>?|(?<=["']),) *[bru]?["'`]"""
+_NAMES = [re.compile(word) for word in _WORDS]
+_NAMES_WITH_QUOTES = [re.compile(word + _GIVEN) for word in _WORDS]
+_LONGEST_LINE = 2_000
+
+_NAMED = r"(?<![\w.-])(?P<name>[\w.-]{1,80}+)"
+_QUOTED = re.compile(
+    rf"""{_NAMED}(?:["'\]]{{0,2}} *(?:: *[\w\[\]| ]{{1,30}}=|[:!=]={{0,2}}>?)|(?<=[A-Z])["'],) *"""
+    r"""[bru]?(?P<quote>["'`])(?=(?P<value>[^"'`]+)(?P=quote))"""
+)
+_BARE = re.compile(rf"""{_NAMED} *[:=] *(?P<value>[^\s"'`]+) *(?:$|#)""")
+_SETTINGS = re.compile(r"(?i)(?:\.(?:ya?ml|ini|cfg|conf|cnf|properties|sh|env|npmrc|pypirc)|credentials)$|dockerfile")
+_SECRET_ENDING = re.compile(rf"(?i){SECRET_NAME}(?:[_-]?(?:key|base|value|prod|dev|live|test|\d+))*$")
+_PLACEHOLDER = re.compile(
+    r"(?i)your|example|dummy|placeholder|redacted|xxx|\*\*\*|\.\.\.|…|^[<{\[%$]|[{$][{(]|\{\w*\}|^(?:my[_-]?)?"
+    r"(?:none|null|true|false|yes|no|str|string|pass|passwd|password|pwd|token|bearer|required|optional|read|write)$"
+)
+_KEY_BODY = re.compile(r"[A-Za-z0-9+/]{40}")
+
+
+def find_secrets(path: str, text: str) -> list[Finding]:
+    """At most one finding a line."""
+    bare = is_env_file(path) or bool(_SETTINGS.search(path))
+    shaped, named = _candidates(text, bare)
+    if not shaped and not named:
+        return []
+    lines = text.split("\n")
+    findings = []
+    for index in sorted(shaped | named):
+        line = lines[index]
+        finding = _by_shape(path, lines, index) if index in shaped else None
+        if finding is None and index in named:
+            matches = (*_QUOTED.finditer(line), *(_BARE.finditer(line) if bare else ()))
+            finding = next(filter(None, (assigned(path, index + 1, m["name"], m["value"]) for m in matches)), None)
+        if finding:
+            waived = re.search(r"pragma: ?allowlist secret|noqa:.*\bS10[567]\b|# ?nosec\b", line)
+            findings.append(replace(finding, accepted=bool(waived)))
+    return findings
+
+
+def assigned(path: str, line: int, name: str, value: str, *, accepted: bool = False) -> Finding | None:
+    """A finding, unless the name is only about a secret (`token_url`) or the value is a label or placeholder."""
+    if not _SECRET_ENDING.search(name) or len(value) < 4 or _is_placeholder(value):
+        return None
+    strong_name = re.search(r"(?i)pass|pwd|secret", name)
+    wordy = re.fullmatch(r"[A-Za-z_.:/ -]+", value) and not (len(value) >= 20 and value.isalpha())
+    if wordy and (not strong_name or _letters(value) == _letters(name) or value.endswith((" ", ":", "."))):
+        return None
+    if "://" in value or value.startswith(("/", "./", "~/")) or (" " in value and not strong_name):
+        return None
+    severity: Severity = "medium" if wordy else "high"
+    return Finding(path, line, severity, RULE, ASSIGNED, _ADVICE, f"{mask(name)} = {MASK}", accepted)
+
+
+def is_env_file(path: str) -> bool:
+    return any(part.casefold().startswith(".env") for part in PurePosixPath(path).parts)
+
+
+def _candidates(text: str, bare: bool) -> tuple[set[int], set[int]]:
+    """The lines that may hold a token, and those that may give a secret a name. The detectors are too slow for all."""
+    content = text.encode()
+    lower = content.lower()
+    runs = _LONG_RUN.finditer(content.translate(_RUN_BYTES))
+    shaped = [run.start() for run in runs if _RANDOM.search(content, run.start(), run.end())]
+    shaped += [hint.start() for pattern in _SHAPE_HINTS for hint in pattern.finditer(lower)]
+    named = [name.start() for pattern in (_NAMES if bare else _NAMES_WITH_QUOTES) for name in pattern.finditer(lower)]
+    return _line_indexes(content, shaped), _line_indexes(content, named)
+
+
+def _line_indexes(content: bytes, offsets: list[int]) -> set[int]:
+    indexes, index, previous = set(), 0, 0
+    for offset in sorted(offsets):
+        index += content.count(b"\n", previous, offset)
+        indexes.add(index)
+        previous = offset
+    return indexes
+
+
+def _by_shape(path: str, lines: list[str], index: int) -> Finding | None:
+    for kind, value in _shapes(lines[index]):
+        # Code that reads keys has the header too, with no key after it.
+        if kind == "Private Key" and not _KEY_BODY.search("".join(lines[index : index + 6])):
+            continue
+        if kind == "Private Key" or not _is_placeholder(value):
+            kind = IN_URL if kind == "Basic Auth Credentials" else kind
+            return Finding(path, index + 1, "high", RULE, kind, _ADVICE)
+    return None
+
+
+def _shapes(line: str) -> Iterator[tuple[str, str]]:
+    # Some patterns take quadratic time, so a minified line goes in overlapping pieces.
+    for start in range(0, len(line), _LONGEST_LINE):
+        piece = line[start : start + _LONGEST_LINE + 200]
+        for detector in _DETECTORS:
+            yield from ((detector.secret_type, value) for value in detector.analyze_string(piece))
+        yield from (("API token", match[0]) for match in _NEWER_TOKENS.finditer(piece))
+
+
+def _is_placeholder(value: str) -> bool:
+    return bool(_PLACEHOLDER.search(value)) or heuristic.is_not_alphanumeric_string(re.sub(r"\d", "a", value))
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[^a-z]", "", text.rpartition(".")[2].lower())

@@ -1,0 +1,83 @@
+"""Runs ruff's security rules on Python files."""
+
+import json
+import os
+import re
+import subprocess
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+from ruff import find_ruff_bin
+
+from moot_agents.builtin.masking import mask
+from moot_agents.builtin.security.credentials import assigned
+from moot_agents.builtin.security.findings import Finding, Scanned, Severity
+from moot_agents.builtin.security.rules import NOISE, PASSWORD_RULES, RULES
+from moot_protocol import AgentError
+
+_TIMEOUT = 120
+_SNIPPET = 120
+_LITERAL = re.compile(r"""(["'])(?!\1)(.+?)\1""")
+_SENSITIVE = re.compile(r"(?i)token|secret|passw|otp|salt|session")
+
+
+def lint(root: Path, texts: dict[str, str]) -> dict[str, Scanned]:
+    """The results for those of the files, given with their text, in which ruff has something to report."""
+    reports = defaultdict(list)
+    for report in _run(root, list(texts)):
+        reports[Path(report["filename"]).relative_to(root).as_posix()].append(report)
+    results = {}
+    for path in reports.keys() & texts.keys():
+        if any(not re.fullmatch(r"S\d+", report["code"] or "") for report in reports[path]):
+            results[path] = Scanned(gap="syntax")
+            continue
+        lines = re.split("[\r\n]", texts[path])
+        found = (_finding(path, lines, report, texts[path]) for report in reports[path])
+        results[path] = Scanned([finding for finding in found if finding])
+    return results
+
+
+def _run(root: Path, paths: list[str]) -> Any:
+    if not paths:
+        return []
+    # A blanket `noqa` was rarely written with security in mind, so waivers are judged here and not by ruff.
+    options = ["--isolated", "--no-cache", "--no-fix", "--ignore-noqa", "--exit-zero", "--output-format=json"]
+    rules = ["--select=S", f"--ignore={','.join(NOISE)}", "--target-version=py314"]
+    # RUFF_OUTPUT_FILE and its like would configure the run.
+    env = {name: value for name, value in os.environ.items() if not name.startswith("RUFF_")}
+    command = [find_ruff_bin(), "check", *options, *rules, *(f"./{path}" for path in paths)]
+    try:
+        done = subprocess.run(
+            command, cwd=root, env=env, stdin=subprocess.DEVNULL, capture_output=True, timeout=_TIMEOUT, check=True
+        )
+    except subprocess.TimeoutExpired as error:
+        raise AgentError(f"ruff took over {_TIMEOUT} s. Name a smaller part of the project.") from error
+    except subprocess.CalledProcessError as error:
+        raise AgentError(f"ruff stopped with status {error.returncode}. Name another part of the project.") from error
+    return json.loads(done.stdout)
+
+
+def _finding(path: str, lines: list[str], report: dict[str, Any], text: str) -> Finding | None:
+    """Ruff's own message is never passed on, as it may quote a secret."""
+    code, row = report["code"], report["location"]["row"]
+    line = "".join(lines[row - 1 : row])
+    waiver_row = report["noqa_row"] or row
+    accepted = bool(re.search(rf"#\s*(?:noqa:.*\b{code}\b|nosec\b)", "".join(lines[waiver_row - 1 : waiver_row])))
+    if code in PASSWORD_RULES:
+        name, value = _LITERAL.search(report["message"]), _LITERAL.search(line, report["location"]["column"] - 1)
+        return assigned(path, row, name[2], value[2], accepted=accepted) if name and value else None
+    if code in ("S610", "S611") and "django" not in text:
+        return None  # Ruff takes any method called `extra` for Django's.
+    unknown: tuple[Severity, str, str]
+    unknown = ("medium", report["name"].replace("-", " ").capitalize(), f"Run `ruff rule {code}` for the remedy.")
+    severity, problem, advice = RULES.get(code, unknown)
+    if "seems safe" in report["message"]:
+        severity, problem = "low", "A fixed command runs through a shell"
+    if code in ("S303", "S324", "S311") and _SENSITIVE.search(line):
+        severity = "high"
+    if code in ("S102", "S307") and re.search(r"""\b(?:eval|exec)\((["'])[^"']*\1\)""", line):
+        severity, problem = "low", "Fixed text is run as code"
+    snippet = mask(line.strip())
+    snippet = snippet if len(snippet) <= _SNIPPET else snippet[:_SNIPPET] + "…"
+    return Finding(path, row, severity, code, problem, advice, snippet, accepted)

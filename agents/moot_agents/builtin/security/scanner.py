@@ -1,0 +1,93 @@
+"""Scans files, and remembers each result until its file changes."""
+
+import re
+import threading
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+
+from moot_agents.builtin.security.credentials import ASSIGNED, IN_URL, RULE, find_secrets, is_env_file
+from moot_agents.builtin.security.findings import Finding, Scanned
+from moot_agents.builtin.security.lint import lint
+from moot_agents.workspace import MAX_TEXT_BYTES, Entry, Workspace
+
+# Bounds both ruff's command line and the text held in memory.
+_BATCH = 500
+_TRIPLE_QUOTED = re.compile(r'""".*?"""', re.DOTALL)
+_TEST = re.compile(
+    r"(?:^|/)(?:tests?|__tests__|testdata|fixtures)/|(?:^|/)(?:test_|conftest\.)|[._](?:test|spec)\.\w+$"
+)
+
+
+class Scanner:
+    """The results for one workspace. Threads take turns, so two requests never do the same work."""
+
+    def __init__(self, root: Path) -> None:
+        self._workspace = Workspace(root)
+        self._known: dict[str, tuple[Entry, Scanned]] = {}
+        self._lock = threading.Lock()
+
+    def scan(self, paths: list[str], entries: dict[str, Entry]) -> dict[str, Scanned]:
+        """The results for `paths`. `entries` is the whole workspace as it is now."""
+        with self._lock:
+            self._known = {path: known for path, known in self._known.items() if known[0] == entries.get(path)}
+            stale = [entries[path] for path in paths if path not in self._known]
+            for start in range(0, len(stale), _BATCH):
+                self._learn(stale[start : start + _BATCH])
+            return {path: self._known[path][1] for path in paths}
+
+    def _learn(self, entries: list[Entry]) -> None:
+        texts = {entry.path: text for entry in entries if (text := self._workspace.read_text(entry)) is not None}
+        linted = lint(self._workspace.root, {path: text for path, text in texts.items() if is_python(path)})
+        for entry in entries:
+            if entry.path in texts:
+                python = linted.get(entry.path, Scanned())
+                findings = _merge(find_secrets(entry.path, texts[entry.path]), python.findings)
+                prose = _docstring_lines(texts[entry.path]) if findings and is_python(entry.path) else set()
+                result = Scanned([_in_context(finding, finding.line in prose) for finding in findings], python.gap)
+            else:
+                result = Scanned(gap="huge" if entry.size > MAX_TEXT_BYTES else "binary")
+            self._known[entry.path] = (entry, result)
+
+
+scanner_for = lru_cache(maxsize=8)(Scanner)
+
+
+def is_python(path: str) -> bool:
+    return path.endswith((".py", ".pyi", ".pyw")) and not is_env_file(path)
+
+
+def _merge(secrets: list[Finding], linted: list[Finding]) -> list[Finding]:
+    """One finding for each line and problem. A line that holds a secret is never quoted, however well masked."""
+    hidden = {finding.line: finding for finding in (*linted, *secrets) if finding.rule == RULE}
+    others = {
+        (finding.line, finding.problem): replace(finding, snippet="") if finding.line in hidden else finding
+        for finding in linted
+        if finding.rule != RULE
+    }
+    return [*hidden.values(), *others.values()]
+
+
+def _docstring_lines(text: str) -> set[int]:
+    """Found by their quotes, as parsing a large file would cost more than all the rest of its scan."""
+    lines: set[int] = set()
+    line, at = 1, 0
+    for string in _TRIPLE_QUOTED.finditer(text):
+        line, at = line + text.count("\n", at, string.start()), string.start()
+        if not at or re.search(r"[^(=,\\\s]\s*\n *r?\Z", text[max(0, at - 80) : at]):
+            lines.update(range(line, line + string[0].count("\n") + 1))
+    return lines
+
+
+def _in_context(finding: Finding, in_docstring: bool) -> Finding:
+    if is_env_file(finding.path) and not finding.path.endswith((".example", ".sample", ".template", ".dist")):
+        advice = "That is its place, but check that git does not track the file; if it ever did, revoke the secret."
+        return replace(finding, severity="low", problem="Secret in an environment file", advice=advice)
+    # A provider's token is as dangerous in a test or an example as anywhere; a made-up password or an `eval` is not.
+    if finding.rule == RULE and finding.problem not in (ASSIGNED, IN_URL):
+        return finding
+    if _TEST.search(finding.path):
+        return replace(finding, severity="low", problem=f"{finding.problem}, in a test")
+    if finding.rule == RULE and (in_docstring or finding.path.endswith((".md", ".rst"))):
+        return replace(finding, severity="low", problem="Secret in documentation, probably an example")
+    return finding

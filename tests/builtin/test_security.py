@@ -1,0 +1,139 @@
+import json
+
+import pytest
+
+from moot_agents.builtin.masking import mask
+from moot_agents.builtin.security import handle, scan_security
+from moot_protocol import Job
+
+# In pieces, so that no scanner takes this file for a leak.
+PASSWORD = "tr0ub4" + "dor&3x"
+GITHUB = "ghp" + "_" + "a1B2c3" * 6
+AWS = "AK" + "IA" + "Q7R2" * 4
+NEWER = "sk" + "-ant-api03-" + "Zx9Yw8" * 8
+KEY_LINE = "MIIEvQ" + "IBADANBgkqhkiG9w0BAQEFAASC" * 2 + "Ab12Cd"
+KEY = "-----BEGIN " + f"PRIVATE KEY-----\n{KEY_LINE}\n-----END " + "PRIVATE KEY-----\n"
+EVAL = "def run(text):\n    return eval(text)\n"
+QUESTION = "Are there any security vulnerabilities in our authentication module?"
+
+
+def write(root, files):
+    for name, content in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return root
+
+
+def places(reply):
+    return [f"{finding['path']}:{finding['line']}" for finding in reply.data["findings"]]
+
+
+def test_findings_come_worst_first_with_place_and_remedy(tmp_path):
+    source = (
+        "import random\nrandom.random()\ndef find(db, name):\n    db.execute(f'SELECT * FROM t WHERE n = {name}')\n"
+    )
+    reply = handle(Job(QUESTION, workspace=write(tmp_path, {"auth.py": source})))
+    assert places(reply) == ["auth.py:4", "auth.py:2"]
+    assert reply.text.index("`auth.py:4`") < reply.text.index("`auth.py:2`")
+    assert "query parameters" in reply.text
+
+
+FILES = ["auth/views.py", "app/login.py", "app/authn.py", "app/authors.py", "app/hashes.py", "shop/pay ments.py"]
+
+
+@pytest.mark.parametrize(
+    ("request_", "expected"),
+    [
+        (QUESTION, FILES[:3]),
+        ("Is sign-in safe?", FILES[:3]),
+        ("check app/login.py:2.", ["app/login.py"]),
+        ("the login code in hashes.py", ["app/hashes.py"]),
+        ("app.hashes", ["app/hashes.py"]),
+        ("auth/ and the shop module", ["auth/views.py", "shop/pay ments.py"]),
+        ("scan shop/pay ments.py", ["shop/pay ments.py"]),
+        ("app/auth*.py", ["app/authn.py", "app/authors.py"]),
+        ("shop", ["shop/pay ments.py"]),
+        ("Any weak hashes such as MD5?", FILES),
+        ("Did anyone commit an API key?", FILES),
+        ("Run a security audit", FILES),
+        ("", FILES),
+    ],
+)
+def test_the_request_decides_what_is_scanned(tmp_path, request_, expected):
+    reply = scan_security(write(tmp_path, dict.fromkeys(FILES, EVAL)), request_)
+    assert places(reply) == sorted(f"{path}:2" for path in expected)
+    assert reply.data["scope"]["missing"] == []
+
+
+@pytest.mark.parametrize("part", ["billing", "lib/gone.py"])
+def test_a_part_that_matches_nothing_is_said_so(tmp_path, part):
+    reply = scan_security(write(tmp_path, {"app.py": EVAL}), f"Is the {part} module safe?")
+    assert f"`{part}`, so the whole workspace was scanned" in reply.text
+    assert places(reply) == ["app.py:2"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "secret"),
+    [
+        ("a.py", f'PASSWORD = "{PASSWORD}"', PASSWORD),
+        ("a.py", f'connect(user="é", password="{PASSWORD}")', PASSWORD),
+        ("a.py", f'import os; os.system("login " + user + " {GITHUB}")', GITHUB),
+        ("a.py", f'import os; key = os.getenv("SECRET_KEY", "{PASSWORD}")', PASSWORD),
+        ("a.py", f'd["{GITHUB}_token"] = "{PASSWORD}"', GITHUB),
+        ("a.js", f"const options = {{apiKey: '{PASSWORD}'}};", PASSWORD),
+        ("a.go", f'id := "{AWS}"', AWS),
+        ("a.ts", f'new Client("{NEWER}")', NEWER),
+        ("a.yaml", f"db_password: {PASSWORD}", PASSWORD),
+        ("a.toml", f'url = "postgres://app:{"s3cr" + "3tpw"}@db/app"', "s3cr" + "3tpw"),
+        ("id.pem", KEY, KEY_LINE),
+        (".env.local", f"\ufeffDB_PASSWORD={PASSWORD}\r\n", PASSWORD),
+    ],
+    ids=range(12),
+)
+def test_secrets_are_found_and_never_shown(tmp_path, name, content, secret):
+    reply = scan_security(write(tmp_path, {name: content, ".gitignore": ".env*"}), "")
+    assert [finding["line"] for finding in reply.data["findings"] if finding["rule"] == "secret"] == [1]
+    assert secret not in reply.text + json.dumps(reply.data)
+    assert secret not in mask(content)
+
+
+def test_ordinary_code_gives_no_findings_and_is_not_masked(tmp_path):
+    source = "import os\nassert os\npassword = os.environ['PASSWORD']\nlogin(password=password)\nmax_tokens = 100000\n"
+    labels = "token_type = 'Bearer'\nTOKEN_URL = 'https://a.test/t'\nACCESS_TOKEN = 'access_token'\n"
+    reply = scan_security(write(tmp_path, {"a.py": source + labels, "a.yml": "password: ${DB_PASSWORD}"}), "")
+    assert reply.text.startswith("**No findings** in 2 files")
+    assert mask(source) == source
+
+
+def test_tests_and_examples_rank_low_but_a_real_token_does_not(tmp_path):
+    files = {"tests/test_a.py": f"{EVAL}x = '{GITHUB}'", "b.py": f'"""Use:\n\nlogin(password="{PASSWORD}")\n"""'}
+    findings = scan_security(write(tmp_path, files), "").data["findings"]
+    assert [(each["line"], each["severity"]) for each in findings] == [(3, "high"), (3, "low"), (2, "low")]
+
+
+def test_only_a_comment_that_names_the_rule_waives_it(tmp_path):
+    source = "# ruff: no" + "qa\neval(a)  # no" + "qa\neval(b)  # no" + "qa: S307\n"
+    reply = scan_security(write(tmp_path, {"a.py": source}), "")
+    assert places(reply) == ["a.py:2"]
+    assert "Waived by a comment on the line: `a.py:3`" in reply.text
+
+
+def test_the_workspace_neither_configures_ruff_nor_is_written_to(tmp_path):
+    write(tmp_path, {"ruff.toml": 'fix = true\nexclude = ["*"]\n[lint]\nignore = ["S"]', "--fix.py": EVAL})
+    assert places(scan_security(tmp_path, "")) == ["--fix.py:2"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["--fix.py", "ruff.toml"]
+
+
+def test_it_says_what_it_did_not_scan(tmp_path):
+    files = {"old.py": "print 'a'", "a.go": "", "a.png": b"\0", "big.txt": "a" * 1_000_001, "out/a.py": EVAL}
+    reply = scan_security(write(tmp_path, files | {".gitignore": "out/"}), "")
+    assert places(reply) == []
+    for gap in ("parse (secret scan only): `old.py`", "2 non-Python files", "`a.png`", "`big.txt`", "1 git-ignored"):
+        assert gap in reply.text
+
+
+def test_edits_are_seen_on_the_next_call(tmp_path):
+    assert places(scan_security(write(tmp_path, {"a.py": EVAL, "b.py": EVAL}), "")) == ["a.py:2", "b.py:2"]
+    (tmp_path / "b.py").unlink()
+    write(tmp_path, {"a.py": "x = 1", "c.py": EVAL})
+    assert places(scan_security(tmp_path, "")) == ["c.py:2"]
