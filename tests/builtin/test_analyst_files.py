@@ -110,3 +110,8 @@ def test_awkward_tables_lose_nothing(tmp_path, content, rows):
 def test_a_file_that_cannot_be_summed_says_why(tmp_path, content, cause):
     with pytest.raises(AgentError, match=re.escape(cause)):
         read(tmp_path, content, "SELECT sum(n) FROM t")
+
+
+def test_json_reads_dates_and_missing_numbers_as_a_table_does(tmp_path):
+    (tmp_path / "t.json").write_text('[{"day": "17/02/2024", "n": NaN}, {"day": "05/01/2024", "n": 1.5}]')
+    assert query_data(tmp_path, "FROM t").data["rows"] == [["2024-02-17", None], ["2024-01-05", 1.5]]

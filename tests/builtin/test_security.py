@@ -80,6 +80,8 @@ def test_a_part_that_matches_nothing_is_said_so(tmp_path, part):
         ("a.py", f'import os; os.system("login " + user + " {GITHUB}")', GITHUB),
         ("a.py", f'import os; key = os.getenv("SECRET_KEY", "{PASSWORD}")', PASSWORD),
         ("a.py", f'd["{GITHUB}_token"] = "{PASSWORD}"', GITHUB),
+        ("a.py", f'import requests; requests.get(url, auth=("app", "{PASSWORD}"), verify=False)', PASSWORD),
+        ("a.py", f"app.secret_key = b'$a\"{PASSWORD}'", PASSWORD),
         ("a.js", f"const options = {{apiKey: '{PASSWORD}'}};", PASSWORD),
         ("a.go", f'id := "{AWS}"', AWS),
         ("a.ts", f'new Client("{NEWER}")', NEWER),
@@ -88,7 +90,7 @@ def test_a_part_that_matches_nothing_is_said_so(tmp_path, part):
         ("id.pem", KEY, KEY_LINE),
         (".env.local", f"\ufeffDB_PASSWORD={PASSWORD}\r\n", PASSWORD),
     ],
-    ids=range(12),
+    ids=range(14),
 )
 def test_secrets_are_found_and_never_shown(tmp_path, name, content, secret):
     reply = scan_security(write(tmp_path, {name: content, ".gitignore": ".env*"}), "")
@@ -137,3 +139,8 @@ def test_edits_are_seen_on_the_next_call(tmp_path):
     (tmp_path / "b.py").unlink()
     write(tmp_path, {"a.py": "x = 1", "c.py": EVAL})
     assert places(scan_security(tmp_path, "")) == ["c.py:2"]
+
+
+def test_a_token_that_is_not_verified_is_found(tmp_path):
+    source = "import jwt\njwt.decode(token, options={'verify_signature': Fal" + "se})"
+    assert places(scan_security(write(tmp_path, {"a.py": source}), "")) == ["a.py:2"]

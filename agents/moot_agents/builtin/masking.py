@@ -24,7 +24,7 @@ TOKEN_SHAPES = (
 
 # Each pattern's group `value` is what gets hidden. Repeats are bounded or anchored, so a minified line stays cheap.
 _NAME = rf"{SECRET_NAME}[\w-]{{0,40}}+"
-_QUOTED = r"""[bru]{0,2}(?P<quote>\"\"\"|'''|["'`])(?P<value>(?:\\.|(?!(?P=quote))[^\\\n])++)"""
+_QUOTED = r"""[bru]{0,2}(?P<quote>\"\"\"|'''|["'`])(?P<value>(?!\)? \+ )(?:\\.|(?!(?P=quote))[^\\\n])++)"""
 _PATTERNS = [
     re.compile(rf"(?<![A-Za-z0-9])(?P<value>{'|'.join(TOKEN_SHAPES)})"),
     re.compile(r"hooks\.slack\.com/services/(?P<value>[\w/]+)"),
@@ -34,6 +34,9 @@ _PATTERNS = [
     re.compile(rf"""(?i){_NAME}["'\]]{{0,2}} *(?:: *[\w\[\]|. ]{{1,40}}=|[:!=]={{0,2}}>?)[ \t]*{_QUOTED}"""),
     # getenv("PASSWORD", "x")
     re.compile(rf"""(?i)(?:env|get|setdefault)\(["'][\w-]{{0,40}}?{_NAME}["'], *(?:default=)?{_QUOTED}"""),
+    # auth=("user", "x"), login("user", "x"), and a command's --password x
+    re.compile(rf"""(?i)(?:auth *= *|(?:basic|digest)auth|login)\((?:"[^"\n]*"|'[^'\n]*'|\w+), *{_QUOTED}"""),
+    re.compile(r"""(?:--(?:password|token|api-key)[= ]|\bmysql\w* [^\n]{0,80}? -p)(?P<value>[^\s"'`${%<-][^\s"'`]*)"""),
     # Unquoted, as in a shell script, a query string or a connection string.
     re.compile(rf"(?=[A-Z_]+=)(?i:{_NAME})=(?P<value>[^\s\"'`$({{=][^\s\"'`(\[]*+)(?![(\[])"),
     re.compile(rf"(?i)[?&;][\w-]{{0,40}}?{_NAME}=(?P<value>[^\s\"'`&;${{%]+)"),

@@ -36,20 +36,36 @@ class TextColumn:
 
     def __init__(self, db: duckdb.DuckDBPyConnection, column: str, name: str, place: str) -> None:
         self._db, self._column, self._name, self._place = db, column, name, place
-        self._text = f"nullif({column}, '')"
+        self._text = self._value = self._figure = f"nullif({column}, '')"
+        # Cleaning and parsing are slow, so plain numbers skip them, and anything else is tried once for each value.
+        self._values = "raw"
+        self._plain = self._all(rf"regexp_full_match({column}, '-?(?:0|[1-9]\d*)(?:\.\d+)?')")
+        if self._plain:
+            return
+        self._values = f"values_{column}"
+        distinct = f"SELECT min(line) AS line, {column} FROM raw GROUP BY {column} ORDER BY line"
+        db.execute(f"CREATE OR REPLACE TABLE {self._values} AS {distinct}")
         self._value = f"CASE WHEN lower({column}) NOT IN {_MISSING} THEN {column} END"
-        # Signs and units in all their positions: -$5, $-5, (5), 5-, 5 €.
-        narrow = f"translate({self._value}, '−－０１２３４５６７８９．，', '--0123456789.,')"
-        figure = f"trim(regexp_replace({narrow}, '{_UNIT}', ''))"
-        self._figure = rf"regexp_replace({figure}, '^\(\s*(.*?)\s*\)$|^(.*)-$|^-\s+(.*)$', '-\1\2\3')"
-        self._figure = rf"regexp_replace({self._figure}, '^\+(.{{1,9}}|.*[.,].*)$', '\1')"
+        # Signs and units in all their positions: -$5, $-5, (5), 5-, 5 €. A plus before many digits is a phone number.
+        figure = f"translate({self._value}, '−－０１２３４５６７８９．，', '--0123456789.,')"
+        figure = f"trim(regexp_replace({figure}, '{_UNIT}', ''))"
+        figure = rf"regexp_replace({figure}, '^\(\s*(.*?)\s*\)$|^(.*)-$|^-\s+(.*)$', '-\1\2\3')"
+        self._figure = rf"regexp_replace({figure}, '^\+(.{{1,9}}|.*[.,].*)$', '\1')"
 
     def decimal_marks(self) -> set[str]:
         """The decimal marks with which every value is a number."""
-        return {mark for mark in _NUMBERS if self._all(self._is_number(mark))}
+        return {mark for mark in _NUMBERS if (self._plain and mark == ".") or self._all(self._is_number(mark))}
 
     def read(self, marks: set[str], file_mark: str | None, usual_mark: str | None) -> Reading:
         """`file_mark` is the one that other columns prove; `usual_mark` is the custom in this kind of file."""
+        reading = self._choose(marks, file_mark, usual_mark)
+        if self._plain or reading.sql == self._text:
+            return reading
+        lookup = f"SELECT {reading.sql} AS typed, {self._column} AS original FROM {self._values}"
+        self._db.execute(f"CREATE OR REPLACE TABLE typed_{self._column} AS {lookup}")
+        return Reading(f"(SELECT typed FROM typed_{self._column} WHERE original = {self._column})", reading.note)
+
+    def _choose(self, marks: set[str], file_mark: str | None, usual_mark: str | None) -> Reading:
         if marks:
             return self._number(marks, file_mark, usual_mark)
         if self._all(f"lower({self._value}) IN ('true', 'false')"):
@@ -61,7 +77,8 @@ class TextColumn:
 
     def _number(self, marks: set[str], file_mark: str | None, usual_mark: str | None) -> Reading:
         unit = f"nullif(regexp_extract({self._value}, '{_UNIT}'), '')"
-        units = sorted(self._row(f"SELECT list(DISTINCT {unit}) FILTER ({unit} IS NOT NULL) FROM raw")[0] or [])
+        listed = f"SELECT list(DISTINCT {unit}) FILTER ({unit} IS NOT NULL) FROM {self._values}"
+        units = [] if self._plain else sorted(self._row(listed)[0] or [])
         if len(units) > 1:
             return Reading(self._text, f"{code(self._name)} mixes {' and '.join(units)}, so it is kept as text.")
         note = f"{code(self._name)} is in {units[0]}." if units else None
@@ -77,9 +94,10 @@ class TextColumn:
             read_as = "decimals" if sign == mark else "thousands"
             note = f"{doubt}. It is read as {read_as}; if that is wrong, save the file without thousands separators."
         digits = f"replace(regexp_replace({self._figure}, '[^-+0-9eE{mark}]', '', 'g'), ',', '.')"
+        digits = self._figure if self._plain and mark == "." else digits
         places, longest, exponent = self._row(
             f"SELECT max(length(rtrim(split_part(d, '.', 2), '0'))), max(length(d)), bool_or(d ILIKE '%e%') "
-            f"FROM (SELECT {digits} AS d FROM raw)"
+            f"FROM (SELECT {digits} AS d FROM {self._values})"
         )
         if exponent or places > 6:
             return Reading(f"{digits}::DOUBLE", note)
@@ -168,8 +186,8 @@ class TextColumn:
         return self._first(f"NOT ({condition})") is None and self._first("true") is not None
 
     def _first(self, condition: str) -> tuple[int, str] | None:
-        query = f"SELECT line, {self._column} FROM raw WHERE {self._value} IS NOT NULL AND {condition} LIMIT 1"
-        rows = self._db.execute(query).fetchall()
+        where = f"{self._value} IS NOT NULL AND {condition}"
+        rows = self._db.execute(f"SELECT line, {self._column} FROM {self._values} WHERE {where} LIMIT 1").fetchall()
         return (rows[0][0], rows[0][1]) if rows else None
 
     def _row(self, query: str) -> tuple[Any, ...]:

@@ -104,7 +104,9 @@ class Database:
             selected.append(f"{reading.sql} AS {identifier(name)}")
             if reading.note:
                 column_notes[name] = reading.note
-        self.db.execute(f"CREATE TABLE {table} AS SELECT {', '.join(selected)} FROM raw; DROP TABLE raw")
+        self.db.execute(
+            f"CREATE TABLE {table} AS SELECT {', '.join(selected)} FROM raw ORDER BY raw.line; DROP TABLE raw"
+        )
         return Table(table, source, notes, column_notes)
 
     def _raw_from_json(self, path: Path) -> tuple[list[str], list[int]]:
@@ -132,9 +134,14 @@ def _exact(path: Path) -> str:
     return literal(glob.escape(str(path)))
 
 
+def _constant(name: str) -> float | None:
+    """Python and pandas write NaN for a missing number."""
+    return None if name == "NaN" else float(name)
+
+
 def _write_records(source: Source, target: Path) -> list[str]:
     """Writes a JSON file's records one a line, whether it is an array, JSON Lines, or an object round an array."""
-    text, decoder, notes = source.path.read_text(encoding="utf-8-sig"), json.JSONDecoder(), []
+    text, decoder, notes = source.path.read_text(encoding="utf-8-sig"), json.JSONDecoder(parse_constant=_constant), []
     records: list[Any] = []
     at = 0
     try:

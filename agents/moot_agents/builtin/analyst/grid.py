@@ -171,8 +171,9 @@ def _body(rows: Iterable[Row], header: list[str], notes: list[str]) -> Iterator[
         if remark or (total and previous and len(header) > 1):
             held.append((line, cells))
         else:
-            yield from _kept(held, notes)
-            held = []
+            if held:
+                yield from _kept(held, notes)
+                held = []
             yield line, cells
         previous = line
     for line, cells in held[:5]:

@@ -34,19 +34,22 @@ _SHAPE_HINTS = [re.compile(rb"://[^\s/@:]*:[^\s/@]*@"), re.compile(rb"key(?:(?<=
 _WORDS = (b"pass", b"pwd", b"secret", b"token", b"key", b"credential")
 _GIVEN = rb"""[\w-]{0,40}+["'\]]{0,2} *(?::[\w\[\]| ]{1,30}=|[:!=]={0,2}>?|(?<=["']),) *[bru]?["'`]"""
 _NAMES = [re.compile(word) for word in _WORDS]
-_NAMES_WITH_QUOTES = [re.compile(word + _GIVEN) for word in _WORDS]
+_NAMES_WITH_QUOTES = [re.compile(word + _GIVEN) for word in _WORDS] + [re.compile(rb"auth *=? *\(")]
 _LONGEST_LINE = 2_000
 
 _NAMED = r"(?<![\w.-])(?P<name>[\w.-]{1,80}+)"
 _QUOTED = re.compile(
     rf"""{_NAMED}(?:["'\]]{{0,2}} *(?:: *[\w\[\]| ]{{1,30}}=|[:!=]={{0,2}}>?)|(?<=[A-Z])["'],) *"""
-    r"""[bru]?(?P<quote>["'`])(?=(?P<value>[^"'`]+)(?P=quote))"""
+    r"""[bru]?(?P<quote>["'`])(?=(?P<value>(?:(?!(?P=quote)).){1,500}+)(?P=quote))"""
+)
+_USER_AND_PASSWORD = re.compile(
+    r"""(?i)(?:auth *= *|(?:basic|digest)auth)\((?:"[^"]*"|'[^']*'|\w+), *(["'])(.+?)\1\)"""
 )
 _BARE = re.compile(rf"""{_NAMED} *[:=] *(?P<value>[^\s"'`]+) *(?:$|#)""")
 _SETTINGS = re.compile(r"(?i)(?:\.(?:ya?ml|ini|cfg|conf|cnf|properties|sh|env|npmrc|pypirc)|credentials)$|dockerfile")
 _SECRET_ENDING = re.compile(rf"(?i){SECRET_NAME}(?:[_-]?(?:key|base|value|prod|dev|live|test|\d+))*$")
 _PLACEHOLDER = re.compile(
-    r"(?i)your|example|dummy|placeholder|redacted|xxx|\*\*\*|\.\.\.|…|^[<{\[%$]|[{$][{(]|\{\w*\}|^(?:my[_-]?)?"
+    r"(?i)your|example|dummy|placeholder|redacted|xxx|\*\*\*|\.\.\.|…|^[<{\[%]|^\$[a-z_]\w*$|[{$][{(]|\{\w*\}|^(?:my[_-]?)?"
     r"(?:none|null|true|false|yes|no|str|string|pass|passwd|password|pwd|token|bearer|required|optional|read|write)$"
 )
 _KEY_BODY = re.compile(r"[A-Za-z0-9+/]{40}")
@@ -66,6 +69,8 @@ def find_secrets(path: str, text: str) -> list[Finding]:
         if finding is None and index in named:
             matches = (*_QUOTED.finditer(line), *(_BARE.finditer(line) if bare else ()))
             finding = next(filter(None, (assigned(path, index + 1, m["name"], m["value"]) for m in matches)), None)
+        if finding is None and index in named and (pair := _USER_AND_PASSWORD.search(line)):
+            finding = assigned(path, index + 1, "password", pair[2])
         if finding:
             waived = re.search(r"pragma: ?allowlist secret|noqa:.*\bS10[567]\b|# ?nosec\b", line)
             findings.append(replace(finding, accepted=bool(waived)))
@@ -74,11 +79,15 @@ def find_secrets(path: str, text: str) -> list[Finding]:
 
 def assigned(path: str, line: int, name: str, value: str, *, accepted: bool = False) -> Finding | None:
     """A finding, unless the name is only about a secret (`token_url`) or the value is a label or placeholder."""
-    if not _SECRET_ENDING.search(name) or len(value) < 4 or _is_placeholder(value):
+    # Any kind of key counts when its value looks random; `sort_key = "name"` does not.
+    random_key = name.lower().endswith("_key") and re.fullmatch(r"(?=.*\d.*\d)(?=.*[A-Za-z])[A-Za-z0-9+/=]{16,}", value)
+    if not (_SECRET_ENDING.search(name) or random_key) or len(value) < 3 or _is_placeholder(value):
         return None
     strong_name = re.search(r"(?i)pass|pwd|secret", name)
-    wordy = re.fullmatch(r"[A-Za-z_.:/ -]+", value) and not (len(value) >= 20 and value.isalpha())
-    if wordy and (not strong_name or _letters(value) == _letters(name) or value.endswith((" ", ":", "."))):
+    wordy = re.fullmatch(r"[A-Za-z_.:/ -]+", value) and not re.fullmatch(
+        r"(?!(?:[A-Z]?[a-z]{2,}+)+$)[A-Za-z]{20,}", value
+    )
+    if wordy and (not strong_name or _letters(value) == _letters(name) or value.endswith((" ", ":"))):
         return None
     if "://" in value or value.startswith(("/", "./", "~/")) or (" " in value and not strong_name):
         return None

@@ -10,7 +10,7 @@ from typing import Any
 
 from ruff import find_ruff_bin
 
-from moot_agents.builtin.masking import mask
+from moot_agents.builtin.masking import MASK, mask
 from moot_agents.builtin.security.credentials import assigned
 from moot_agents.builtin.security.findings import Finding, Scanned, Severity
 from moot_agents.builtin.security.rules import NOISE, PASSWORD_RULES, RULES
@@ -19,6 +19,7 @@ from moot_protocol import AgentError
 _TIMEOUT = 120
 _SNIPPET = 120
 _LITERAL = re.compile(r"""(["'])(?!\1)(.+?)\1""")
+_OPAQUE = re.compile(r"""(["'])(?=[^\s"']*\d)(?=[^\s"']*[A-Za-z])[^\s"'/.]{8,}\1""")
 _SENSITIVE = re.compile(r"(?i)token|secret|passw|otp|salt|session")
 
 
@@ -78,6 +79,22 @@ def _finding(path: str, lines: list[str], report: dict[str, Any], text: str) -> 
         severity = "high"
     if code in ("S102", "S307") and re.search(r"""\b(?:eval|exec)\((["'])[^"']*\1\)""", line):
         severity, problem = "low", "Fixed text is run as code"
-    snippet = mask(line.strip())
-    snippet = snippet if len(snippet) <= _SNIPPET else snippet[:_SNIPPET] + "…"
-    return Finding(path, row, severity, code, problem, advice, snippet, accepted)
+    return Finding(path, row, severity, code, problem, advice, _snippet(line), accepted)
+
+
+def unverified_tokens(path: str, text: str) -> list[Finding]:
+    """Ruff has no rule for this, and it undoes a login altogether."""
+    if "verify_signature" not in text:
+        return []
+    problem, advice = "A token's signature is not checked", "Verify it with a key and `algorithms` before trusting it."
+    return [
+        Finding(path, row, "medium", "jwt", problem, advice, _snippet(line), bool(re.search(r"# ?nosec\b", line)))
+        for row, line in enumerate(text.split("\n"), 1)
+        if re.match(r"""[^#]*["']verify_signature["']: *False""", line)
+    ]
+
+
+def _snippet(line: str) -> str:
+    # An argument that mixes letters and digits may be a password, whatever it is called.
+    snippet = _OPAQUE.sub(rf"\1{MASK}\1", mask(line.strip()[: 10 * _SNIPPET]))
+    return snippet if len(snippet) <= _SNIPPET else snippet[:_SNIPPET] + "…"

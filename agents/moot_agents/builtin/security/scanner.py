@@ -8,7 +8,7 @@ from pathlib import Path
 
 from moot_agents.builtin.security.credentials import ASSIGNED, IN_URL, RULE, find_secrets, is_env_file
 from moot_agents.builtin.security.findings import Finding, Scanned
-from moot_agents.builtin.security.lint import lint
+from moot_agents.builtin.security.lint import lint, unverified_tokens
 from moot_agents.workspace import MAX_TEXT_BYTES, Entry, Workspace
 
 # Bounds both ruff's command line and the text held in memory.
@@ -42,6 +42,8 @@ class Scanner:
         for entry in entries:
             if entry.path in texts:
                 python = linted.get(entry.path, Scanned())
+                if is_python(entry.path):
+                    python.findings += unverified_tokens(entry.path, texts[entry.path])
                 findings = _merge(find_secrets(entry.path, texts[entry.path]), python.findings)
                 prose = _docstring_lines(texts[entry.path]) if findings and is_python(entry.path) else set()
                 result = Scanned([_in_context(finding, finding.line in prose) for finding in findings], python.gap)
