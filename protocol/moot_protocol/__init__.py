@@ -5,6 +5,7 @@ This module imports no SDK. `moot_protocol.client` and `moot_protocol.server` do
 
 from moot_protocol.card import Card, Skill
 from moot_protocol.job import AgentError, Channel, Handler, Job
+from moot_protocol.limits import Limits
 from moot_protocol.messages import ErrorCode, Failure, File, Message, Question, Reply, Usage
 
 __all__ = [
@@ -16,6 +17,7 @@ __all__ = [
     "File",
     "Handler",
     "Job",
+    "Limits",
     "Message",
     "Question",
     "Reply",

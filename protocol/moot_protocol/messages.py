@@ -72,12 +72,13 @@ class Usage:
 
 @dataclass(frozen=True)
 class Reply:
-    """A finished piece of work."""
+    """A finished piece of work. Where an agent gave several texts, `artifacts` has each one's name and text."""
 
     text: str = ""
     data: Any = None
     files: Sequence[File] = ()
     usage: Usage = Usage()
+    artifacts: Sequence[dict[str, str]] = field(default=(), kw_only=True, repr=False)
 
     @classmethod
     def of_data(cls, data: Any) -> Self:
@@ -126,3 +127,9 @@ class Message:
     context_id: str | None = None
     task_id: str | None = None
     metadata: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def hints(self) -> dict[str, Any]:
+        """What one Moot tells another, under the metadata key `moot`."""
+        hints = self.metadata.get("moot")
+        return hints if isinstance(hints, dict) else {}

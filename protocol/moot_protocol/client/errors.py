@@ -1,0 +1,90 @@
+"""Every way in which a call goes wrong, as one exception."""
+
+import time
+from collections.abc import Mapping
+from email.utils import parsedate_to_datetime
+from typing import Any, Literal
+
+from moot_protocol.messages import Failure
+
+# What the client can work around: nobody listens there, the endpoint speaks another version or binding, it lacks
+# the operation, it does not know the task, the task is already over, or the connection broke.
+Cause = Literal["no_listener", "dialect", "unsupported", "no_task", "task_over", "broken"]
+
+_RPC_CAUSES: dict[int, Cause] = {
+    -32001: "no_task",
+    -32002: "task_over",
+    -32004: "unsupported",
+    -32009: "dialect",
+    -32600: "dialect",
+    -32601: "dialect",
+}
+_REST_CAUSES: dict[str, Cause] = {
+    "TASK_NOT_FOUND": "no_task",
+    "TASK_NOT_CANCELABLE": "task_over",
+    "UNSUPPORTED_OPERATION": "unsupported",
+    "VERSION_NOT_SUPPORTED": "dialect",
+}
+
+
+class CallError(Exception):
+    """`unwell` marks trouble with the server itself, as opposed to one piece of work."""
+
+    def __init__(self, failure: Failure, cause: Cause | None = None, *, unwell: bool = False) -> None:
+        super().__init__(failure.message)
+        self.failure = failure
+        self.cause = cause
+        self.unwell = unwell
+
+
+def bad_reply(what: str) -> CallError:
+    return CallError(Failure("bad_reply", f"{what}. Check that its address leads to an A2A agent.", "unknown"))
+
+
+def too_large(what: str, limit: int, key: str) -> CallError:
+    message = f"Its {what} is over {limit:,} bytes. Ask for less, or raise limits.{key}."
+    return CallError(Failure("too_large", message, "unknown"))
+
+
+def from_body(error: Any) -> CallError:
+    """The `error` member of a JSON-RPC or REST response."""
+    if not isinstance(error, dict):
+        error = {"message": error}
+    details = error.get("details")
+    reasons = [item.get("reason") for item in details if isinstance(item, dict)] if isinstance(details, list) else []
+    cause = next((found for reason, found in _REST_CAUSES.items() if reason in reasons), None)
+    if isinstance(code := error.get("code"), int):
+        cause = _RPC_CAUSES.get(code, cause)
+    return CallError(Failure("agent_failed", f"It refused the call: {str(error.get('message'))[:1000]}"), cause)
+
+
+def from_status(status: int, headers: Mapping[str, str], body: Any) -> CallError:
+    """An HTTP error. `body` is the response's JSON, or None."""
+    if status in (401, 403):
+        message = f"It needs credentials that it accepts (HTTP {status}). Set or correct its token, headers or oauth."
+        return CallError(Failure("unauthorized", message, "unstarted"))
+    if status == 413:
+        return CallError(Failure("too_large", "The request is too large for it (HTTP 413). Send less.", "unstarted"))
+    if status in (429, 503):
+        message = f"It is too busy (HTTP {status}). Try again later, or give the step `retries`."
+        return CallError(Failure("unreachable", message, "unstarted", _retry_after(headers)), unwell=status == 503)
+    if status in (502, 504):  # A gateway gave up on the agent, which may be working still.
+        message = f"A gateway in front of it gave up (HTTP {status}), so the work may or may not have run."
+        return CallError(Failure("interrupted", message, "unknown"), "broken", unwell=True)
+    stated = from_body(body.get("error", body)) if isinstance(body, dict) else None
+    if stated and stated.cause:
+        return stated
+    said = f" {stated}" if stated and not str(stated).endswith("None") else ""
+    failure = Failure("agent_failed", f"It answered HTTP {status}.{said}", retry_after=_retry_after(headers))
+    return CallError(failure, "dialect" if status in (404, 405, 415, 501) else None, unwell=status >= 500)
+
+
+def _retry_after(headers: Mapping[str, str]) -> float | None:
+    """Seconds, or an HTTP date (RFC 9110, 10.2.3)."""
+    value = headers.get("Retry-After", "").strip()
+    try:
+        return (
+            float(value) if value[:1].isdecimal() else max(0.0, parsedate_to_datetime(value).timestamp() - time.time())
+        )
+    except ValueError:
+        return None

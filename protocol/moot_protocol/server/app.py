@@ -1,0 +1,48 @@
+"""The web application of an agent or a team."""
+
+from collections.abc import Sequence
+
+from a2a.server.routes import create_jsonrpc_routes, create_rest_routes
+from starlette.applications import Starlette
+from starlette.middleware import Middleware
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import BaseRoute, Route
+
+from moot_protocol.address import Address
+from moot_protocol.limits import Limits
+from moot_protocol.server.card import card_document
+from moot_protocol.server.guards import Guard
+from moot_protocol.server.handler import Handler
+from moot_protocol.tasks import TaskService
+
+_CARD_PATHS = ("/.well-known/agent-card.json", "/.well-known/agent.json")
+_HEALTH_PATH = "/healthz"
+
+
+def create_app(service: TaskService, address: Address, limits: Limits, routes: Sequence[BaseRoute] = ()) -> Starlette:
+    """A2A at `/`, beside any other `routes`. Only the card and the health check are open without the token."""
+
+    async def card(request: Request) -> Response:
+        url = (address.public_url or str(request.base_url)).rstrip("/")
+        body, etag = card_document(await service.card(), url, secured=bool(address.token))
+        headers = {"ETag": etag, "Cache-Control": "max-age=10"}
+        if request.headers.get("if-none-match") == etag:
+            return Response(status_code=304, headers=headers)
+        return Response(body, media_type="application/json", headers=headers)
+
+    async def health(request: Request) -> Response:
+        return JSONResponse({"status": "ok"})
+
+    handler = Handler(service, limits)
+    return Starlette(
+        routes=[
+            *create_jsonrpc_routes(handler, "/", enable_v0_3_compat=True),
+            *(Route(path, card) for path in _CARD_PATHS),
+            Route(_HEALTH_PATH, health),
+            *routes,
+            *create_rest_routes(handler, enable_v0_3_compat=True),  # Last: these end in a catch-all for tenants.
+        ],
+        middleware=[Middleware(Guard, address, limits, (*_CARD_PATHS, _HEALTH_PATH))],
+        max_body_size=limits.request_bytes,
+    )

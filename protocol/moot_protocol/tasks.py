@@ -1,0 +1,84 @@
+"""What the A2A server serves. One agent's function and a whole team both take this shape."""
+
+from collections.abc import AsyncGenerator, Sequence
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+from moot_protocol.card import Card
+from moot_protocol.messages import Failure, Message, Question, Reply, Usage
+
+TaskState = Literal["working", "waiting", "completed", "failed", "canceled"]
+
+
+@dataclass(frozen=True)
+class Task:
+    """A task as it stands. `reply`, `question` and `failure` go with the states completed, waiting and failed.
+
+    `messages` are those that the caller sent, and `usage` is what was spent since the last of them.
+    """
+
+    id: str
+    context_id: str
+    state: TaskState
+    updated: float
+    messages: Sequence[Message] = ()
+    reply: Reply | None = None
+    question: Question | None = None
+    failure: Failure | None = None
+    usage: Usage = Usage()
+
+    @property
+    def ended(self) -> bool:
+        return self.state not in ("working", "waiting")
+
+
+@dataclass(frozen=True)
+class Note:
+    """Progress. It is never part of the reply."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Piece:
+    """The next piece of the reply's text."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class TaskQuery:
+    """Tasks come latest first; `before` is the `(updated, id)` of the last one already seen."""
+
+    limit: int
+    context_id: str | None = None
+    state: TaskState | None = None
+    since: float | None = None
+    before: tuple[float, str] | None = None
+
+
+class Refusal(Exception):
+    """A request that cannot be met, with a message fit for the caller."""
+
+    def __init__(self, message: str, kind: Literal["invalid", "not_found", "wrong_state", "busy"] = "invalid") -> None:
+        super().__init__(message)
+        self.kind = kind
+
+
+class TaskService(Protocol):
+    """Each method sees only `user`'s tasks, and raises Refusal for what it cannot do."""
+
+    async def card(self) -> Card: ...
+
+    async def send(self, message: Message, user: str) -> str:
+        """Starts a task or answers its question, and returns the task's id. A repeated message does nothing new."""
+
+    async def get(self, task_id: str, user: str) -> Task: ...
+
+    def watch(self, task_id: str, user: str) -> AsyncGenerator[Task | Note | Piece]:
+        """The task now, then what happens to it until it ends."""
+
+    async def cancel(self, task_id: str, user: str) -> Task: ...
+
+    async def find(self, query: TaskQuery, user: str) -> tuple[list[Task], int]:
+        """One page, and how many match in all."""
