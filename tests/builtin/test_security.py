@@ -101,7 +101,8 @@ def test_secrets_are_found_and_never_shown(tmp_path, name, content, secret):
 
 def test_ordinary_code_gives_no_findings_and_is_not_masked(tmp_path):
     source = "import os\nassert os\npassword = os.environ['PASSWORD']\nlogin(password=password)\nmax_tokens = 100000\n"
-    labels = "token_type = 'Bearer'\nTOKEN_URL = 'https://a.test/t'\nACCESS_TOKEN = 'access_token'\n"
+    labels = "# cached token: `get_token()`\n"
+    labels += "token_type = 'Bearer'\nTOKEN_URL = 'https://a.test/t'\nACCESS_TOKEN = 'access_token'\n"
     reply = scan_security(write(tmp_path, {"a.py": source + labels, "a.yml": "password: ${DB_PASSWORD}"}), "")
     assert reply.text.startswith("**No findings** in 2 files")
     assert mask(source) == source

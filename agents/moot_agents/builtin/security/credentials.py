@@ -45,6 +45,7 @@ _QUOTED = re.compile(
 _USER_AND_PASSWORD = re.compile(
     r"""(?i)(?:auth *= *|(?:basic|digest)auth)\((?:"[^"]*"|'[^']*'|\w+), *(["'])(.+?)\1\)"""
 )
+_BACKTICK_STRINGS = re.compile(r"\.(?:[cm]?[jt]sx?|go)$")
 _BARE = re.compile(rf"""{_NAMED} *[:=] *(?P<value>[^\s"'`]+) *(?:$|#)""")
 _SETTINGS = re.compile(r"(?i)(?:\.(?:ya?ml|ini|cfg|conf|cnf|properties|sh|env|npmrc|pypirc)|credentials)$|dockerfile")
 _SECRET_ENDING = re.compile(rf"(?i){SECRET_NAME}(?:[_-]?(?:key|base|value|prod|dev|live|test|\d+))*$")
@@ -67,7 +68,9 @@ def find_secrets(path: str, text: str) -> list[Finding]:
         line = lines[index]
         finding = _by_shape(path, lines, index) if index in shaped else None
         if finding is None and index in named:
-            matches = (*_QUOTED.finditer(line), *(_BARE.finditer(line) if bare else ()))
+            # In most languages, backticks only mark code in a comment.
+            quoted = [m for m in _QUOTED.finditer(line) if m["quote"] != "`" or _BACKTICK_STRINGS.search(path)]
+            matches = (*quoted, *(_BARE.finditer(line) if bare else ()))
             finding = next(filter(None, (assigned(path, index + 1, m["name"], m["value"]) for m in matches)), None)
         if finding is None and index in named and (pair := _USER_AND_PASSWORD.search(line)):
             finding = assigned(path, index + 1, "password", pair[2])
