@@ -1,22 +1,21 @@
 """Compares texts by their spelling: TF-IDF over character 3- to 5-grams."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from moot_coordinator.routing.skills.encoder import Floats
+from moot_coordinator.routing.skills.words import WORD
 
 Grams = tuple[NDArray[np.uint64], NDArray[np.intp]]
 
-_WORD = re.compile(r"[^\W_]+")
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
 def grams(text: str) -> Grams:
     """The hashes of a text's distinct n-grams, and how often each occurs. None reaches across two words."""
-    padded = f" {' '.join(_WORD.findall(text.casefold()))} "
+    padded = f" {' '.join(WORD.findall(text.casefold()))} "
     letters = np.frombuffer(padded.encode("utf-32-le"), np.uint32).astype(np.uint64)
     hashes = letters[:-1] * _MULTIPLIER + letters[1:]
     in_word = np.ones(len(hashes), bool)

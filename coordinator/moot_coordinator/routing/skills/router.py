@@ -1,59 +1,99 @@
-"""Chooses the agents whose cards fit a request."""
+"""The router: owns the model and what has been worked out from cards."""
 
 import logging
 import threading
 from collections.abc import Mapping
+from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 
-import numpy as np
+from threadpoolctl import threadpool_limits
 
-from moot_coordinator.routing.skills.choice import Choice, Match
-from moot_coordinator.routing.skills.encoder import Encoder, Floats, unit
-from moot_coordinator.routing.skills.lexical import LexicalIndex, grams
+from moot_coordinator.routing.skills.choice import Choice
+from moot_coordinator.routing.skills.decide import decide
+from moot_coordinator.routing.skills.encoder import Encoder
+from moot_coordinator.routing.skills.index import SPELLING_CHANCE, Profile, Scores, TeamIndex
+from moot_coordinator.routing.skills.meaning import CardMeaning, Chance
 from moot_coordinator.routing.skills.model_files import find_model
-from moot_protocol.card import Card, Skill
+from moot_coordinator.routing.skills.topics import topics_of
+from moot_coordinator.routing.skills.vectors import VectorCache
+from moot_coordinator.routing.skills.words import gist
+from moot_protocol.card import Card
 
 log = logging.getLogger(__name__)
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+NO_MODEL = "none"
+TEAMS_KEPT = 32
+CARDS_KEPT = 10_000
 
 
 class SkillRouter:
-    """Routes by the words on cards. Threads may share one."""
+    """Chooses agents by the words on their cards. Threads may share one.
+
+    `model` is a Hugging Face id, a folder, or "none" to route by spelling alone; it loads at the first choice.
+    Cards' vectors are kept in the folder `cache`.
+    """
 
     def __init__(self, cache: Path, model: str | None = None) -> None:
+        self._folder = cache
         self._model = model or DEFAULT_MODEL
-        self._loaded = self._model == "none"
         self._encoder: Encoder | None = None
-        self._lock = threading.Lock()
-        self._centroids: dict[tuple[str, ...], Floats] = {}
+        self._chance = SPELLING_CHANCE
+        self._tried = self._model == NO_MODEL
+        self._building = threading.Lock()
+        self._teams: tuple[tuple[dict[str, Card], TeamIndex], ...] = ()
+        self._profile = lru_cache(CARDS_KEPT)(self._read_card)
 
     def choose(self, text: str, cards: Mapping[str, Card], top: int = 1, last: str | None = None) -> Choice:
-        with self._lock:
-            if not self._loaded:
-                self._loaded = True
-                try:
-                    self._encoder = Encoder(find_model(self._model))
-                except Exception as error:
-                    log.warning("Routing by spelling alone: cannot load %s: %s", self._model, error)
+        """Up to `top` of the agents in `cards` that fit. `last` is the agent that served the thread's previous run."""
         if not cards:
             return Choice([], [], 0.0, "There is no agent to choose from.", False)
-        skills = [(name, s) for name, card in cards.items() for s in (Skill(name, card.description), *card.skills)]
-        texts = [(f"{skill.name}: {skill.description}", *skill.examples) for _, skill in skills]
-        scores = LexicalIndex([grams(" ".join(group)) for group in texts]).cosines(text)
-        if encoder := self._encoder:
-            for group in texts:
-                if group not in self._centroids:
-                    self._centroids[group] = unit(np.mean([encoder.encode(one) for one in group], axis=0))
-            scores = 0.15 * scores + 0.85 * (np.array([self._centroids[g] for g in texts]) @ encoder.encode(text))
-        best: dict[str, Match] = {}
-        for row in np.argsort(-scores):
-            name, skill = skills[row]
-            best.setdefault(name, Match(name, float(scores[row]), skill.name, None))
-        ranking = list(best.values())[:20]
-        first = ranking[0]
-        agents = [match.agent for match in ranking[:top] if match.score >= max(0.08, 0.85 * first.score)]
-        if not agents and last is not None and last in cards:
-            return Choice([last], ranking, 0.5, f"A follow-up stays with {last}.", True)
-        reason = f'{first.agent} fits by its skill "{first.skill}".' if agents else "No agent's card fits the request."
-        return Choice(agents, ranking, min(max(first.score, 0.0), 1.0), reason, len(agents) == 1)
+        index = self._index(dict(cards))
+
+        def score(part: str) -> Scores:
+            return index.scores(part, self._encoder.encode(part) if self._encoder else None)
+
+        choice = decide(gist(text), index, score, top, last)
+        if self._encoder:
+            return choice
+        why = "no embedding model is set" if self._model == NO_MODEL else f"the model {self._model} could not be loaded"
+        return replace(choice, reason=f"{choice.reason.removesuffix('.')} (lexical match only: {why}).")
+
+    def _index(self, cards: dict[str, Card]) -> TeamIndex:
+        # A known team takes no lock, so it never waits while another's cards are embedded.
+        if index := self._known(cards):
+            return index
+        with self._building:
+            if index := self._known(cards):
+                return index
+            if not self._tried:
+                self._load_model()
+            # On a busy machine BLAS's threads wait for each other, which takes far longer than the sums.
+            with threadpool_limits(1, user_api="blas"):
+                index = TeamIndex([self._profile(name, card) for name, card in cards.items()], self._chance)
+            self._teams = ((cards, index), *self._teams[: TEAMS_KEPT - 1])
+            return index
+
+    def _known(self, cards: dict[str, Card]) -> TeamIndex | None:
+        # Comparing is quick where hashing is not: a card that is the same object is not looked into.
+        return next((index for known, index in self._teams if known == cards), None)
+
+    def _load_model(self) -> None:
+        try:
+            encoder = Encoder(find_model(self._model))
+            self._chance = Chance.measure(VectorCache(self._folder, encoder))
+            self._encoder = encoder
+        except Exception as error:  # The hub, the tokenizer and ONNX Runtime share no narrower class.
+            log.warning(
+                "The embedding model %s could not be loaded (%s), so routing is lexical only and less accurate. "
+                "Start again when online, or set MOOT_EMBEDDING to a model's folder.",
+                self._model,
+                " ".join(str(error).split()),
+            )
+        self._tried = True
+
+    def _read_card(self, name: str, card: Card) -> Profile:
+        topics = topics_of(name, card)
+        meaning = CardMeaning(topics, VectorCache(self._folder, self._encoder)) if self._encoder else None
+        return Profile(name, topics, meaning)

@@ -1,0 +1,81 @@
+"""Turns scores into a choice. Margins are in deviations of chance, so they hold for any model."""
+
+import math
+from collections.abc import Callable
+
+from moot_coordinator.routing.skills import words
+from moot_coordinator.routing.skills.choice import Choice, Match
+from moot_coordinator.routing.skills.index import Scores, TeamIndex, best_first
+
+RANKING = 20
+TIED = 0.2  # An agent this near the best is as good.
+CLEAR = 0.6  # A lead this long is sure.
+SOLID = 2.0  # A fit this far above the bar is beyond doubt.
+BETTER = 1.5  # The lead that wins a clause or a follow-up from the agent that has it.
+NEW_SUBJECT = 3.0  # The fit that takes even a fragment away from the thread's last agent.
+
+
+def decide(text: str, index: TeamIndex, score: Callable[[str], Scores], top: int, last: str | None) -> Choice:
+    whole = score(text)
+    order = [int(agent) for agent in best_first(whole.score, RANKING)]
+    ranking = [index.match(agent, whole) for agent in order]
+    if last is not None and last in index.names and _follows_up(text, index, whole, index.names.index(last)):
+        return Choice([last], ranking, 0.75, f"A short follow-up stays with {last}, who served the last request.", True)
+    if not words.WORD.search(text):
+        return Choice([], ranking, 0.0, "The request has no words to route by.", False)
+
+    behind = (whole.score[order[0]] - whole.score) / index.deviation
+    tied = [agent for agent in order if behind[agent] <= TIED and whole.fit[agent] >= 0]
+    chosen = dict.fromkeys(tied[:1], whole)
+    if top > 1:
+        parts = [score(clause) for clause in words.clauses(text)]
+        _cover(chosen, parts, index, top)
+        for agent in tied if len(chosen) == 1 else ():
+            if whole.fit[agent] >= SOLID:
+                chosen.setdefault(agent, whole)
+    if (owner := whole.owns_opening) is not None and whole.fit[owner] >= (SOLID if chosen else 0):
+        chosen.setdefault(owner, whole)
+    agents = sorted(list(chosen)[:top], key=lambda agent: behind[agent])
+    if not agents:
+        return Choice([], ranking, 0.0, f"No agent's card fits the request; the nearest is {ranking[0].agent}.", False)
+
+    fit = float(chosen[agents[0]].fit[agents[0]])
+    rival = next((agent for agent in order if agent not in agents), None)
+    lead = math.inf if rival is None else float(behind[rival] - behind[agents[0]])
+    margin = max(min(lead, fit * CLEAR / SOLID), 0)
+    reason = "; ".join(_why(index.match(agent, chosen[agent])) for agent in agents)
+    if rival is not None and lead < CLEAR:
+        reason += f", but {index.names[rival]} is close"
+    elif fit < SOLID:
+        reason += ", but only weakly"
+    names = [index.names[agent] for agent in agents]
+    return Choice(names, ranking, round(margin / (margin + CLEAR), 3), f"{reason}.", margin >= CLEAR)
+
+
+def _cover(chosen: dict[int, Scores], parts: list[Scores], index: TeamIndex, top: int) -> None:
+    """Adds agents for the clauses that those already chosen serve clearly worse, the worst served first."""
+    while parts and len(chosen) < top:
+        offers = []
+        for part in parts:
+            best = int(part.score.argmax())
+            served = max((part.score[agent] for agent in chosen), default=0)
+            lead = float(part.score[best] - served) / index.deviation
+            if lead >= BETTER and part.fit[best] >= SOLID:
+                offers.append((lead, best, part))
+        if not offers:
+            return
+        _, best, part = max(offers, key=lambda offer: offer[0])
+        chosen[best] = part
+
+
+def _follows_up(text: str, index: TeamIndex, scores: Scores, last: int) -> bool:
+    if not words.may_follow_up(text):
+        return False
+    best = int(scores.score.argmax())
+    lead = (scores.score[best] - scores.score[last]) / index.deviation
+    return bool(lead < BETTER or scores.fit[best] < (NEW_SUBJECT if words.is_fragment(text) else 0))
+
+
+def _why(match: Match) -> str:
+    by = "its description" if match.skill == match.agent else f'its skill "{match.skill}"'
+    return f"{match.agent} fits by {by}" + (f' (like "{match.example}")' if match.example else "")

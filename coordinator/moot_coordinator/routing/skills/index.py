@@ -1,0 +1,129 @@
+"""Scores one team's agents for a text: who suits it best, and who suits it at all."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from moot_coordinator.routing.skills.choice import Match
+from moot_coordinator.routing.skills.encoder import Embedding, Floats
+from moot_coordinator.routing.skills.lexical import LexicalIndex
+from moot_coordinator.routing.skills.meaning import CardMeaning, Chance, MeaningIndex
+from moot_coordinator.routing.skills.topics import Topic
+from moot_coordinator.routing.skills.words import opening, spelled_out
+
+# The parts of a score, which sum to one. Crowding is taken off.
+SKILL_WEIGHT, CARD_WEIGHT, SPELLING_WEIGHT, TOKEN_WEIGHT = 0.55, 0.15, 0.15, 0.15
+CROWDING_WEIGHT = 0.25
+SHORTLIST = 10
+
+# An agent's bar rises from chance towards the score that only this share of its own examples would miss.
+MISSED = 0.15
+# With this many examples it rises half as far: a few cannot show all that an agent does.
+HALF_TRUST = 15
+# Refusing a fair request is the worse mistake, so with two topics the floor is mere chance. More topics give chance
+# more tries, and the floor rises with the logarithm of their number.
+FLOOR_GROWTH = 0.6
+# An opening such as "where is" belongs to an agent when this many examples of one skill have it, and no other agent's.
+REPEATS = 3
+OPENING_FIT = 1.5
+
+SPELLING_CHANCE = Chance(mean=0.02, deviation=0.025)
+
+
+@dataclass(frozen=True)
+class Profile:
+    """One agent as the router sees it. It has no `meaning` when there is no model."""
+
+    name: str
+    topics: list[Topic]
+    meaning: CardMeaning | None
+
+
+@dataclass(frozen=True)
+class Scores:
+    """By agent: `score` ranks them, and `fit` is how many deviations of chance each is above its bar."""
+
+    score: Floats
+    fit: Floats
+    by_topic: Floats
+    vector: Floats | None
+    owns_opening: int | None
+
+
+class TeamIndex:
+    """Never changes once built, so threads share it."""
+
+    def __init__(self, profiles: Sequence[Profile], chance: Chance) -> None:
+        self.names = [profile.name for profile in profiles]
+        self.deviation = chance.deviation
+        self._topics = [topic for profile in profiles for topic in profile.topics]
+        self._edges = np.cumsum([0, *(len(profile.topics) for profile in profiles)])
+        self._spelling = LexicalIndex([topic.grams for topic in self._topics])
+        self._openings = _owned_openings(profiles)
+        meanings = [profile.meaning for profile in profiles if profile.meaning]
+        self._meaning = MeaningIndex(meanings) if meanings else None
+        floor = chance.mean + chance.deviation * FLOOR_GROWTH * math.log(len(self._topics) / 2)
+        self._bars = np.array([bar for profile in profiles for bar in _bars(profile, floor)], np.float32)
+
+    def scores(self, text: str, request: Embedding | None) -> Scores:
+        spelling = self._spelling.cosines(spelled_out(text))
+        if self._meaning is None or request is None:
+            return self._by_agent(text, spelling, spelling, None)
+        score = (
+            SKILL_WEIGHT * self._meaning.whitened_cosines(request.vector)
+            + CARD_WEIGHT * self._meaning.agent_cosines(request.vector)
+            + SPELLING_WEIGHT * spelling
+            - CROWDING_WEIGHT * self._meaning.crowding
+        )
+        shortlist = best_first(score, SHORTLIST)
+        score[shortlist] += TOKEN_WEIGHT * self._meaning.token_shares(request, shortlist)
+        # Fit uses the plain cosine, which is what chance and the examples were measured with.
+        similarity = self._meaning.cosines(request.vector) + SPELLING_WEIGHT * spelling
+        return self._by_agent(text, score, similarity, request.vector)
+
+    def _by_agent(self, text: str, score: Floats, similarity: Floats, vector: Floats | None) -> Scores:
+        starts = self._edges[:-1]
+        fit = np.maximum.reduceat(similarity - self._bars, starts)
+        fit /= self.deviation
+        owner = self._openings.get(opening(text))
+        if owner is not None:
+            fit[owner] += OPENING_FIT
+        return Scores(np.maximum.reduceat(score, starts), fit, score, vector, owner)
+
+    def match(self, agent: int, scores: Scores) -> Match:
+        start, end = self._edges[agent : agent + 2]
+        row = int(start + scores.by_topic[start:end].argmax())
+        topic = self._topics[row]
+        example = None
+        if topic.examples and self._meaning and scores.vector is not None:
+            example = topic.examples[self._meaning.nearest_example(scores.vector, row)]
+        return Match(self.names[agent], round(float(scores.score[agent]), 4), topic.skill, example)
+
+
+def best_first(scores: Floats, count: int) -> NDArray[np.intp]:
+    return np.argsort(-scores, kind="stable")[:count]
+
+
+def _owned_openings(profiles: Sequence[Profile]) -> dict[tuple[str, ...], int]:
+    """Embeddings weigh a subject far above a phrasing, yet some agents take one kind of question on any subject."""
+    users, repeated = defaultdict(set), {}
+    for agent, profile in enumerate(profiles):
+        for topic in profile.topics:
+            for words, count in Counter(map(opening, topic.examples)).items():
+                users[words].add(agent)
+                if count >= REPEATS:
+                    repeated[words] = agent
+    return {words: agent for words, agent in repeated.items() if len(users[words]) == 1}
+
+
+def _bars(profile: Profile, floor: float) -> list[float]:
+    """The similarity that a request must reach with each topic. Only examples can justify more than the floor."""
+    bar = floor
+    if profile.meaning and (held_out := profile.meaning.held_out):
+        earned = float(np.quantile(held_out, MISSED))
+        bar += max(earned - floor, 0) * len(held_out) / (len(held_out) + HALF_TRUST)
+    return [bar if topic.examples or topic.is_summary else floor for topic in profile.topics]

@@ -1,0 +1,69 @@
+"""What can be told from a text's wording alone. The word lists are English; other languages simply match none."""
+
+import re
+
+WORD = re.compile(r"[^\W_]+")
+FUNCTION_WORDS = frozenset(
+    WORD.findall(
+        """a about all also am an and any are as at be been but by can could did do does for from had has have how i if
+        in into is it its me my of on or our please s should so some t that the their them there these they this to us
+        was we were what when where which who why will with would you your"""
+    )
+)
+
+MAX_CHARACTERS = 600
+MAX_CLAUSES = 4
+
+_BOUNDARY = re.compile(r"(?<=[.?!;])\s+|[。？！；\n]|,?\s+(?:and|as well as|along with|plus)\s+", re.IGNORECASE)
+_NAME = re.compile(r"[A-Za-z_][\w.:]*(?:\(\))?")
+_CODE_MARK = re.compile(r"_|[a-z][A-Z]|[A-Z]{2}[a-z]|\w\.\w|::|\(\)")
+_FILE_ENDING = re.compile(r"\.(?:[a-z0-9]{1,5}|parquet)$")
+_LEANS_BACK = re.compile(
+    r"^\W*(?:and|but|or|also|so|then|now|ok|okay|yes|no|(?:what|how) about|what if)\b"
+    r"|\b(?:it|that|those|them|same|again|instead|more|else|ones?)\b",
+    re.IGNORECASE,
+)
+
+
+def gist(text: str) -> str:
+    """The text, or both ends of a long one: the question comes before or after whatever was pasted."""
+    text = text.strip()
+    if len(text) > MAX_CHARACTERS:
+        text = f"{text[: MAX_CHARACTERS // 2]}\n{text[-MAX_CHARACTERS // 2 :]}"
+    return text.encode(errors="replace").decode()  # The tokenizer refuses lone surrogates.
+
+
+def spelled_out(text: str, *, unknown_word: bool = False) -> str:
+    """Says so when a text is a bare identifier, which would otherwise be read as the words in it."""
+    name = text.strip("`?")
+    if _NAME.fullmatch(name) and not _FILE_ENDING.search(name) and (unknown_word or _CODE_MARK.search(name)):
+        return f"code identifier {name}"
+    return text
+
+
+def opening(text: str) -> tuple[str, ...]:
+    return tuple(WORD.findall(text.casefold())[:2])
+
+
+def content_words(text: str) -> list[str]:
+    return [word for word in WORD.findall(text.casefold()) if word not in FUNCTION_WORDS]
+
+
+def clauses(text: str) -> list[str]:
+    """The parts of a request that might each need an agent of their own; none if it is all one."""
+    parts = [part for part in _BOUNDARY.split(text) if content_words(part) and len(WORD.findall(part)) > 1]
+    if len(parts) > MAX_CLAUSES:
+        parts[MAX_CLAUSES - 1 :] = [" ".join(parts[MAX_CLAUSES - 1 :])]
+    return parts if len(parts) > 1 else []
+
+
+def may_follow_up(text: str) -> bool:
+    """Whether a request is brief and worded as a continuation, or is very short in any language."""
+    if _LEANS_BACK.search(text):
+        return len(content_words(text)) <= 4
+    return len(WORD.findall(text)) <= 3 and len(text) <= 30
+
+
+def is_fragment(text: str) -> bool:
+    """Whether a request says too little to have a subject of its own."""
+    return len(content_words(text)) <= (2 if _LEANS_BACK.search(text) else 1)
