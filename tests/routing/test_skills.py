@@ -119,6 +119,7 @@ def test_odd_requests_and_cards_are_routed(tmp_path, model):
     assert router.choose("anything", {}).agents == []
     assert router.choose("weather forecast \ud83d\x00", OFFICE).agents == ["weather"]
     assert router.choose("0 " * 500_000 + "What is the weather forecast?", OFFICE).agents == ["weather"]
+    assert router.choose("Weather forecast for " + "1.2," * 140 + ". Will it rain?", OFFICE, 3).agents == ["weather"]
     blank = {"-": Card("", skills=(Skill("", examples=("", "\udc80")),))}
     assert [match.agent for match in router.choose("hello", blank).ranking] == ["-"]
 

@@ -1,7 +1,6 @@
 """Turns scores into a choice. Margins are in deviations of chance, so they hold for any model."""
 
 import math
-from collections.abc import Callable
 
 from moot_coordinator.routing.skills import words
 from moot_coordinator.routing.skills.choice import Choice, Match
@@ -11,12 +10,13 @@ RANKING = 20
 TIED = 0.2  # An agent this near the best is as good.
 CLEAR = 0.6  # A lead this long is sure.
 SOLID = 2.0  # A fit this far above the bar is beyond doubt.
-BETTER = 1.5  # The lead that wins a clause or a follow-up from the agent that has it.
-NEW_SUBJECT = 3.0  # The fit that takes even a fragment away from the thread's last agent.
+OWN_CLAUSE = 0.4  # The lead on one clause that earns a further agent its place.
+BETTER = 1.5  # The lead that takes a short request away from the thread's last agent.
+NEW_SUBJECT = 3.0  # The fit that takes even a fragment away from it.
 
 
-def decide(text: str, index: TeamIndex, score: Callable[[str], Scores], top: int, last: str | None) -> Choice:
-    whole = score(text)
+def decide(text: str, index: TeamIndex, whole: Scores, parts: list[Scores], top: int, last: str | None) -> Choice:
+    """`whole` is the request's scores, and `parts` its clauses'."""
     order = [int(agent) for agent in best_first(whole.score, RANKING)]
     ranking = [index.match(agent, whole) for agent in order]
     if last is not None and last in index.names and _follows_up(text, index, whole, index.names.index(last)):
@@ -28,7 +28,6 @@ def decide(text: str, index: TeamIndex, score: Callable[[str], Scores], top: int
     tied = [agent for agent in order if behind[agent] <= TIED and whole.fit[agent] >= 0]
     chosen = dict.fromkeys(tied[:1], whole)
     if top > 1:
-        parts = [score(clause) for clause in words.clauses(text)]
         _cover(chosen, parts, index, top)
         for agent in tied if len(chosen) == 1 else ():
             if whole.fit[agent] >= SOLID:
@@ -53,14 +52,14 @@ def decide(text: str, index: TeamIndex, score: Callable[[str], Scores], top: int
 
 
 def _cover(chosen: dict[int, Scores], parts: list[Scores], index: TeamIndex, top: int) -> None:
-    """Adds agents for the clauses that those already chosen serve clearly worse, the worst served first."""
+    """Adds agents for the clauses that those already chosen serve worse, the worst served first."""
     while parts and len(chosen) < top:
         offers = []
         for part in parts:
             best = int(part.score.argmax())
             served = max((part.score[agent] for agent in chosen), default=0)
             lead = float(part.score[best] - served) / index.deviation
-            if lead >= BETTER and part.fit[best] >= SOLID:
+            if lead >= OWN_CLAUSE and part.fit[best] >= SOLID:
                 offers.append((lead, best, part))
         if not offers:
             return

@@ -1,5 +1,6 @@
 """Turns a text into vectors with an ONNX sentence encoder."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,11 +9,11 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer, Truncation
 
 from moot_coordinator.routing.skills.model_files import ModelFiles
-from moot_coordinator.routing.skills.words import FUNCTION_WORDS, WORD, spelled_out
+from moot_coordinator.routing.skills.words import FUNCTION_WORDS, WORD
 
 Floats = NDArray[np.float32]
 
-MAX_TOKENS = 128
+MAX_TOKENS = 256
 
 
 def unit(vectors: Floats) -> Floats:
@@ -45,11 +46,16 @@ class Encoder:
             [(str(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns) for path in vars(files).values()]
         )
 
+    def is_unknown_word(self, text: str) -> bool:
+        """Whether the text is one word that the model has to spell in several pieces."""
+        return text.isalnum() and self._count(text) > 2
+
     def encode(self, text: str) -> Embedding:
+        return self.encode_with_parts(text, ())[0]
+
+    def encode_with_parts(self, text: str, parts: Sequence[slice]) -> list[Embedding]:
+        """The whole text, then each slice of it as read in its context. The model runs once."""
         # One text a call: an int8 model scales by the whole batch's range, so neighbours would change a vector.
-        # A lone word that the model must spell in pieces is not a word of its language.
-        unknown = text.isalnum() and len(self._tokenizer.encode(text, add_special_tokens=False, padding=None)) > 2
-        text = spelled_out(text, unknown_word=unknown)
         encoding = self._tokenizer.encode(text, padding=None, truncation=Truncation(MAX_TOKENS))
         ids = np.array([encoding.ids], np.int64)
         feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
@@ -57,4 +63,14 @@ class Encoder:
         # The first and last tokens are the model's own markers.
         pieces = [WORD.search(piece.casefold()) for piece in self._tokenizer.decode_tokens(encoding)[1:-1]]
         meaningful = [at for at, word in enumerate(pieces, 1) if word and word[0] not in FUNCTION_WORDS]
-        return Embedding(unit(tokens.mean(axis=0)), tokens[meaningful or [0]])
+
+        def pool(start: int, stop: int) -> Embedding:
+            start = min(start, len(tokens) - 1)  # A part may lie past the truncation.
+            telling = [at for at in meaningful if start <= at < stop] or [start]
+            return Embedding(unit(tokens[start : max(stop, start + 1)].mean(axis=0)), tokens[telling])
+
+        spans = [(1 + self._count(text[: part.start].rstrip()), 1 + self._count(text[: part.stop])) for part in parts]
+        return [pool(*span) for span in ((0, len(tokens)), *spans)]
+
+    def _count(self, text: str) -> int:
+        return len(self._tokenizer.encode(text, add_special_tokens=False, padding=None, truncation=None))

@@ -13,7 +13,7 @@ from moot_coordinator.routing.skills.encoder import Embedding, Floats
 from moot_coordinator.routing.skills.lexical import LexicalIndex
 from moot_coordinator.routing.skills.meaning import CardMeaning, Chance, MeaningIndex
 from moot_coordinator.routing.skills.topics import Topic
-from moot_coordinator.routing.skills.words import opening, spelled_out
+from moot_coordinator.routing.skills.words import is_identifier, opening
 
 # The parts of a score, which sum to one. Crowding is taken off.
 SKILL_WEIGHT, CARD_WEIGHT, SPELLING_WEIGHT, TOKEN_WEIGHT = 0.55, 0.15, 0.15, 0.15
@@ -63,6 +63,7 @@ class TeamIndex:
         self._topics = [topic for profile in profiles for topic in profile.topics]
         self._edges = np.cumsum([0, *(len(profile.topics) for profile in profiles)])
         self._spelling = LexicalIndex([topic.grams for topic in self._topics])
+        self.takes_identifiers = any(is_identifier(text) for topic in self._topics for text in topic.examples)
         self._openings = _owned_openings(profiles)
         meanings = [profile.meaning for profile in profiles if profile.meaning]
         self._meaning = MeaningIndex(meanings) if meanings else None
@@ -70,7 +71,7 @@ class TeamIndex:
         self._bars = np.array([bar for profile in profiles for bar in _bars(profile, floor)], np.float32)
 
     def scores(self, text: str, request: Embedding | None) -> Scores:
-        spelling = self._spelling.cosines(spelled_out(text))
+        spelling = self._spelling.cosines(text)
         if self._meaning is None or request is None:
             return self._by_agent(text, spelling, spelling, None)
         score = (

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from moot_coordinator.routing.skills.encoder import Embedding, Floats, unit
 from moot_coordinator.routing.skills.topics import Topic
 from moot_coordinator.routing.skills.vectors import TOKEN_SCALE, VectorCache
-from moot_coordinator.routing.skills.words import gist
 
 HEADING_WEIGHT = 1.5  # In examples: a heading speaks for the whole skill.
 RIDGE = 4.0  # Whitening starts to matter when examples vary this much in one direction.
@@ -52,7 +51,7 @@ class CardMeaning:
     """The vectors of one card's topics."""
 
     def __init__(self, topics: Sequence[Topic], cache: VectorCache) -> None:
-        vectors = cache.embed([gist(text) for topic in topics for text in topic.texts])
+        vectors = cache.embed([text for topic in topics for text in topic.texts])
         ends = np.cumsum([len(topic.texts) for topic in topics])
         spans = [slice(end - len(topic.texts), end) for topic, end in zip(topics, ends, strict=True)]
         self.texts = [vectors.texts[span] for span in spans]

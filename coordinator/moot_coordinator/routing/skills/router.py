@@ -12,12 +12,12 @@ from threadpoolctl import threadpool_limits
 from moot_coordinator.routing.skills.choice import Choice
 from moot_coordinator.routing.skills.decide import decide
 from moot_coordinator.routing.skills.encoder import Encoder
-from moot_coordinator.routing.skills.index import SPELLING_CHANCE, Profile, Scores, TeamIndex
+from moot_coordinator.routing.skills.index import SPELLING_CHANCE, Profile, TeamIndex
 from moot_coordinator.routing.skills.meaning import CardMeaning, Chance
 from moot_coordinator.routing.skills.model_files import find_model
 from moot_coordinator.routing.skills.topics import topics_of
 from moot_coordinator.routing.skills.vectors import VectorCache
-from moot_coordinator.routing.skills.words import gist
+from moot_coordinator.routing.skills.words import as_identifier, clauses, gist, is_identifier
 from moot_protocol.card import Card
 
 log = logging.getLogger(__name__)
@@ -50,12 +50,17 @@ class SkillRouter:
         if not cards:
             return Choice([], [], 0.0, "There is no agent to choose from.", False)
         index = self._index(dict(cards))
+        encoder = self._encoder
 
-        def score(part: str) -> Scores:
-            return index.scores(part, self._encoder.encode(part) if self._encoder else None)
-
-        choice = decide(gist(text), index, score, top, last)
-        if self._encoder:
+        read = text = gist(text)
+        if index.takes_identifiers and (is_identifier(text) or (encoder and encoder.is_unknown_word(text))):
+            read = as_identifier(text)
+        parts = clauses(read) if top > 1 else []
+        texts = [read, *(read[part] for part in parts)]
+        embeddings = encoder.encode_with_parts(read, parts) if encoder else [None] * len(texts)
+        whole, *by_clause = map(index.scores, texts, embeddings)
+        choice = decide(text, index, whole, by_clause, top, last)
+        if encoder:
             return choice
         why = "no embedding model is set" if self._model == NO_MODEL else f"the model {self._model} could not be loaded"
         return replace(choice, reason=f"{choice.reason.removesuffix('.')} (lexical match only: {why}).")

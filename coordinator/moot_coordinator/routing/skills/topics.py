@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from moot_coordinator.routing.skills.lexical import Grams, grams
-from moot_coordinator.routing.skills.words import WORD, gist
+from moot_coordinator.routing.skills.words import WORD, as_identifier, gist, is_identifier
 from moot_protocol.card import Card, Skill
 
 
@@ -20,7 +20,8 @@ class Topic:
 
     @property
     def texts(self) -> tuple[str, ...]:
-        return (self.heading, *self.examples)
+        """What the model is given."""
+        return (self.heading, *(as_identifier(text) if is_identifier(text) else gist(text) for text in self.examples))
 
 
 def topics_of(name: str, card: Card) -> list[Topic]:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from moot_coordinator.routing.skills.encoder import Encoder, Floats, unit
 
-FORMAT = 1  # Raise it when the same texts and model would give another file.
+FORMAT = 3  # Raise it when the same texts and model would give another file.
 TOKEN_SCALE = 127
 
 

@@ -11,7 +11,7 @@ FUNCTION_WORDS = frozenset(
     )
 )
 
-MAX_CHARACTERS = 600
+MAX_CHARACTERS = 500
 MAX_CLAUSES = 4
 
 _BOUNDARY = re.compile(r"(?<=[.?!;])\s+|[。？！；\n]|,?\s+(?:and|as well as|along with|plus)\s+", re.IGNORECASE)
@@ -33,12 +33,14 @@ def gist(text: str) -> str:
     return text.encode(errors="replace").decode()  # The tokenizer refuses lone surrogates.
 
 
-def spelled_out(text: str, *, unknown_word: bool = False) -> str:
-    """Says so when a text is a bare identifier, which would otherwise be read as the words in it."""
+def is_identifier(text: str) -> bool:
     name = text.strip("`?")
-    if _NAME.fullmatch(name) and not _FILE_ENDING.search(name) and (unknown_word or _CODE_MARK.search(name)):
-        return f"code identifier {name}"
-    return text
+    return bool(_NAME.fullmatch(name) and _CODE_MARK.search(name) and not _FILE_ENDING.search(name))
+
+
+def as_identifier(text: str) -> str:
+    """Says what a bare identifier is. Otherwise it is read as the words in it, and no two look alike."""
+    return f"code identifier {text.strip('`?')}"
 
 
 def opening(text: str) -> tuple[str, ...]:
@@ -49,11 +51,13 @@ def content_words(text: str) -> list[str]:
     return [word for word in WORD.findall(text.casefold()) if word not in FUNCTION_WORDS]
 
 
-def clauses(text: str) -> list[str]:
+def clauses(text: str) -> list[slice]:
     """The parts of a request that might each need an agent of their own; none if it is all one."""
-    parts = [part for part in _BOUNDARY.split(text) if content_words(part) and len(WORD.findall(part)) > 1]
+    edges = [0, *(edge for boundary in _BOUNDARY.finditer(text) for edge in boundary.span()), len(text)]
+    parts = [slice(*span) for span in zip(edges[::2], edges[1::2], strict=True)]
+    parts = [part for part in parts if content_words(text[part]) and len(WORD.findall(text[part])) > 1]
     if len(parts) > MAX_CLAUSES:
-        parts[MAX_CLAUSES - 1 :] = [" ".join(parts[MAX_CLAUSES - 1 :])]
+        parts[MAX_CLAUSES - 1 :] = [slice(parts[MAX_CLAUSES - 1].start, len(text))]
     return parts if len(parts) > 1 else []
 
 
