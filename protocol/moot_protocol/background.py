@@ -31,6 +31,18 @@ class Background:
         task.add_done_callback(self._tasks.discard)
         return task
 
+    @property
+    def busy(self) -> bool:
+        return bool(self._tasks)
+
+    async def wait(self, interruption: asyncio.Event) -> None:
+        """Until one of the tasks ends, or the event is set."""
+        interrupted = asyncio.create_task(interruption.wait())
+        try:
+            await asyncio.wait([*self._tasks, interrupted], return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            interrupted.cancel()
+
     async def close(self) -> None:
         while self._tasks:
             for task in self._tasks:

@@ -156,6 +156,13 @@ class Database:
         self._busy_since = None
         return True
 
+    def shrink(self) -> None:
+        """Gives the space of deleted rows back to the disk."""
+        try:
+            self._connection.executescript("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(PASSIVE)")
+        except sqlite3.Error as error:
+            raise self._error("written", error) from error
+
     def changed_elsewhere(self) -> bool:
         """Whether another process has committed since this was last asked."""
         before, self._seen = self._seen, self._data_version()

@@ -72,13 +72,17 @@ class Usage:
 
 @dataclass(frozen=True)
 class Reply:
-    """A finished piece of work. Where an agent gave several texts, `artifacts` has each one's name and text."""
+    """A finished piece of work.
+
+    Where an agent gave several texts, `artifacts` has each one's name and text. `gaps` say what a team's reply lacks.
+    """
 
     text: str = ""
     data: Any = None
     files: Sequence[File] = ()
     usage: Usage = Usage()
     artifacts: Sequence[dict[str, str]] = field(default=(), kw_only=True, repr=False)
+    gaps: Sequence[str] = field(default=(), kw_only=True, repr=False)
 
     @classmethod
     def of_data(cls, data: Any) -> Self:
@@ -133,3 +137,8 @@ class Message:
         """What one Moot tells another, under the metadata key `moot`."""
         hints = self.metadata.get("moot")
         return hints if isinstance(hints, dict) else {}
+
+
+def is_approval(answer: str) -> bool:
+    """Anything but a plain yes is a refusal."""
+    return answer.strip().lower() in ("yes", "y", "approve")

@@ -14,7 +14,8 @@ TaskState = Literal["working", "waiting", "completed", "failed", "canceled"]
 class Task:
     """A task as it stands. `reply`, `question` and `failure` go with the states completed, waiting and failed.
 
-    `messages` are those that the caller sent, and `usage` is what was spent since the last of them.
+    `messages` are those that the caller sent, and `usage` is what was spent and not yet reported.
+    `gaps` say what a partial reply lacks.
     """
 
     id: str
@@ -26,6 +27,7 @@ class Task:
     question: Question | None = None
     failure: Failure | None = None
     usage: Usage = Usage()
+    gaps: Sequence[str] = ()
 
     @property
     def ended(self) -> bool:

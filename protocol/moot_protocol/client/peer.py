@@ -26,6 +26,9 @@ class Listener(Protocol):
     def accepted(self, task_id: str, context_id: str | None) -> None:
         """The agent has the message. Called at most once."""
 
+    def alive(self) -> None:
+        """The agent has just said that it is still at work on a task that is being followed."""
+
     def progress(self, text: str) -> None: ...
 
     def chunk(self, text: str) -> None: ...
@@ -145,6 +148,7 @@ class Peer:
                 raise CallError(Failure("interrupted", message, "unknown"), "no_task") from error
             if tracker.settled:
                 return self._result(tracker)
+            listener.alive()
             if tracker.note != note and (note := tracker.note):
                 listener.progress(note)
             began = time.monotonic()
@@ -158,6 +162,7 @@ class Peer:
                     if error.failure.code == "too_large":
                         raise
                     subscribe = error.cause == "broken"
+                listener.alive()
             await asyncio.sleep(max(0.0, pause - (time.monotonic() - began)))
             pause = min(pause * 1.5, _LONGEST_POLL_SECONDS)
 

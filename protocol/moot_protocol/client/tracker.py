@@ -114,7 +114,7 @@ class Tracker:
         spent = self._hints.get("usage") or {}
         usage = Usage(max(0, int(spent.get("tokens", 0))), max(0.0, float(spent.get("cost", 0))))
         if self.state == "completed":
-            return replace(self._reply(said), usage=usage)
+            return replace(self._reply(said), usage=usage, gaps=tuple(map(str, self._hints.get("gaps", ()))))
         if self.waiting:
             return replace(self._question(said), usage=usage)
         code: Any = self._hints.get("code") if self._hints.get("code") in get_args(ErrorCode) else "agent_failed"
@@ -147,7 +147,9 @@ class Tracker:
             return Question(said.text, "calls", data=said.data)
         if isinstance(asked := self._hints.get("question"), dict):
             kind: Any = "approval" if asked.get("kind") == "approval" else "question"
-            return Question(said.text, kind, id=_identifier(asked.get("id")))
+            listed = said.data.get("questions", ()) if isinstance(said.data, dict) else ()
+            text = next((str(each["text"]) for each in listed if each["id"] == asked.get("id")), said.text)
+            return Question(text, kind, id=_identifier(asked.get("id")))
         # A sign-in link may come as text, data or a file part.
         details = Reply.of_data(said.data).text if said.data is not None else ""
         lines = [said.text, details if self.state == "auth-required" or not said.text else ""]

@@ -93,6 +93,8 @@ def _status(task: Task, note: str = "") -> pb.TaskStatus:
 def _hints(task: Task) -> Json:
     """What A2A has no field for. Other clients lose nothing by ignoring it."""
     hints: Json = {} if task.usage == Usage() else {"usage": asdict(task.usage)}
+    if task.gaps:
+        hints["gaps"] = list(task.gaps)
     if task.failure:
         hints |= {"code": task.failure.code, "work": task.failure.work}
     if task.question and task.question.kind != "calls":

@@ -36,10 +36,20 @@ class _Live:
 
 
 class AgentHost:
-    """A `TaskService` over one handler."""
+    """A `TaskService` over one handler.
+
+    With no `workspace`, each request names its own: that is for a server that only its parent process calls.
+    """
 
     def __init__(
-        self, handler: Handler, card: Card, store: Path, workspace: Path, limits: Limits, *, idempotent: bool = False
+        self,
+        handler: Handler,
+        card: Card,
+        store: Path,
+        workspace: Path | None,
+        limits: Limits,
+        *,
+        idempotent: bool = False,
     ) -> None:
         self._handler = handler
         self._card = card
@@ -204,7 +214,7 @@ class AgentHost:
             history,
             json.loads(state),
             answer.text if answer else None,
-            self._workspace,
+            self._workspace or Path(hints["workspace"]),
             channel=channel,
         )
 

@@ -1,0 +1,307 @@
+"""The one object behind every door."""
+
+import asyncio
+import base64
+import hashlib
+import secrets
+import time
+from collections.abc import AsyncGenerator, Awaitable, Callable, Mapping
+from contextlib import aclosing, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic_core import to_json
+
+from moot_coordinator.directory import AgentInfo, Directory
+from moot_coordinator.flows import Route, Step
+from moot_coordinator.flows.check import reachable
+from moot_coordinator.interface import Preview, Ranked, Request, result_of
+from moot_coordinator.routing.matcher import Matcher
+from moot_coordinator.runs import events as ev
+from moot_coordinator.runs.hub import Hub
+from moot_coordinator.runs.log import RunLog
+from moot_coordinator.runs.owner import Owner
+from moot_coordinator.runs.store import RunQuery, RunStore
+from moot_coordinator.runs.view import Run, RunEvent, view
+from moot_coordinator.runs.walk import Services
+from moot_coordinator.runs.watching import Watch, log_of
+from moot_coordinator.spec import Budget, unknown
+from moot_protocol import AgentError, Card, Failure, Limits, Reply
+from moot_protocol.background import Background
+from moot_protocol.tasks import Refusal
+from moot_protocol.wire import check_sizes
+
+MAX_HOPS = 8
+_CANCEL_WAIT_SECONDS = 5.0
+
+
+@dataclass(frozen=True)
+class Charter:
+    """What a team is, apart from its agents. `flows` includes `main`."""
+
+    name: str
+    description: str
+    flows: Mapping[str, Step]
+    workspace: Path
+    budget: Budget | None = None
+    limits: Limits = field(default_factory=Limits)
+    caller_approves: bool = False
+
+
+class Coordinator:
+    """Start, watch, answer, cancel and retry, as in `Verbs`. A `user` sees only their own runs; None sees all."""
+
+    def __init__(
+        self,
+        charter: Charter,
+        directory: Directory,
+        matcher: Matcher,
+        store: Path,
+        prune_agents: Callable[[float], Awaitable[None]],
+        *,
+        serving: bool,
+    ) -> None:
+        """One that is `serving` takes up every run whose owner died."""
+        self.charter = charter
+        self.directory = directory
+        self._matcher = matcher
+        self._path = store
+        self._serving = serving
+        self._prune_agents = prune_agents
+        self._copies: dict[str, tuple[Charter, dict[str, Step], dict[str, Any]]] = {}
+        self._allowance = float(charter.limits.runs_per_minute)
+        self._allowance_at = time.monotonic()
+        self._background = Background()
+
+    async def __aenter__(self) -> Self:
+        self._store = RunStore(self._path)
+        self._services = Services(self._store, Hub(), self.directory, self._matcher, self.charter.limits)
+        self._owner = Owner(self._services, orphans=self._serving)
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        try:
+            await self._background.close()
+            await self._owner.close()
+        finally:
+            self._store.close()
+
+    async def start(self, request: Request, user: str | None = None) -> str:
+        return await self._start(request, user, str(self.charter.workspace), None)
+
+    async def _start(self, request: Request, user: str | None, workspace: str, retry_of: str | None) -> str:
+        to = request.to or "main"
+        self._admit(request, to)
+        flows, copy = self._flows_for(to)
+        run_id = _identifier("r", to_json([user or "", request.id]) if request.id else None)
+        started = ev.Started(
+            request=Reply(request.text or _text_of(request.data), request.data, tuple(request.files)),
+            to=to,
+            thread=request.thread or _identifier("t"),
+            flows=copy,
+            user=user or "",
+            budget=self.charter.budget.model_dump(exclude_none=True) if self.charter.budget else None,
+            message_id=request.id,
+            hops=request.hops,
+            workspace=workspace,
+            retry_of=retry_of,
+        )
+
+        async def create() -> None:
+            if await self._store.create(run_id, started, _thread_busy):
+                self._owner.begin(run_id, (started, flows))
+
+        await self._background.finish(create())
+        return run_id
+
+    def _admit(self, request: Request, to: str) -> None:
+        limits, members = self.charter.limits, self.directory.members
+        if to not in self.charter.flows and (to not in members or members[to].policy.internal):
+            message = unknown("agent or flow", to[:80], [*self.directory.public, *self.charter.flows])
+            raise Refusal(message[0].upper() + message[1:])
+        if not (request.text.strip() or request.data is not None or request.files):
+            raise Refusal("The request is empty. Say what the team should do.")
+        if request.hops >= MAX_HOPS:
+            raise Refusal(f"The request has made {MAX_HOPS} hops between teams, the most allowed. Is there a circle?")
+        try:
+            check_sizes(request.data, request.files, limits)
+            size = len(to_json([request.text, request.data, request.files, request.thread]))
+        except AgentError as error:
+            raise Refusal(str(error)) from error
+        except ValueError as error:
+            raise Refusal("The request must be valid Unicode text, and its data plain JSON.") from error
+        if size > limits.request_bytes:
+            raise Refusal(
+                f"The request is over {limits.request_bytes:,} bytes. Send less, or raise limits.request_bytes."
+            )
+        if len(self._owner.runners) >= limits.runs:
+            raise Refusal(f"{limits.runs:,} runs are under way. Try again shortly, or raise limits.runs.", "busy")
+        now, rate = time.monotonic(), limits.runs_per_minute
+        self._allowance, self._allowance_at = min(rate, self._allowance + (now - self._allowance_at) * rate / 60), now
+        if self._allowance < 1:
+            raise Refusal(f"Over {rate:,} runs a minute. Try again shortly, or raise limits.runs_per_minute.", "busy")
+        self._allowance -= 1
+
+    def _flows_for(self, to: str) -> tuple[dict[str, Step], dict[str, Any]]:
+        if to not in self._copies or self._copies[to][0] is not self.charter:
+            flows = reachable(to, self.charter.flows)
+            copy = {name: flow.model_dump(mode="json", exclude_defaults=True) for name, flow in flows.items()}
+            self._copies[to] = self.charter, flows, copy
+        return self._copies[to][1:]
+
+    def follow(self, run_id: str, user: str | None = None) -> Watch:
+        """For a door that needs the run's log as well as its events."""
+        return Watch(run_id, user, self._services, self._owner)
+
+    async def watch(self, run_id: str, user: str | None = None) -> AsyncGenerator[RunEvent]:
+        watch = self.follow(run_id, user)
+        async with aclosing(watch.events()) as events:
+            async for event in events:
+                if event:
+                    yield event
+        yield RunEvent(type="ended" if watch.log.ended else "waiting", run_id=run_id, run=view(watch.log))
+
+    async def answer(
+        self,
+        run_id: str,
+        text: str,
+        question_id: str | None = None,
+        user: str | None = None,
+        message_id: str | None = None,
+    ) -> None:
+        """The first answer to a question wins. The same `message_id` again is not an error, and does nothing."""
+
+        def decide(events: list[ev.Event]) -> ev.Answered | None:
+            log = log_of(run_id, events, user)
+            if message_id and any(answered.message_id == message_id for answered in log.answers.values()):
+                return None
+            said = text.encode(errors="replace").decode()
+            return ev.Answered(id=open_question(log, question_id).id, text=said, user=user or "", message_id=message_id)
+
+        await self._post(run_id, decide)
+
+    async def cancel(self, run_id: str, user: str | None = None) -> Run:
+        def decide(events: list[ev.Event]) -> ev.Cancel | None:
+            log = log_of(run_id, events, user)
+            if log.ended:
+                raise Refusal(f"Run {run_id} is already {log.status}, so there is nothing to cancel.", "wrong_state")
+            return None if log.canceling else ev.Cancel(user=user or "")
+
+        await self._post(run_id, decide)
+        with suppress(TimeoutError):  # An owner that is stuck will see the cancel when it wakes.
+            async with asyncio.timeout(_CANCEL_WAIT_SECONDS):
+                return await result_of(self.watch(run_id, user))
+        return await self.get(run_id, user)
+
+    async def _post(self, run_id: str, decide: Callable[[list[ev.Event]], ev.Answered | ev.Cancel | None]) -> None:
+        async def post() -> None:
+            await self._store.post(run_id, decide)
+            self._services.hub.publish(run_id, None)
+            await self._owner.take_up(run_id)
+
+        await self._background.finish(post())
+
+    async def retry(self, run_id: str, user: str | None = None) -> str:
+        log = await self.log(run_id, user)
+        if not log.ended:
+            raise Refusal(f"Run {run_id} has not ended. Wait for it, answer it or cancel it first.", "wrong_state")
+        started, asked = log.started, log.started.request
+        request = Request(asked.text, started.to, started.thread, asked.data, asked.files, hops=started.hops)
+        return await self._start(request, started.user, started.workspace, run_id)
+
+    async def log(self, run_id: str, user: str | None = None) -> RunLog:
+        events = [event for _, event in await self._store.read(run_id)]
+        runner = self._owner.runners.get(run_id)
+        return log_of(run_id, [*events, runner.unstored] if runner and runner.unstored else events, user)
+
+    async def get(self, run_id: str, user: str | None = None) -> Run:
+        return view(await self.log(run_id, user))
+
+    async def find(self, query: RunQuery) -> list[RunLog]:
+        logs = []
+        for run_id in await self._store.find(query):
+            with suppress(Refusal):  # It was pruned in between.
+                logs.append(await self.log(run_id))
+        return logs
+
+    async def count(self, query: RunQuery) -> int:
+        return await self._store.count(query)
+
+    async def runs(
+        self, limit: int, thread: str | None = None, status: str | None = None, user: str | None = None
+    ) -> list[Run]:
+        return [view(log) for log in await self.find(RunQuery(limit, user, thread, [status] if status else ()))]
+
+    async def prune(self, before: float) -> int:
+        await self._prune_agents(before)
+        return await self._store.prune(before)
+
+    async def agents(self) -> list[AgentInfo]:
+        return await self.directory.describe()
+
+    async def offers(self) -> dict[str, Card]:
+        """What callers can ask for by name: the public agents, and the flows that say what they do."""
+        public = self.directory.public
+        known = await self.directory.cards(public)
+        flows = {name: flow.card(name) for name, flow in self.charter.flows.items() if flow.description or flow.skills}
+        return {name: known.get(name, Card(name)) for name in public} | flows
+
+    async def route(self, text: str, top: int | None = None) -> Preview:
+        """As the main flow would choose by skills or, if it is not such a route, as the default one would."""
+        main = self.charter.flows["main"]
+        if not (isinstance(main, Route) and main.by == "skills"):
+            main = Route(route="all", top=3)
+        names = main.candidates(self.directory.public)
+        cards = await self.directory.cards(names)
+        cards |= {name: flow.card(name) for name in names if (flow := self.charter.flows.get(name))}
+        preview = await preview_of(self._matcher, text, cards, top or main.top)
+        if main.takes_all(names):
+            return preview.model_copy(
+                update={"agents": names, "reason": f"{names[0]} is the only agent.", "confidence": 1.0}
+            )
+        return preview
+
+
+async def preview_of(matcher: Matcher, text: str, cards: Mapping[str, Card], top: int) -> Preview:
+    choice = await matcher.choose(text, cards, top)
+    ranking = [Ranked(agent=m.agent, score=round(m.score, 4), skill=m.skill, example=m.example) for m in choice.ranking]
+    return Preview(agents=list(choice.agents), ranking=ranking, reason=choice.reason, confidence=choice.confidence)
+
+
+def open_question(log: RunLog, question_id: str | None) -> ev.Asked:
+    """The question that an answer is for. Raises Refusal if that is not clear."""
+    if log.ended or log.canceling:
+        raise Refusal(
+            f"Run {log.run_id} is {log.ended.status if log.ended else 'canceled'}, and asks nothing.", "wrong_state"
+        )
+    if question_id in log.open:
+        return log.open[question_id]
+    if question_id in log.answers:
+        raise Refusal(f"Question {question_id} has been answered already. The first answer stands.", "wrong_state")
+    if not log.open:
+        raise Refusal(f"Run {log.run_id} has no open question. Wait for it to go on.", "wrong_state")
+    if not question_id and len(log.open) == 1:
+        return next(iter(log.open.values()))
+    cause = f"No open question has the id {question_id[:80]!r}." if question_id else "Several questions are open."
+    raise Refusal(f"{cause} Say which one this answers, by its id:\n{list_questions(log)}")
+
+
+def list_questions(log: RunLog) -> str:
+    return "\n".join(f"- {asked.id} ({asked.agent or 'approval'}): {asked.text}" for asked in log.open.values())
+
+
+def _thread_busy(events: list[ev.Event], run_id: str) -> ev.Ended:
+    message = f"This thread's run {run_id} waits for an answer. Answer or cancel it, or use another thread.\n"
+    return ev.Ended(
+        status="failed", failure=Failure("thread_busy", message + list_questions(RunLog(run_id, events)), "unstarted")
+    )
+
+
+def _text_of(data: Any) -> str:
+    return "" if data is None else Reply.of_data(data).text
+
+
+def _identifier(prefix: str, seed: bytes | None = None) -> str:
+    bits = hashlib.sha256(seed).digest() if seed else secrets.token_bytes(10)
+    return f"{prefix}_{base64.b32encode(bits).decode().lower()[:12]}"

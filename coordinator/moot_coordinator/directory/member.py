@@ -1,0 +1,123 @@
+"""One agent of the team: its rules, and the servers that can take its calls."""
+
+import asyncio
+import time
+from collections.abc import Collection, Sequence
+from contextlib import AbstractAsyncContextManager, nullcontext, suppress
+from dataclasses import dataclass
+
+from moot_coordinator.directory.source import Source, Status
+from moot_coordinator.spec import Budget
+from moot_protocol import Card, Failure, Skill
+from moot_protocol.client import CallError, Peer
+
+_FAULTS_BEFORE_REST = 5
+_FIRST_REST_SECONDS = 5.0
+_LONGEST_REST_SECONDS = 60.0
+
+
+@dataclass(frozen=True)
+class Policy:
+    """`may_call` are the agents that it may use as tools. `tools` is None unless it can spawn workers."""
+
+    timeout: float = 600.0
+    limit: int | None = None
+    idempotent: bool = False
+    internal: bool = False
+    local: bool = False
+    budget: Budget | None = None
+    may_call: tuple[str, ...] = ()
+    tools: tuple[str, ...] | None = None
+
+
+class Replica:
+    """A source, how busy it is, and whether it is resting after faults in a row."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.busy = 0
+        self.last_used = 0.0
+        self._faults = 0
+        self._rest = 0.0
+        self._rested_at = 0.0
+
+    @property
+    def rest_left(self) -> float:
+        return max(0.0, self._rested_at + self._rest - time.monotonic())
+
+    def answered(self) -> None:
+        self._faults, self._rest = 0, 0.0
+
+    def faulted(self) -> None:
+        self._faults += 1
+        if self._faults >= _FAULTS_BEFORE_REST and not self.rest_left:
+            self._rest = min(self._rest * 2 or _FIRST_REST_SECONDS, _LONGEST_REST_SECONDS)
+            self._rested_at = time.monotonic()
+
+    async def connect(self) -> Peer:
+        """For new work, which a resting replica does not take."""
+        if left := self.rest_left:
+            message = f"It failed {self._faults} times in a row and is being rested. Try again in {left:.0f} s."
+            raise CallError(Failure("unreachable", message, "unstarted", retry_after=left))
+        return await self.source.connect()
+
+
+class Member:
+    """`description` and `skills` add to what the agent's own card says."""
+
+    def __init__(
+        self, name: str, sources: Sequence[Source], policy: Policy, description: str = "", skills: Sequence[Skill] = ()
+    ) -> None:
+        self.name = name
+        self.policy = policy
+        self.replicas = {source.id: Replica(source) for source in sources}
+        self.load = 0  # Calls under way, waiting for a slot, or just routed here.
+        self.slot: AbstractAsyncContextManager[object] = (
+            asyncio.Semaphore(policy.limit) if policy.limit else nullcontext()
+        )
+        self._added = Card(name, description, tuple(skills))
+        self._own: Card | None = None
+        self._card = self._added if description or skills else None
+
+    @property
+    def card(self) -> Card | None:
+        own = next((replica.source.card for replica in self.replicas.values() if replica.source.card), None)
+        if own is not None and own is not self._own:
+            added, self._own = self._added, own
+            # The router reads a card's skills, so an added description is given one.
+            said = (Skill(self.name, added.description),) if added.description and own.skills else ()
+            description = " ".join(dict.fromkeys(filter(None, (added.description, own.description))))
+            self._card = Card(own.name, description, own.skills + (added.skills or said))
+        return self._card
+
+    @property
+    def status(self) -> Status:
+        states = {replica.source.status for replica in self.replicas.values() if not replica.rest_left}
+        return "up" if "up" in states else "idle" if "idle" in states else "down"
+
+    @property
+    def trouble(self) -> str | None:
+        if self.status != "down":
+            return None
+        first = next(iter(self.replicas.values()))
+        return first.source.trouble or "It keeps failing, and is being rested."
+
+    async def wake(self) -> None:
+        """Starts a local agent that is not running. Why that failed, if it did, is for the call to find."""
+        for replica in self.replicas.values():
+            if replica.source.status == "idle":
+                with suppress(CallError):
+                    await replica.source.connect()
+
+    def pick(self, preferred: str | None, tried: Collection[str]) -> Replica | None:
+        """The replica that a conversation is with, else the least busy of those that seem well."""
+
+        def order(replica: Replica) -> tuple[bool, bool, bool, int, float]:
+            source = replica.source
+            down = source.status == "down" and source.id != preferred
+            return bool(replica.rest_left), down, source.id != preferred, replica.busy, replica.last_used
+
+        chosen = min((replica for key, replica in self.replicas.items() if key not in tried), key=order, default=None)
+        if chosen:
+            chosen.last_used = time.monotonic()
+        return chosen

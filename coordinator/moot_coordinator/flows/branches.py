@@ -1,0 +1,98 @@
+"""Running branches at once, for every kind of step that does."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+
+from moot_coordinator.flows.activity import Gate
+from moot_coordinator.flows.scope import Outcome, Scope
+from moot_protocol import Reply
+
+
+@dataclass(frozen=True)
+class Branch:
+    """`scope` has a frame of its own, forked from the step's."""
+
+    label: str | None
+    scope: Scope
+    given: Reply
+    work: Callable[[Scope, Reply], Awaitable[Outcome]]
+
+
+async def run_branches(
+    scope: Scope, branches: Sequence[Branch], *, need: int = 0, race: bool = False, limit: int | None = None
+) -> dict[int, Outcome]:
+    """The outcomes by position, in declared order, of the branches that ended before the step was settled.
+
+    It is settled when all have ended, when `need` successes are out of reach or, in a race, when they are in.
+    """
+    counted: list[int] | None = scope.run.decided(scope.path, "settled")
+    if counted is not None:
+        outcomes = await _Workers(scope, branches, counted, lambda won, lost: False).run(limit)
+    else:
+
+        def settled(won: int, lost: int) -> bool:
+            return (race and won >= need) or len(branches) - lost < need
+
+        outcomes = await _Workers(scope, branches, range(len(branches)), settled).run(limit)
+        if race or len(outcomes) < len(branches):
+            await scope.run.decide(scope.path, "settled", sorted(outcomes))
+    if len(outcomes) < len(branches):
+        await scope.run.abandon(scope.path)
+    ordered = dict(sorted(outcomes.items()))
+    for index, outcome in ordered.items():
+        scope.frame.join(branches[index].scope.frame, outcome)
+    return ordered
+
+
+class _Workers:
+    def __init__(
+        self, scope: Scope, branches: Sequence[Branch], wanted: Sequence[int], settled: Callable[[int, int], bool]
+    ) -> None:
+        self._activity = scope.activity
+        self._branches = branches
+        self._wanted = wanted
+        self._next = iter(wanted)
+        self._settled = settled
+        self._done = Gate(scope.activity)
+        self._over = False
+        self._won = 0
+        self._outcomes: dict[int, Outcome] = {}
+
+    async def run(self, limit: int | None) -> dict[int, Outcome]:
+        count = min(limit or len(self._wanted), len(self._wanted))
+        if count <= 1:
+            await self._work()
+            return self._outcomes
+        self._activity.add(count)
+        workers = [asyncio.create_task(self._work()) for _ in range(count)]
+        for worker in workers:
+            worker.add_done_callback(self._ended)
+        try:
+            await self._done.wait()
+        finally:
+            self._over = True
+            for worker in workers:
+                worker.cancel()
+            results = await asyncio.gather(*workers, return_exceptions=True)
+        for result in results:
+            if isinstance(result, Exception):
+                raise result
+        return self._outcomes
+
+    def _ended(self, worker: asyncio.Task[None]) -> None:
+        if not worker.cancelled() and worker.exception():
+            self._done.open()
+        self._activity.add(-1)
+
+    async def _work(self) -> None:
+        while not self._over and (index := next(self._next, None)) is not None:
+            branch = self._branches[index]
+            outcome = await branch.work(branch.scope, branch.given)
+            if self._over:
+                return
+            self._outcomes[index] = outcome
+            self._won += isinstance(outcome, Reply)
+            if len(self._outcomes) == len(self._wanted) or self._settled(self._won, len(self._outcomes) - self._won):
+                self._over = True
+                self._done.open()

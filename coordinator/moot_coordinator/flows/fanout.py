@@ -1,0 +1,65 @@
+"""What `parallel`, `map` and `route` share: how many branches must succeed, and how their replies are merged."""
+
+from collections.abc import Iterator, Sequence
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator
+
+from moot_coordinator.flows.branches import Branch, run_branches
+from moot_coordinator.flows.merge import METHODS, labelled, merge
+from moot_coordinator.flows.scope import Outcome, Scope
+from moot_coordinator.flows.step import Step
+from moot_coordinator.spec import Place
+from moot_protocol import Failure, Reply
+
+_FAILURES_SHOWN = 5
+
+
+def _check_need(value: Any) -> Any:
+    if value != "all" and (type(value) is not int or value < 1):
+        raise ValueError("need is a whole number from 1 up, or `all`")
+    return value
+
+
+class FanOut(Step):
+    need: Annotated[int | Literal["all"], BeforeValidator(_check_need)] = 1
+    merge: str = "sections"
+
+    def agent_parts(self) -> Iterator[tuple[Place, str]]:
+        if self.merge not in METHODS:
+            yield ("merge",), self.merge
+
+    def branch(self, step: Step, scope: Scope, given: Reply) -> Branch:
+        return Branch(step.as_ or step.callee, scope, given, step.execute)
+
+    async def fan_out(
+        self,
+        scope: Scope,
+        given: Reply,
+        branches: Sequence[Branch],
+        *,
+        race: bool = False,
+        limit: int | None = None,
+        as_list: bool = False,
+    ) -> Outcome:
+        need = len(branches) if self.need == "all" else self.need
+        outcomes = await run_branches(scope, branches, need=need, race=race, limit=limit)
+        sections = labelled([branch.label for branch in branches], outcomes)
+        failed = [(section.label, section.outcome) for section in sections if isinstance(section.outcome, Failure)]
+        if len(sections) - len(failed) < need:
+            return _not_enough(scope, failed, need, len(branches))
+        if race:  # A branch that failed lost the race like any other, so the answer does not depend on when it did.
+            sections = [section for section in sections if isinstance(section.outcome, Reply)]
+        else:
+            scope.frame.gaps += [f"Step {scope.path} lacks {label}, which failed." for label, _ in failed]
+        return await merge(self.merge, sections, scope, given, as_list=as_list)
+
+
+def _not_enough(scope: Scope, failed: Sequence[tuple[str, Failure]], need: int, count: int) -> Failure:
+    first = failed[0][1]
+    if count == 1:
+        return first
+    lines = [f"Step {scope.path} needs {need} of its {count} branches to succeed, and {len(failed)} failed:"]
+    lines += [f"- {failure.message}" for _, failure in failed[:_FAILURES_SHOWN]]
+    unknown = any(failure.work == "unknown" for _, failure in failed)
+    return Failure(first.code, "\n".join(lines), "unknown" if unknown else "ended")

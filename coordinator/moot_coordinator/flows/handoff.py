@@ -1,0 +1,87 @@
+"""`handoff`: agents pass a request among themselves until one answers it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from pydantic import Field, PositiveInt
+
+from moot_coordinator.flows.call import call_of
+from moot_coordinator.flows.deciding import Invalid, as_object, available, cards_of, roster, sent_back, twice_invalid
+from moot_coordinator.flows.scope import Outcome, Scope
+from moot_coordinator.flows.step import Step
+from moot_coordinator.flows.templates import transcript
+from moot_coordinator.routing.decision import Decision
+from moot_coordinator.spec import Place
+from moot_protocol import Failure, Reply
+
+_TURNS_SHOWN = 10
+
+
+class Handoff(Step):
+    kind = "handoff"
+
+    handoff: list[str] = Field(min_length=1)
+    max: PositiveInt = 10
+
+    def parts(self) -> Iterator[tuple[Place, str]]:
+        for index, name in enumerate(self.handoff):
+            yield ("handoff", index), name
+
+    async def run(self, scope: Scope, given: Reply) -> Outcome:
+        names, note = available(self.handoff, scope) or self.handoff, f"holder {scope.path}"
+        holder = last if (last := scope.run.earlier.get(note, "")) in names else names[0]
+        passes: list[dict[str, str]] = []
+        for turn in range(self.max):
+            inner, others = scope.child(turn), [name for name in names if name != holder]
+            scope.run.notes[note] = holder
+            prompt = await _prompt(scope, given, others, passes)
+            outcome, passed = await _hear(inner, holder, prompt, others)
+            if passed is None:
+                return outcome
+            target, reason = str(passed["handoff"]), str(passed.get("reason") or "")
+            await scope.run.route(inner.path, given, Decision("handoff", (target,), 1.0, reason))
+            passes.append({"from": holder, "to": target, "reason": reason})
+            holder = target
+        scope.stop_at_max(self.max, "turns")
+        return outcome
+
+
+async def _hear(
+    scope: Scope, holder: str, prompt: Reply, others: Sequence[str]
+) -> tuple[Outcome, dict[str, Any] | None]:
+    """The holder's reply and, if that passes the request on, its decision. An invalid one is sent back once."""
+    for inner in (scope, scope.child("@again")):
+        reply = await call_of(holder).execute(inner, prompt)
+        if isinstance(reply, Failure):
+            return reply, None
+        try:
+            decision = as_object(reply)
+        except Invalid:
+            return reply, None
+        if not decision.get("handoff"):
+            return reply, None
+        if decision["handoff"] in others:
+            return reply, decision
+        reason = f"{decision['handoff']!r} is not one of the others: {', '.join(others) or 'there are none'}"
+        prompt, said = sent_back(prompt, reply, reason), reply.text
+    return await twice_invalid(scope, holder, said, reason), None
+
+
+async def _prompt(scope: Scope, given: Reply, others: Sequence[str], passes: list[dict[str, str]]) -> Reply:
+    listed, entries = roster(others, await cards_of(others, scope))
+    parts = [given.text, "---"]
+    facts: dict[str, Any] = {"role": "handoff", "request": given.text, "agents": entries, "handoffs": list(passes)}
+    if given.data is not None:
+        facts["data"] = given.data
+    if passes:
+        # Whoever had the conversation has it in their own context; a newcomer does not.
+        if history := list(scope.run.history[-_TURNS_SHOWN:]):
+            facts["history"] = history
+            parts.append(f"Earlier in this conversation:\n{transcript(history)}")
+        parts += [f"{each['from']} passed this to {each['to']}: {each['reason']}" for each in passes]
+    parts.append(
+        'Answer the request above. If a colleague fits it better, reply with only {"handoff": "name", "reason": "why"}.'
+        f" Your colleagues:\n{listed or '(none)'}"
+    )
+    return replace(given, text="\n\n".join(parts), data=facts)

@@ -1,0 +1,125 @@
+"""What a step can see and do while it runs."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, Protocol
+
+from moot_coordinator.directory import Directory
+from moot_coordinator.flows.activity import Activity
+from moot_coordinator.routing.decision import Decision
+from moot_coordinator.routing.matcher import Matcher
+from moot_coordinator.spec import Budget
+from moot_protocol import Failure, Limits, Reply
+
+if TYPE_CHECKING:
+    from moot_coordinator.flows.step import Step
+
+Outcome = Reply | Failure
+
+
+class Runtime(Protocol):
+    """The run, as flows see it. Whatever is not a pure function of earlier events goes through here to the journal.
+
+    `earlier` is what the thread's earlier runs left in `notes`.
+    """
+
+    request: Reply
+    history: Sequence[dict[str, str]]
+    earlier: Mapping[str, str]
+    notes: dict[str, str]
+    flows: Mapping[str, "Step"]
+    directory: Directory
+    matcher: Matcher
+    limits: Limits
+
+    async def call(
+        self,
+        scope: "Scope",
+        agent: str,
+        given: Reply,
+        *,
+        timeout: float | None = None,
+        hints: dict[str, Any] | None = None,
+    ) -> Outcome:
+        """Calls the agent as the step at `scope.path`."""
+
+    async def approve(self, scope: "Scope", text: str, given: Reply) -> str:
+        """A person's answer."""
+
+    async def routed(self, path: str, given: Reply) -> Decision | None:
+        """The choice that was made here before, if any."""
+
+    async def route(self, path: str, given: Reply, decision: Decision) -> None:
+        """Journals a choice, unless one is there already."""
+
+    def decided(self, path: str, what: str) -> Any:
+        """The value that was journalled here before, or None."""
+
+    async def decide(self, path: str, what: str, value: Any) -> None:
+        """Journals a value, unless one is there already."""
+
+    async def abandon(self, path: str) -> None:
+        """Cancels the unfinished calls below the path, and withdraws their questions."""
+
+    async def next_turn(self, key: str) -> int:
+        """A counter that all runs share."""
+
+    def time_spent(self, path: str) -> float:
+        """How long agents had worked below the path before the run was last taken up."""
+
+
+@dataclass
+class Frame:
+    """The run's memory as one branch sees it, and the reasons why that branch's answer is partial."""
+
+    memory: dict[str, Reply] = field(default_factory=dict)
+    written: dict[str, Reply] = field(default_factory=dict)
+    gaps: list[str] = field(default_factory=list)
+
+    def remember(self, name: str, reply: Reply) -> None:
+        self.memory[name] = self.written[name] = reply
+
+    def join(self, branch: "Frame", outcome: Outcome) -> None:
+        for name, reply in branch.written.items():
+            self.remember(name, reply)
+        if isinstance(outcome, Reply):
+            self.gaps += branch.gaps
+
+
+@dataclass(frozen=True)
+class Allowance:
+    """A budget for the calls below `path`. `key` is where the team file sets it."""
+
+    path: str
+    key: str
+    budget: Budget
+
+
+@dataclass(frozen=True)
+class Scope:
+    """`fresh`, `retries` and `cache` hold for every call below the step that set them.
+
+    `final` is true where the step's reply will be the run's answer as it stands, so it can be streamed to the caller.
+    """
+
+    run: Runtime
+    activity: Activity
+    frame: Frame
+    path: str = ""
+    names: Mapping[str, Any] = field(default_factory=dict)
+    allowances: tuple[Allowance, ...] = ()
+    fresh: bool = False
+    retries: int = 0
+    cache: float | None = None
+    final: bool = False
+
+    def child(self, name: str | int, *, final: bool = False, **changes: Any) -> "Scope":
+        """Parts that are not agents, flows or numbers start with `@`, so no path can arise twice."""
+        path = f"{self.path}/{name}" if self.path else str(name)
+        return replace(self, path=path, final=final and self.final, **changes)
+
+    def fork(self) -> Frame:
+        return Frame(dict(self.frame.memory))
+
+    def stop_at_max(self, most: int, what: str) -> None:
+        self.frame.gaps.append(f"Step {self.path} stopped at its max of {most} {what}.")

@@ -1,0 +1,28 @@
+"""`sequence`: each step gets the previous reply."""
+
+from collections.abc import Iterator
+
+from pydantic import Field
+
+from moot_coordinator.flows.scope import Outcome, Scope
+from moot_coordinator.flows.step import AnyStep, Step
+from moot_coordinator.spec import Place
+from moot_protocol import Failure, Reply
+
+
+class Sequence(Step):
+    kind = "sequence"
+
+    sequence: list[AnyStep] = Field(min_length=1)
+
+    def parts(self) -> Iterator[tuple[Place, Step]]:
+        for index, step in enumerate(self.sequence):
+            yield ("sequence", index), step
+
+    async def run(self, scope: Scope, given: Reply) -> Outcome:
+        for index, step in enumerate(self.sequence):
+            outcome = await step.execute(scope.child(index, final=index == len(self.sequence) - 1), given)
+            if isinstance(outcome, Failure):
+                return outcome
+            given = outcome
+        return given

@@ -1,0 +1,79 @@
+"""What can be asked of a team, whether its coordinator is in this process or behind a URL."""
+
+from collections.abc import AsyncGenerator, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from pydantic import BaseModel
+
+from moot_coordinator.directory import AgentInfo
+from moot_coordinator.runs.view import Run, RunEvent
+from moot_protocol import File
+
+
+@dataclass(frozen=True)
+class Request:
+    """A request that comes again with the same `id` starts no second run. `hops` counts the teams it has crossed."""
+
+    text: str
+    to: str | None = None
+    thread: str | None = None
+    data: Any = None
+    files: Sequence[File] = ()
+    id: str | None = None
+    hops: int = 0
+
+
+class Ranked(BaseModel):
+    """How well an agent fits, by which skill, and the example that is nearest."""
+
+    agent: str
+    score: float
+    skill: str
+    example: str | None
+
+
+class Preview(BaseModel):
+    """Who a request would go to."""
+
+    agents: list[str]
+    ranking: list[Ranked]
+    reason: str
+    confidence: float
+
+
+class Verbs(Protocol):
+    """Each raises Refusal for what cannot be done."""
+
+    async def start(self, request: Request) -> str:
+        """Stores the request and gives its run's id. The run goes on whether or not anybody watches."""
+
+    def watch(self, run_id: str) -> AsyncGenerator[RunEvent]:
+        """Until the run ends or waits for an answer. Takes the run up if its owner has died."""
+
+    async def answer(self, run_id: str, text: str, question_id: str | None = None) -> None: ...
+
+    async def cancel(self, run_id: str) -> Run: ...
+
+    async def retry(self, run_id: str) -> str:
+        """The id of a new run that reuses what succeeded."""
+
+    async def get(self, run_id: str) -> Run: ...
+
+    async def runs(self, limit: int, thread: str | None = None, status: str | None = None) -> list[Run]: ...
+
+    async def prune(self, before: float) -> int:
+        """Deletes the runs that ended before that time, and gives how many."""
+
+    async def agents(self) -> list[AgentInfo]: ...
+
+    async def route(self, text: str, top: int | None = None) -> Preview: ...
+
+
+async def result_of(events: AsyncGenerator[RunEvent]) -> Run:
+    """Where a watch ends."""
+    run = None
+    async for event in events:
+        run = event.run
+    assert run, "A watch ends with the run."
+    return run

@@ -1,0 +1,239 @@
+"""A call to an agent: its attempts, its questions, and the calls to other agents that it asks for."""
+
+import asyncio
+import itertools
+import random
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+from moot_coordinator.directory import Member
+from moot_coordinator.flows.branches import Branch, run_branches
+from moot_coordinator.flows.merge import Section
+from moot_coordinator.flows.scope import Outcome, Scope
+from moot_coordinator.runs import budgets
+from moot_coordinator.runs import events as ev
+from moot_coordinator.runs.delivery import Delivery
+from moot_coordinator.runs.journal import Journal, digest
+from moot_coordinator.runs.log import CallLog
+from moot_coordinator.runs.reuse import Reusable, without_attempts
+from moot_protocol import Failure, Message, Question, Reply
+from moot_protocol.background import Background
+from moot_protocol.client import Result
+
+_FIRST_BACKOFF_SECONDS = 0.25
+_LONGEST_BACKOFF_SECONDS = 30.0
+# A task whose deadline passed while nobody was watching may have finished in time, so it is still looked at.
+_LOOK_SECONDS = 10.0
+_MAX_EXCHANGES = 200
+
+
+@dataclass(frozen=True)
+class Caller:
+    """What the calls of one run share. `ask` waits for a person's answer."""
+
+    journal: Journal
+    lingering: Background
+    thread: ev.ThreadState
+    reusable: Reusable
+    ask: Callable[[Scope, ev.Asked], Awaitable[str]]
+
+    async def call(
+        self, scope: Scope, agent: str, given: Reply, timeout: float | None, hints: dict[str, Any]
+    ) -> Outcome:
+        calls = self.journal.log.calls
+        attempt = _Attempt(self, scope, agent, given, timeout, hints)
+        for number in itertools.count(2):
+            outcome = await attempt.run()
+            done = calls[attempt.scope.path].finished
+            attempt = replace(attempt, scope=replace(scope, path=f"{scope.path}#{number}"))
+            if attempt.scope.path in calls:
+                continue
+            member = scope.run.directory.members.get(agent)
+            if isinstance(outcome, Reply) or number > scope.retries + 1 or not (done and member):
+                break
+            if (delay := _backoff(outcome, member, number - 2)) is None:
+                break
+            await asyncio.sleep(done.at + delay - time.time())
+        return outcome
+
+
+def _backoff(failure: Failure, member: Member, retried: int) -> float | None:
+    """None when another attempt could repeat work, or could not help."""
+    if failure.code not in ("unreachable", "agent_failed", "timeout", "interrupted"):
+        return None
+    if failure.work == "unknown" and not member.policy.idempotent:
+        return None
+    if (failure.retry_after or 0) > member.policy.timeout:
+        return None
+    delay = min(_FIRST_BACKOFF_SECONDS * 2.0 ** min(retried, 10), _LONGEST_BACKOFF_SECONDS)
+    return max(failure.retry_after or 0, delay * random.uniform(1, 1.25))
+
+
+@dataclass(frozen=True)
+class _Attempt:
+    caller: Caller
+    scope: Scope
+    agent: str
+    given: Reply
+    timeout: float | None
+    hints: dict[str, Any]
+
+    async def run(self) -> Outcome:
+        journal, path = self.caller.journal, self.scope.path
+        member = self.scope.run.directory.members.get(self.agent)
+        if path not in journal.log.calls:
+            await self._begin(member)
+        call = journal.log.calls[path]
+        if not call.finished:
+            await self._finish(call, await self._converse(member, call) if member else Result(self._absent()))
+        assert call.finished
+        return call.finished.reply or call.finished.failure or Failure("interrupted", f"{self.agent} was canceled.")
+
+    def _absent(self) -> Failure:
+        return Failure("no_agent", "It is not in the team, or is switched off with `enabled: false`.", "unstarted")
+
+    def _cache_key(self, fingerprint: str) -> str:
+        started = self.caller.journal.log.started
+        return digest(started.user, started.workspace, fingerprint)
+
+    async def _begin(self, member: Member | None) -> None:
+        """Journals either that the call is being made, or what stands in for it."""
+        journal, scope, given = self.caller.journal, self.scope, self.given
+        log = journal.log
+        fingerprint = digest(self.agent, given.text, given.data, given.files, self.hints.get("spawn"))
+        finished = partial(ev.Finished, path=scope.path, agent=self.agent, digest=fingerprint)
+        if reply := self.caller.reusable.replies.get((without_attempts(scope.path), fingerprint)):
+            return await journal.record(finished(reply=reply, instead="retry"))
+        if scope.cache and (reply := await journal.store.cached(self._cache_key(fingerprint), scope.cache)):
+            return await journal.record(finished(reply=reply, instead="cache"))
+        if refused := budgets.refusal(scope, member, log) if member else self._absent():
+            return await journal.record(finished(failure=self._named(refused), instead="refusal"))
+        shared = not (scope.fresh or scope.cache or self.agent in log.talking)
+        context = (log.contexts.get(self.agent) or self.caller.thread.contexts.get(self.agent)) if shared else None
+        # Not waited for: the Sending that follows is, and events are stored in order.
+        journal.note(
+            ev.Calling(
+                path=scope.path, agent=self.agent, text=given.text, digest=fingerprint, shared=shared, context=context
+            )
+        )
+        return None
+
+    def _named(self, failure: Failure) -> Failure:
+        return replace(failure, message=f"{self.agent}: {failure.message}")
+
+    async def _finish(self, call: CallLog, result: Result) -> None:
+        journal, outcome = self.caller.journal, result.outcome
+        finished = partial(
+            ev.Finished, path=call.path, agent=call.agent, digest=call.digest, context_id=result.context_id
+        )
+        if isinstance(outcome, Failure):
+            # Unless the agent itself said that the task is over, it is told to stop.
+            return await journal.record(finished(failure=self._named(outcome), cancel=result.task_id is None))
+        assert isinstance(outcome, Reply)
+        await journal.record(finished(reply=outcome))
+        if self.scope.cache and not any(
+            each.paused and each.paused.question.kind != "calls" for each in call.exchanges
+        ):
+            await journal.store.cache(self._cache_key(call.digest), self.scope.cache, outcome)
+        return None
+
+    async def _converse(self, member: Member, call: CallLog) -> Result:
+        """Exchanges, until the agent stops asking."""
+        journal = self.caller.journal
+        message = Message("", self.given.text, self.given.data, self.given.files)
+        for number in range(_MAX_EXCHANGES):
+            paused = call.exchanges[number].paused if number < len(call.exchanges) else None
+            if paused is None:
+                result = await self._exchange(member, call, number, message)
+                if not isinstance(result.outcome, Question):
+                    return result
+                if not call.exchanges[number].accepted:
+                    journal.note(
+                        ev.Accepted(path=call.path, task_id=result.task_id or "", context_id=result.context_id)
+                    )
+                await journal.record(paused := ev.Paused(path=call.path, question=result.outcome))
+            question = paused.question
+            answer = await (
+                self._call_others(member, number, question) if question.kind == "calls" else self._ask(number, question)
+            )
+            metadata = {"question_id": question.id} if question.id else {}
+            message = Message("", answer.text, answer.data, (), call.context_id, call.task_id, metadata)
+        return Result(Failure("max_reached", f"It paused {_MAX_EXCHANGES} times in one call, and still did not reply."))
+
+    async def _exchange(self, member: Member, call: CallLog, number: int, message: Message) -> Result:
+        journal = self.caller.journal
+        log, timeout = journal.log, self.timeout or member.policy.timeout
+        hints = self.hints | {"hops": log.started.hops + 1, "turn": call.turn}
+        if member.policy.local:
+            hints["workspace"] = log.started.workspace
+        if left := budgets.tokens_left(self.scope, member, log):
+            hints["budget"] = left
+        metadata = message.metadata | {"moot": hints} | ({"user": log.started.user} if log.started.user else {})
+        seconds = timeout - sum(ended - began for began, ended in call.working_spans())
+        if number < len(call.exchanges):
+            seconds = max(seconds - (time.time() - call.exchanges[number].began), min(timeout, _LOOK_SECONDS))
+        delivery = Delivery(journal, self.caller.lingering, member, call, number, final=self.scope.final)
+        member.load += 1
+        try:
+            async with member.slot:
+                await member.wake()  # Starting a local agent's process is not the agent's own time.
+                async with asyncio.timeout(seconds):
+                    return await delivery.run(replace(message, metadata=metadata))
+        except TimeoutError:
+            if replica := member.replicas.get(call.replica or ""):
+                replica.faulted()
+            said = f"It timed out, with no reply within its timeout of {timeout:g} s. Raise that if need be."
+            return Result(Failure("timeout", said, "unknown" if call.exchanges else "unstarted"))
+        finally:
+            member.load -= 1
+
+    async def _ask(self, number: int, question: Question) -> Reply:
+        path = self.scope.path
+        asked = ev.Asked(
+            path=path,
+            id=question_id(self.caller.journal.log.run_id, path, number),
+            kind="approval" if question.kind == "approval" else "question",
+            agent=self.agent,
+            text=question.text,
+        )
+        return Reply(await self.caller.ask(self.scope, asked))
+
+    async def _call_others(self, member: Member, number: int, question: Question) -> Reply:
+        """An agent uses others as tools through here, so each such call is journalled, budgeted and cancellable."""
+        spawned = self.hints.get("spawn")
+        allowed = [name for name in member.policy.may_call if not spawned or name in spawned["tools"]]
+
+        async def call_other(name: str, scope: Scope, given: Reply) -> Outcome:
+            if name not in allowed:
+                return Failure(
+                    "no_agent", f"{name!r} is not among this agent's tools: {', '.join(allowed) or 'it has none'}."
+                )
+            return await self.caller.call(scope.child(name), name, given, None, {})
+
+        scope = self.scope.child(f"@calls{number}", cache=None)
+        wanted = [call if isinstance(call, dict) else {} for call in question.data["calls"]]
+        names = [str(call.get("agent")) for call in wanted]
+        branches = [
+            Branch(
+                name,
+                scope.child(index, frame=scope.fork()),
+                Reply(str(call.get("instruction", ""))),
+                partial(call_other, name),
+            )
+            for index, (name, call) in enumerate(zip(names, wanted, strict=True))
+        ]
+        sections = [Section(names[index], outcome) for index, outcome in (await run_branches(scope, branches)).items()]
+        replies = [
+            {"agent": each.label, "text": each.outcome.text}
+            if isinstance(each.outcome, Reply)
+            else {"agent": each.label} | each.value
+            for each in sections
+        ]
+        return Reply("\n\n".join(map(str, sections)), {"replies": replies})
+
+
+def question_id(run_id: str, path: str, number: int) -> str:
+    return f"q_{digest(run_id, path, number)[:10]}"

@@ -1,0 +1,58 @@
+"""One run's journal, as its owner writes it."""
+
+import asyncio
+import hashlib
+from collections.abc import Callable
+from typing import Any
+
+from pydantic_core import to_json
+
+from moot_coordinator.runs import events as ev
+from moot_coordinator.runs.hub import Hub
+from moot_coordinator.runs.log import RunLog
+from moot_coordinator.runs.store import RunStore
+
+
+def digest(*values: Any) -> str:
+    return hashlib.blake2b(to_json(values), digest_size=16).hexdigest()
+
+
+class Journal:
+    """An event enters `log` at once, so that branches see each other's calls, and is stored in that same order.
+
+    `wake` is called when something needs the owner's attention: a cancel to send, or a write that failed.
+    """
+
+    def __init__(self, log: RunLog, store: RunStore, hub: Hub, wake: Callable[[], None]) -> None:
+        self.log = log
+        self.store = store
+        self.hub = hub
+        self.broken: BaseException | None = None
+        self._wake = wake
+
+    def note(self, *events: ev.Event) -> asyncio.Future[list[int]]:
+        """Stores the events together. Nothing may act on them until they are stored: for that, use `record`."""
+        if self.broken:  # What follows a lost event must not be stored without it.
+            raise self.broken
+        stored = asyncio.ensure_future(self.store.append(self.log.run_id, events))
+        for event in events:
+            self.log.apply(event)
+
+        def written(_: object) -> None:
+            if stored.cancelled():
+                return
+            if error := stored.exception():
+                self.broken = error
+            else:
+                for news in zip(stored.result(), events, strict=True):
+                    self.hub.publish(self.log.run_id, news)
+            if error or self.log.owed_cancels:
+                self._wake()
+
+        stored.add_done_callback(written)
+        return stored
+
+    async def record(self, *events: ev.Event) -> None:
+        await asyncio.shield(self.note(*events))
+        if self.broken:
+            raise self.broken

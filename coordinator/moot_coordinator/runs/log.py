@@ -1,0 +1,185 @@
+"""A run's events, folded into what the runner and the views ask of them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, Literal, assert_never
+
+from moot_coordinator.runs import events as ev
+from moot_protocol import Usage
+
+Status = Literal["working", "input_required", "completed", "failed", "canceled"]
+
+
+def is_under(path: str, prefix: str) -> bool:
+    return not prefix or path == prefix or path.startswith(f"{prefix}/")
+
+
+@dataclass
+class Exchange:
+    """One message to an agent, and what came of it. `began` is when it was first sent."""
+
+    sending: ev.Sending
+    began: float
+    sends: int = 1
+    accepted: bool = False
+    paused: ev.Paused | None = None
+
+
+@dataclass
+class CallLog:
+    """`turn` counts the run's earlier calls to the same agent."""
+
+    path: str
+    agent: str
+    digest: str
+    began: float
+    turn: int
+    calling: ev.Calling | None = None
+    exchanges: list[Exchange] = field(default_factory=list)
+    task_id: str | None = None
+    context_id: str | None = None
+    finished: ev.Finished | None = None
+    released: bool = False
+
+    @property
+    def replica(self) -> str | None:
+        return self.exchanges[-1].sending.replica if self.exchanges else None
+
+    def working_spans(self) -> Iterator[tuple[float, float]]:
+        for exchange in self.exchanges:
+            if end := exchange.paused or self.finished:
+                yield exchange.began, end.at
+
+
+@dataclass
+class Spent:
+    calls: int = 0
+    tokens: int = 0
+    cost: float = 0.0
+
+
+class RunLog:
+    def __init__(self, run_id: str, events: Iterable[ev.Event]) -> None:
+        self.run_id = run_id
+        self.started: ev.Started
+        self.ended: ev.Ended | None = None
+        self.parked: ev.Parked | None = None
+        self.canceling = False
+        self.updated = 0.0
+        self.heard = 0  # How many answers and cancels it holds.
+        self.calls: dict[str, CallLog] = {}
+        self.unfinished: dict[str, CallLog] = {}
+        self.routes: dict[str, ev.Routed] = {}
+        self.decisions: dict[tuple[str, str], Any] = {}
+        self.asked: dict[str, ev.Asked] = {}
+        self.open: dict[str, ev.Asked] = {}
+        self.answers: dict[str, ev.Answered] = {}
+        self.contexts: dict[str, ev.Context] = {}
+        self.talking: set[str] = set()  # Agents whose shared context a call is using.
+        self.owed_cancels: dict[str, CallLog] = {}
+        self.spent_under: defaultdict[str, Spent] = defaultdict(Spent)
+        self.spent_by: defaultdict[str, Spent] = defaultdict(Spent)
+        self._turns: Counter[str] = Counter()
+        for event in events:
+            self.apply(event)
+
+    @property
+    def status(self) -> Status:
+        return self.ended.status if self.ended else "input_required" if self.parked else "working"
+
+    @property
+    def is_working(self) -> bool:
+        return not (self.ended or self.parked)
+
+    def apply(self, event: ev.Event) -> None:
+        match event:
+            case ev.Calling() | ev.Sending() | ev.Accepted() | ev.Paused() | ev.Finished() | ev.Released():
+                self._apply_to_call(event)
+            case ev.Started():
+                self.started, self.updated = event, event.at
+            case ev.Routed():
+                self.routes[event.path] = event
+            case ev.Decided():
+                self.decisions[event.path, event.what] = event.value
+            case ev.Asked():
+                self.asked[event.id] = self.open[event.id] = event
+            case ev.Withdrawn():
+                self.open.pop(event.id, None)
+            case ev.Answered():
+                self.answers[event.id] = event
+                self.open.pop(event.id, None)
+                self.parked, self.heard, self.updated = None, self.heard + 1, event.at
+            case ev.Cancel():
+                self.canceling = True
+                self.parked, self.heard, self.updated = None, self.heard + 1, event.at
+            case ev.Parked():
+                self.parked, self.updated = event, event.at
+            case ev.Ended():
+                self.ended, self.updated = event, event.at
+                self.open.clear()
+            case _:
+                assert_never(event)
+
+    def _apply_to_call(
+        self, event: ev.Calling | ev.Sending | ev.Accepted | ev.Paused | ev.Finished | ev.Released
+    ) -> None:
+        if isinstance(event, ev.Calling | ev.Finished) and event.path not in self.calls:
+            self.calls[event.path] = CallLog(event.path, event.agent, event.digest, event.at, self._turns[event.agent])
+            self._turns[event.agent] += 1
+        call = self.calls[event.path]
+        match event:
+            case ev.Calling():
+                call.calling, self.unfinished[call.path] = event, call
+                self._spend(call, 1, Usage())
+                if event.shared:
+                    self.talking.add(call.agent)
+            case ev.Sending() if event.exchange < len(call.exchanges):
+                before = call.exchanges[event.exchange]
+                call.exchanges[event.exchange] = Exchange(event, before.began, before.sends + 1)
+                call.task_id = call.task_id if event.exchange else None
+            case ev.Sending():
+                call.exchanges.append(Exchange(event, event.at))
+            case ev.Accepted():
+                call.exchanges[-1].accepted = True
+                call.task_id, call.context_id = event.task_id, event.context_id or call.context_id
+            case ev.Paused():
+                call.exchanges[-1].paused = event
+                self._spend(call, 0, event.question.usage)
+            case ev.Finished():
+                self._finish(call, event)
+            case ev.Released():
+                call.released = True
+        if call.finished and call.finished.cancel and call.task_id and not call.released:
+            self.owed_cancels[call.path] = call
+        else:
+            self.owed_cancels.pop(call.path, None)
+
+    def _finish(self, call: CallLog, event: ev.Finished) -> None:
+        call.finished, call.context_id = event, event.context_id or call.context_id
+        self.unfinished.pop(call.path, None)
+        if (outcome := event.reply or event.failure) and not event.instead:
+            self._spend(call, 0, outcome.usage)
+        if call.calling and call.calling.shared:
+            self.talking.discard(call.agent)
+            if call.context_id and call.replica:
+                self.contexts[call.agent] = ev.Context(call.context_id, call.replica)
+
+    def _spend(self, call: CallLog, calls: int, usage: Usage) -> None:
+        if not (calls or usage.tokens or usage.cost):
+            return
+        parts = call.path.split("/")
+        totals = [self.spent_under["/".join(parts[:depth])] for depth in range(len(parts))]
+        for spent in (*totals, self.spent_by[call.agent]):
+            spent.calls += calls
+            spent.tokens += usage.tokens
+            spent.cost += usage.cost
+
+    def working_time(self, prefix: str) -> float:
+        """For how long at least one agent below the path was working."""
+        total = reached = 0.0
+        calls = (call for call in self.calls.values() if is_under(call.path, prefix))
+        for began, ended in sorted(span for call in calls for span in call.working_spans()):
+            total += max(0.0, ended - max(began, reached))
+            reached = max(reached, ended)
+        return total

@@ -1,0 +1,168 @@
+"""One walk of a run's flow. To resume is to walk it again: a step with a journalled outcome returns it at once."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from moot_coordinator.directory import Directory
+from moot_coordinator.flows.activity import Activity, Gate
+from moot_coordinator.flows.call import call_of
+from moot_coordinator.flows.scope import Allowance, Frame, Outcome, Scope
+from moot_coordinator.flows.step import Step
+from moot_coordinator.routing.decision import Decision
+from moot_coordinator.routing.matcher import Matcher
+from moot_coordinator.runs import events as ev
+from moot_coordinator.runs.calls import Caller, question_id
+from moot_coordinator.runs.hub import Hub
+from moot_coordinator.runs.journal import Journal, digest
+from moot_coordinator.runs.log import is_under
+from moot_coordinator.runs.reuse import Reusable
+from moot_coordinator.runs.store import RunStore
+from moot_coordinator.spec import Budget
+from moot_protocol import Limits, Reply
+from moot_protocol.background import Background
+
+
+@dataclass(frozen=True)
+class Services:
+    """What all the runs of a process share."""
+
+    store: RunStore
+    hub: Hub
+    directory: Directory
+    matcher: Matcher
+    limits: Limits
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What a run starts from, beside its own journal."""
+
+    flows: Mapping[str, Step]
+    history: Sequence[dict[str, str]]
+    thread: ev.ThreadState
+    reusable: Reusable
+
+
+class Walk:
+    """The `Runtime` that flows see. `wake` is called when nothing can move until a question is answered."""
+
+    def __init__(
+        self, journal: Journal, services: Services, setting: Setting, lingering: Background, wake: Callable[[], None]
+    ) -> None:
+        self.request = journal.log.started.request
+        self.history = setting.history
+        self.earlier: Mapping[str, str] = setting.thread.notes
+        self.notes: dict[str, str] = {}
+        self.flows = setting.flows
+        self.directory = services.directory
+        self.matcher = services.matcher
+        self.limits = services.limits
+        self.frame = Frame()
+        self.idle = False
+        self._journal = journal
+        self._log = journal.log
+        self._setting = setting
+        self._wake = wake
+        self._resumed = bool(journal.log.calls)
+        self._gates: dict[str, Gate] = {}
+        self._caller = Caller(journal, lingering, setting.thread, setting.reusable, self._ask)
+
+    async def go(self) -> Outcome:
+        started = self._log.started
+        allowances = (Allowance("", "of the team", Budget(**started.budget)),) if started.budget else ()
+        scope = Scope(self, Activity(None, self._moving), self.frame, allowances=allowances, final=True)
+        call = call_of(started.to)
+        # The flow that was asked for is the run itself, so its reply is not also put in memory.
+        return await (call.run if started.to in self.flows else call.execute)(scope, self.request)
+
+    def _moving(self, moving: bool) -> None:
+        self.idle = not moving
+        if self.idle:
+            self._wake()
+
+    @property
+    def memory(self) -> dict[str, str]:
+        return {name: reply.text for name, reply in self.frame.memory.items()}
+
+    @property
+    def thread(self) -> ev.ThreadState:
+        before = self._setting.thread
+        return ev.ThreadState(before.contexts | self._log.contexts, before.notes | self.notes)
+
+    def hear_answers(self) -> None:
+        for key in self._gates.keys() & self._log.answers.keys():
+            self._gates[key].open()
+
+    async def call(
+        self,
+        scope: Scope,
+        agent: str,
+        given: Reply,
+        *,
+        timeout: float | None = None,
+        hints: dict[str, Any] | None = None,
+    ) -> Outcome:
+        return await self._caller.call(scope, agent, given, timeout, hints or {})
+
+    async def approve(self, scope: Scope, text: str, given: Reply) -> str:
+        fingerprint = digest(text, given.text, given.data, given.files)
+        if before := self._setting.reusable.approvals.get((scope.path, fingerprint)):
+            return before
+        key = question_id(self._log.run_id, scope.path, -1)
+        return await self._ask(
+            scope, ev.Asked(path=scope.path, id=key, kind="approval", agent=None, text=text, digest=fingerprint)
+        )
+
+    async def _ask(self, scope: Scope, asked: ev.Asked) -> str:
+        if asked.id not in self._log.asked:
+            await self._journal.record(asked)
+        if asked.id not in self._log.answers:
+            gate = self._gates[asked.id] = Gate(scope.activity)
+            try:
+                await gate.wait()
+            finally:
+                del self._gates[asked.id]
+        return self._log.answers[asked.id].text
+
+    async def routed(self, path: str, given: Reply) -> Decision | None:
+        if before := self._log.routes.get(path):
+            return before.decision
+        routes = self._setting.reusable.routes
+        if routes and (decision := routes.get((path, digest(given.text)))):
+            await self.route(path, given, decision)
+            return decision
+        return None
+
+    async def route(self, path: str, given: Reply, decision: Decision) -> None:
+        if path not in self._log.routes:
+            await self._journal.record(ev.Routed(path=path, decision=decision, digest=digest(given.text)))
+
+    def decided(self, path: str, what: str) -> Any:
+        return self._log.decisions.get((path, what))
+
+    async def decide(self, path: str, what: str, value: Any) -> None:
+        if (path, what) not in self._log.decisions:
+            await self._journal.record(ev.Decided(path=path, what=what, value=value))
+
+    async def abandon(self, path: str) -> None:
+        await abandon(self._journal, path)
+
+    async def next_turn(self, key: str) -> int:
+        return await self._journal.store.next_turn(key)
+
+    def time_spent(self, path: str) -> float:
+        return self._log.working_time(path) if self._resumed else 0.0
+
+
+async def abandon(journal: Journal, prefix: str) -> None:
+    """Closes what is unfinished below the path. The runner then sees from the journal which tasks to cancel."""
+    log = journal.log
+    events: list[ev.Event] = [
+        ev.Finished(path=call.path, agent=call.agent, digest=call.digest, cancel=True)
+        for call in log.unfinished.values()
+        if is_under(call.path, prefix)
+    ]
+    events += [ev.Withdrawn(id=key) for key, asked in log.open.items() if is_under(asked.path, prefix)]
+    if events:
+        await journal.record(*events)
