@@ -1,0 +1,119 @@
+"""The team as an A2A agent: a task is a run and a context is a thread, with the same ids."""
+
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+from dataclasses import replace
+
+from moot_coordinator.coordinator import Coordinator, list_questions
+from moot_coordinator.interface import Request
+from moot_coordinator.runs.log import RunLog, Status
+from moot_coordinator.runs.store import RunQuery
+from moot_coordinator.runs.view import files_of
+from moot_protocol import Card, Message, Question, Skill, Usage
+from moot_protocol.tasks import Note, Piece, Refusal, Task, TaskQuery, TaskState
+
+_STATES: dict[Status, TaskState] = {
+    "working": "working",
+    "input_required": "waiting",
+    "completed": "completed",
+    "failed": "failed",
+    "canceled": "canceled",
+}
+
+
+class TeamService:
+    """A `TaskService`."""
+
+    def __init__(self, coordinator: Coordinator) -> None:
+        self._coordinator = coordinator
+
+    async def card(self) -> Card:
+        charter = self._coordinator.charter
+        cards = await self._coordinator.offers()
+        skills = [
+            replace(skill, tags=(*(tag for tag in skill.tags if tag != name), name))  # The last tag is what `to` takes.
+            for name, card in cards.items()
+            for skill in card.skills or (Skill(name, card.description),)
+        ]
+        return Card(charter.name, charter.description or f"A team of agents: {', '.join(cards)}.", tuple(skills))
+
+    async def send(self, message: Message, user: str) -> str:
+        if message.task_id:
+            log = await self._coordinator.log(message.task_id, user)
+            if message.context_id not in (None, log.started.thread):
+                raise Refusal("The contextId is not that task's. Leave it out, or send the one that the task has.")
+            await self._coordinator.answer(log.run_id, message.text, _named(message, "question_id"), user, message.id)
+            return log.run_id
+        hops = message.hints.get("hops")
+        request = Request(
+            message.text,
+            _named(message, "to"),
+            message.context_id,
+            message.data,
+            message.files,
+            message.id,
+            hops if isinstance(hops, int) and hops > 0 else 0,
+        )
+        return await self._coordinator.start(request, user)
+
+    async def get(self, task_id: str, user: str) -> Task:
+        return _task(await self._coordinator.log(task_id, user))
+
+    async def watch(self, task_id: str, user: str) -> AsyncGenerator[Task | Note | Piece]:
+        watch = self._coordinator.follow(task_id, user)
+        streaming = None
+        async with aclosing(watch.events(past_questions=True)) as events:
+            async for event in events:
+                if event is None:
+                    yield _task(watch.log)
+                elif event.type == "chunk":
+                    # Only one attempt's pieces: if another follows, its whole reply replaces them at the end.
+                    if event.final and event.path == (streaming := streaming or event.path):
+                        yield Piece(event.text)
+                elif event.type != "started" and watch.log.is_working:
+                    yield Note(str(event))
+
+    async def cancel(self, task_id: str, user: str) -> Task:
+        await self._coordinator.cancel(task_id, user)
+        return await self.get(task_id, user)
+
+    async def find(self, query: TaskQuery, user: str) -> tuple[list[Task], int]:
+        statuses = [status for status, state in _STATES.items() if state == query.state]
+        runs = RunQuery(query.limit, user, query.context_id, statuses, query.since, by_update=True, before=query.before)
+        return [_task(log) for log in await self._coordinator.find(runs)], await self._coordinator.count(runs)
+
+
+def _named(message: Message, key: str) -> str | None:
+    value = message.metadata.get(key)
+    if not isinstance(value, str | None):
+        raise Refusal(f"The metadata `{key}` must be a string.")
+    return value
+
+
+def _task(log: RunLog) -> Task:
+    started, ended, asked = log.started, log.ended, log.started.request
+    messages = [Message(started.message_id or log.run_id, asked.text, asked.data, asked.files)]
+    messages += [Message(answered.message_id or key, answered.text) for key, answered in log.answers.items()]
+    spent = log.spent_under[""]
+    return Task(
+        log.run_id,
+        started.thread,
+        _STATES[log.status],
+        log.updated,
+        messages,
+        reply=replace(ended.reply, files=files_of(log)) if ended and ended.reply else None,
+        question=_question(log) if log.status == "input_required" and log.open else None,
+        failure=ended.failure if ended else None,
+        usage=Usage(spent.tokens, spent.cost) if ended else Usage(),
+        gaps=ended.gaps if ended else (),
+    )
+
+
+def _question(log: RunLog) -> Question:
+    """A team that calls this one takes the questions one at a time, from the data."""
+    first, *others = log.open.values()
+    listed = [{"id": q.id, "kind": q.kind, "agent": q.agent, "text": q.text} for q in log.open.values()]
+    several = (
+        f"Several questions are open. Answer each with its id as the metadata `question_id`:\n{list_questions(log)}"
+    )
+    return Question(several if others else first.text, first.kind, data={"questions": listed}, id=first.id)

@@ -1,0 +1,172 @@
+"""The MCP server: what each tool does."""
+
+import asyncio
+import logging
+import re
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from importlib.metadata import version
+from typing import Any
+
+from mcp import types
+from mcp.server.context import ServerRequestContext
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
+from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, StreamableHTTPSessionManager
+from mcp.server.transport_security import TransportSecuritySettings
+from mcp.shared.exceptions import MCPError
+from starlette.routing import Route
+
+from moot_coordinator.coordinator import Coordinator, open_question
+from moot_coordinator.doors.mcp import results, tools
+from moot_coordinator.doors.mcp.waiting import Wait
+from moot_coordinator.interface import Request
+from moot_coordinator.runs.view import Run
+from moot_coordinator.spec import unknown
+from moot_protocol.background import Background
+from moot_protocol.database import StoreError
+from moot_protocol.tasks import Refusal
+
+log = logging.getLogger(__name__)
+
+Context = ServerRequestContext[Any]
+Result = types.CallToolResult | types.InputRequiredResult
+
+WAIT_SECONDS = 40.0
+_FILE_URI = re.compile(r"moot://runs/([^/]+)/files/(\d+)")
+
+
+class McpDoor:
+    def __init__(self, coordinator: Coordinator, wait_seconds: float = WAIT_SECONDS) -> None:
+        self._team = coordinator
+        self._wait_seconds = wait_seconds
+        self._background = Background()
+        self._schemas: tuple[object, dict[str, types.Tool]] = (None, {})
+        self._server: Server[Any] = Server(
+            "moot",
+            version=version("agentmoot"),
+            get_tool_input_schema=lambda name: tool.input_schema if (tool := self._tools().get(name)) else None,
+            on_list_tools=self._list_tools,
+            on_call_tool=self._call_tool,
+            on_list_resources=self._list_resources,
+            on_read_resource=self._read_resource,
+        )
+
+    async def serve_stdio(self) -> None:
+        """Until standard input closes. Meanwhile the SDK points this process's own stdout at stderr."""
+        try:
+            async with stdio_server() as (reading, writing):
+                await self._server.run(reading, writing, self._server.create_initialization_options())
+        finally:
+            await self._background.close()
+
+    @asynccontextmanager
+    async def http_route(self) -> AsyncIterator[Route]:
+        manager = StreamableHTTPSessionManager(
+            self._server,
+            # Host and Origin are checked in front of every route, this one included.
+            security_settings=TransportSecuritySettings(enable_dns_rebinding_protection=False),
+            max_request_body_size=self._team.charter.limits.request_bytes,
+        )
+        try:
+            async with manager.run():
+                yield Route("/mcp", StreamableHTTPASGIApp(manager))
+        finally:
+            await self._background.close()
+
+    def _tools(self) -> dict[str, types.Tool]:
+        """By name, for their schemas, which do not depend on any card."""
+        charter = self._team.charter
+        if self._schemas[0] is not charter:
+            self._schemas = charter, {tool.name: tool for tool in tools.tools("", {}, charter.flows)}
+        return self._schemas[1]
+
+    async def _list_tools(self, context: Context, params: object) -> types.ListToolsResult:
+        charter = self._team.charter
+        return types.ListToolsResult(tools=tools.tools(charter.description, await self._team.offers(), charter.flows))
+
+    async def _call_tool(self, context: Context, params: types.CallToolRequestParams) -> Result:
+        if (tool := self._tools().get(params.name)) is None:
+            raise MCPError(types.INVALID_PARAMS, f"That is an {unknown('tool', params.name[:80], self._tools())}")
+        try:
+            return await self._use(context, params, tools.checked(tool, params.arguments or {}))
+        except (Refusal, StoreError) as error:
+            return results.error_result(str(error))
+        except Exception:
+            log.exception("The tool %s failed", params.name)
+            return results.error_result("Moot met an error of its own. Its log has the details.")
+
+    async def _use(self, context: Context, params: types.CallToolRequestParams, arguments: dict[str, Any]) -> Result:
+        team = self._team
+        if params.name == "list_agents":
+            return results.agents_result([agent for agent in await team.agents() if not agent.internal])
+        if params.name == "list_runs":
+            return results.runs_result(await team.runs(min(arguments.get("limit") or 20, 100), user=""))
+        if params.name == "cancel":
+            return self._shown(await team.cancel(arguments["run_id"], ""), arguments)
+        # A call that returned questions comes again with its run as the state, and must not act a second time.
+        run_id = params.request_state or await self._act(params.name, arguments)
+        wait = Wait(team, context, run_id, arguments.get("wait_seconds", self._wait_seconds))
+        try:
+            outcome = await wait.result((params.input_responses or {}) if params.request_state else None)
+        except asyncio.CancelledError:
+            if params.name not in ("get_run", "answer") and _was_canceled(context):
+                self._background.start(self._cancel(run_id))
+            raise
+        return self._shown(outcome, arguments) if isinstance(outcome, Run) else outcome
+
+    async def _act(self, tool: str, arguments: dict[str, Any]) -> str:
+        """Does what the tool is for, and gives the run to wait on."""
+        team, run_id = self._team, str(arguments.get("run_id"))
+        if tool == "retry":
+            return await team.retry(run_id, "")
+        if tool == "answer":
+            question = open_question(await team.log(run_id, ""), arguments.get("question_id"))
+            if question.kind == "approval" and not team.charter.caller_approves:
+                raise Refusal(
+                    "This is an approval, which an assistant cannot give for its own request. Ask the person to run "
+                    f"`moot answer {run_id} yes --question {question.id}`, then call get_run."
+                )
+            await team.answer(run_id, arguments["text"], question.id, "")
+        elif tool != "get_run":
+            to = arguments.get("to") if tool == "ask" else tools.flow_tools(team.charter.flows)[tool]
+            return await team.start(Request(arguments["request"], to, arguments.get("thread")), "")
+        return run_id
+
+    async def _cancel(self, run_id: str) -> None:
+        with suppress(Refusal):
+            await self._team.cancel(run_id, "")
+
+    def _shown(self, run: Run, arguments: dict[str, Any]) -> types.CallToolResult:
+        approves = self._team.charter.caller_approves
+        return results.run_result(
+            run, caller_approves=approves, offset=arguments.get("offset", 0), step=arguments.get("step")
+        )
+
+    async def _list_resources(self, context: Context, params: object) -> types.ListResourcesResult:
+        """Files are reached by the links in results, not by browsing."""
+        return types.ListResourcesResult(resources=[])
+
+    async def _read_resource(
+        self, context: Context, params: types.ReadResourceRequestParams
+    ) -> types.ReadResourceResult:
+        with suppress(Refusal, IndexError):
+            if found := _FILE_URI.fullmatch(params.uri):
+                file = (await self._team.get(found[1], "")).files[int(found[2])]
+                if file.base64 is None:
+                    link = types.TextResourceContents(uri=params.uri, mime_type="text/uri-list", text=file.uri)
+                    return types.ReadResourceResult(contents=[link])
+                blob = types.BlobResourceContents(uri=params.uri, mime_type=file.media_type, blob=file.base64)
+                return types.ReadResourceResult(contents=[blob])
+        raise MCPError(
+            types.INVALID_PARAMS, "No file has that URI. Use a link from a run's result.", {"uri": params.uri}
+        )
+
+
+def _was_canceled(context: Context) -> bool:
+    """Whether the client sent a cancellation, as opposed to going away.
+
+    The SDK ends the handler in the same way for both, and keeps the difference on the request's channel.
+    """
+    canceled = getattr(context.session._request_outbound, "cancel_requested", None)
+    return bool(canceled and canceled.is_set())
