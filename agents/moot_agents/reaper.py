@@ -1,0 +1,25 @@
+"""A tiny process that kills an agent's programs when the agent is gone, even by `kill -9`.
+
+It reads a process group id on each line, negative once that group has ended. It is run as a script, with no site.
+"""
+
+import contextlib
+import os
+import signal
+import sys
+
+
+def main() -> None:
+    groups: set[int] = set()
+    for line in sys.stdin:
+        if (group := int(line)) > 0:
+            groups.add(group)
+        else:
+            groups.discard(-group)
+    for group in groups:
+        with contextlib.suppress(OSError):
+            os.killpg(group, signal.SIGKILL)
+
+
+if __name__ == "__main__":
+    main()
