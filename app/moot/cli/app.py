@@ -1,0 +1,147 @@
+"""What the commands share: their common options, their event loop, and their exit codes."""
+
+import functools
+import inspect
+import os
+import sys
+from collections.abc import AsyncIterator, Callable, Coroutine
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+
+import typer
+
+from moot.config.errors import TeamError
+from moot.logs import configure_logging, harmless
+
+if TYPE_CHECKING:
+    from moot.config.site import Site
+    from moot.config.team import TeamSpec
+    from moot_coordinator.interface import Verbs
+
+Command = TypeVar("Command", bound=Callable[..., Coroutine[Any, Any, int]])
+
+OK, FAILED, BAD_USAGE, WAITING = 0, 1, 2, 3
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+
+_COMMON: dict[str, tuple[Any, Any]] = {
+    "team": (Annotated[Path | None, typer.Option(metavar="FILE", help="The team file.")], None),
+    "workspace": (Annotated[Path | None, typer.Option(metavar="DIR", help="Where tools and commands work.")], None),
+    "server": (Annotated[str | None, typer.Option(metavar="URL", help="Act on a running `moot up`.")], None),
+    "json": (Annotated[bool, typer.Option("--json", help="Print JSON.")], False),
+    "verbose": (Annotated[bool, typer.Option("--verbose", "-v", help="Log more, to stderr.")], False),
+}
+
+
+@dataclass(frozen=True)
+class Options:
+    team: Path | None = None
+    workspace: Path | None = None
+    server: str | None = None
+    json: bool = False
+    verbose: bool = False
+
+    def site(self, *, look_here: bool = True) -> "Site":
+        from moot.config.site import Site
+
+        here = Path("moot.yaml")
+        return Site.of(self.team or (here if look_here and here.exists() else None), self.workspace)
+
+    def load(self, *, look_here: bool = True) -> tuple["TeamSpec", "Site"]:
+        from moot.config.reading import read_team
+        from moot.config.team import TeamSpec
+
+        site = self.site(look_here=look_here)
+        return read_team(site.file, site.environment) if site.file else TeamSpec(), site
+
+    @asynccontextmanager
+    async def verbs(self) -> AsyncIterator["Verbs"]:
+        if self.server:
+            from moot.remote import connected
+
+            async with connected(self.server, self.site().setting("TOKEN")) as server:
+                yield server
+        else:
+            from moot.assembly import assembled
+
+            async with assembled(*self.load()) as assembly:
+                yield assembly.coordinator
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"moot {version('agentmoot')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _moot(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Print the version.")] = False,
+) -> None:
+    """Makes separate A2A agents one team.
+
+    The team is --team FILE, else moot.yaml in this folder, else the four built-in agents.
+    """
+
+
+def command(*, serves: bool = False) -> Callable[[Command], Command]:
+    """Registers `async def name(options, ...) -> exit code`, with the common options after its own."""
+    common = {name: spec for name, spec in _COMMON.items() if not (serves and name in ("server", "json"))}
+
+    def register(function: Command) -> Command:
+        @functools.wraps(function)
+        def invoke(**arguments: Any) -> None:
+            options = Options(**{name: arguments.pop(name) for name in common})
+            raise typer.Exit(_run(function(options, **arguments), options))
+
+        parameters = list(inspect.signature(function).parameters.values())[1:]
+        parameters += [
+            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
+            for name, (annotation, default) in common.items()
+        ]
+        invoke.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        invoke.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        app.command()(invoke)
+        return function
+
+    return register
+
+
+def _run(work: Coroutine[Any, Any, int], options: Options) -> int:
+    import resource
+
+    import uvloop
+
+    from moot_protocol import AgentError
+    from moot_protocol.address import ListenError
+    from moot_protocol.database import StoreError
+    from moot_protocol.tasks import Refusal
+
+    configure_logging(verbose=options.verbose)
+    sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+    # Every call under way holds a connection, and the usual soft limit is a few hundred.
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, 10_240 if hard < 0 else min(hard, 65_536)), hard))
+    try:
+        code = uvloop.run(work)
+        sys.stdout.flush()
+        return code
+    except (TeamError, ListenError, AgentError, Refusal, StoreError) as error:
+        print(harmless(str(error)), file=sys.stderr)
+        refused = isinstance(error, StoreError) or (isinstance(error, Refusal) and error.kind != "invalid")
+        return FAILED if refused else BAD_USAGE
+    except BrokenPipeError:  # As in `moot runs | head`.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return FAILED
+    except KeyboardInterrupt:
+        return FAILED

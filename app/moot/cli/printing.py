@@ -1,0 +1,122 @@
+"""Runs and lists on a terminal. Agents' text is shown as it was written, with no control character left in it."""
+
+import os
+import re
+import shlex
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from pydantic_core import to_json
+
+from moot.cli.app import Options
+from moot.logs import harmless
+from moot_coordinator.runs.view import Run
+from moot_protocol import File
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+# Markdown is only coloured, never laid out again: a reply may be a program's output, where every space counts.
+_STYLES = (
+    (r"`[^`\n]+`", "cyan"),
+    (r"\*\*[^*\n]+\*\*", "bold"),
+    (r"(?m)^ *```.*$", "dim"),
+    (r"(?m)^#{1,6} .+$", "bold magenta"),
+    (r"(?m)^Failed \(\w+\):", "bold red"),
+)
+
+
+def console(*, stderr: bool = False) -> "Console":
+    from rich.console import Console
+
+    return Console(stderr=stderr, markup=False, highlight=False, emoji=False)
+
+
+def print_json(value: Any, *, indent: int | None = 2) -> None:
+    print(harmless(to_json(value, indent=indent).decode()))
+
+
+def say(text: str, style: str = "") -> None:
+    """To stderr."""
+    if sys.stderr.isatty():
+        console(stderr=True).print(harmless(text), style=style, soft_wrap=True)
+    else:
+        print(harmless(text), file=sys.stderr, flush=True)
+
+
+def print_text(text: str) -> None:
+    if not sys.stdout.isatty():
+        return print(harmless(text), flush=True)
+    from rich.text import Text
+
+    styled = Text(harmless(text))
+    for pattern, style in _STYLES:
+        styled.highlight_regex(pattern, style)
+    return console().print(styled, soft_wrap=True)
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    """One line a row. On a terminal the last column is cut to fit."""
+    table = [list(headings), *([" ".join(harmless(cell).split()) for cell in row] for row in rows)]
+    widths = [max(len(row[column]) for row in table) for column in range(len(headings) - 1)]
+    room = os.get_terminal_size().columns or 10_000 if sys.stdout.isatty() else 10_000
+    for row in table:
+        line = "  ".join([*(cell.ljust(width) for cell, width in zip(row, widths, strict=False)), row[-1]]).rstrip()
+        print(line if len(line) <= room else f"{line[: room - 1]}…")
+
+
+def print_run(run: Run, options: Options) -> None:
+    """The answer alone goes to stdout."""
+    if options.json:
+        return print_json(run)
+    if run.answer:
+        if sys.stdout.isatty():
+            print()
+        print_text(run.answer.rstrip("\n"))
+    if run.error:
+        say(f"\nFailed ({run.error.code}): {run.error.message}", "red")
+    for index, file in enumerate(run.files):
+        say(f"File {file.name}: {_saved(file, options.site().state / 'files' / run.run_id / str(index))}")
+    for gap in run.gaps:
+        say(f"Partial answer: {gap}", "yellow")
+    for question in run.questions:
+        which = f" --question {question.id}" if len(run.questions) > 1 else ""
+        reply = "yes" if question.kind == "approval" else '"..."'
+        print_text(f"{question.agent or 'The flow'} asks: {question.text}")
+        say(f"  moot answer {run.run_id} {reply}{which}{_same_team(options)}", "bold")
+    return say(f"\n{_summary(run)}", "dim")
+
+
+def _summary(run: Run) -> str:
+    usage = run.usage
+    facts = [f"Run {run.run_id} {'waits for an answer' if run.status == 'input_required' else run.status}"]
+    if run.ended:
+        facts[0] += f" in {(run.ended - run.started).total_seconds():.1f} s"
+    facts.append(f"{usage.calls} call{'' if usage.calls == 1 else 's'}")
+    facts += [f"{usage.tokens:,} tokens"] if usage.tokens else []
+    facts += [f"${usage.cost:.4f}"] if usage.cost else []
+    return " · ".join([*facts, f"thread {run.thread}"])
+
+
+def _same_team(options: Options) -> str:
+    given = {
+        "--server": options.server,
+        "--team": options.team,
+        "--workspace": None if options.team else options.workspace,
+    }
+    return "".join(f" {flag} {shlex.quote(str(value))}" for flag, value in given.items() if value)
+
+
+def _saved(file: File, folder: Path) -> str:
+    """Where the file now is. The name is the agent's, so only a plain last part of it is used."""
+    if file.base64 is None:
+        return file.uri
+    path = folder / (re.sub(r"[^\w. -]", "_", file.name.rpartition("/")[2])[-60:].strip(". ") or "file")
+    try:
+        folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+        path.write_bytes(file.read())
+    except (OSError, ValueError) as error:
+        return f"not saved ({error}). `moot show --json` has its bytes."
+    return str(path)

@@ -1,0 +1,1 @@
+"""The team file: its models, and how it is read."""

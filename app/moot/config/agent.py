@@ -1,0 +1,63 @@
+"""What every kind of agent shares. A kind is a subclass, known by its `marks`."""
+
+from collections.abc import Iterator
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar
+
+from pydantic import PositiveFloat, PositiveInt
+
+from moot_coordinator.spec import Budget, Place, SkillSpec, Strict
+from moot_protocol import Card, Handler, Limits, Skill
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """What a local agent needs to know of its team. It is sent to the agent's process as JSON.
+
+    `folder` is where the team file is, `model` is the team's, and `colleagues` describes the agents it may call.
+    """
+
+    folder: Path | None
+    store: Path
+    limits: Limits
+    model: Any = None
+    colleagues: dict[str, str] | None = None
+
+
+class Agent(Strict):
+    marks: ClassVar[tuple[str, ...]]
+
+    description: str = ""
+    skills: tuple[SkillSpec, ...] = ()
+    timeout: PositiveFloat = 600
+    limit: PositiveInt | None = None
+    idempotent: bool = False
+    budget: Budget | None = None
+    enabled: bool = True
+    internal: bool = False
+
+    @property
+    def stated_skills(self) -> tuple[Skill, ...]:
+        return tuple(spec.skill() for spec in self.skills)
+
+    def agents_used(self) -> Iterator[tuple[Place, str]]:
+        """The agents that it may call as tools, each with its place below this one."""
+        yield from ()
+
+    def tool_names(self) -> tuple[str, ...] | None:
+        """None unless it can spawn workers."""
+        return None
+
+
+class LocalAgent(Agent):
+    """One that Moot serves itself. Its code is imported only in the process that serves it."""
+
+    def card(self, name: str, folder: Path | None) -> Card | None:
+        """None if only the running agent can say."""
+        return Card(name, self.description, self.stated_skills)
+
+    def open(self, name: str, around: Surroundings) -> AbstractAsyncContextManager[tuple[Handler, Card]]:
+        """Raises AgentError if it cannot be served."""
+        raise NotImplementedError

@@ -1,0 +1,71 @@
+"""Where a team lives and works: its file, its workspace, its settings and its stores."""
+
+import hashlib
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Self
+
+from dotenv import dotenv_values
+from platformdirs import user_data_path
+
+from moot.config.errors import TeamError
+from moot_protocol.address import Address
+
+
+@dataclass(frozen=True)
+class Site:
+    """`folder` is where paths and modules are found. `environment` includes the `.env` beside the team file."""
+
+    file: Path | None
+    folder: Path | None
+    workspace: Path
+    environment: Mapping[str, str] = field(repr=False)
+
+    @classmethod
+    def of(cls, file: Path | None, workspace: Path | None, folder: Path | None = None) -> Self:
+        workspace = Path(workspace or os.environ.get("CLAUDE_PROJECT_DIR") or Path.cwd()).expanduser().resolve()
+        if not workspace.is_dir():
+            raise TeamError(f"The workspace {workspace} is not a folder. Check --workspace.")
+        if file is None:
+            return cls(None, folder, workspace, dict(os.environ))
+        file = file.expanduser()
+        folder = file.absolute().parent
+        try:
+            saved = dotenv_values(folder / ".env", encoding="utf-8-sig") if (folder / ".env").is_file() else {}
+        except (OSError, UnicodeError) as error:
+            raise TeamError(f"Cannot read {folder / '.env'}. Check that it is UTF-8 text that you may read.") from error
+        return cls(
+            file, folder, workspace, {name: value for name, value in saved.items() if value is not None} | os.environ
+        )
+
+    def setting(self, name: str) -> str | None:
+        return self.environment.get(f"MOOT_{name}", "").strip() or None
+
+    def address(self, host: str, port: int) -> Address:
+        return Address(host, port, self.setting("TOKEN"), self.setting("PUBLIC_URL"))
+
+    @property
+    def home(self) -> Path:
+        return Path(self.setting("HOME") or user_data_path("moot")).expanduser().resolve()
+
+    @property
+    def cache(self) -> Path:
+        return self.home / "cache"
+
+    @property
+    def state(self) -> Path:
+        """This team's own folder. Its name is part of the stored format."""
+        owner = self.file.resolve() if self.file else self.workspace
+        return self.home / "teams" / hashlib.sha256(os.fsencode(owner)).hexdigest()[:16]
+
+    @property
+    def store(self) -> Path:
+        named = self.setting("STORE")
+        if named and "://" in named:
+            raise TeamError("MOOT_STORE must be the path of a SQLite file, not a URL.")
+        return Path(named).expanduser().resolve() if named else self.state / "runs.db"
+
+    def agent_store(self, name: str) -> Path:
+        return self.state / "agents" / f"{name}.db"

@@ -1,0 +1,1 @@
+"""Starting and serving the local agents of a team."""

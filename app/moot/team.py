@@ -1,0 +1,170 @@
+"""A team, from Python."""
+
+import asyncio
+import os
+from collections.abc import AsyncGenerator, Iterable, Mapping
+from contextlib import AsyncExitStack, aclosing, suppress
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import ValidationError
+
+from moot.assembly import Assembly, assembled
+from moot.config.errors import TeamError, explain
+from moot.config.reading import read_team
+from moot.config.site import Site
+from moot.config.team import TeamSpec
+from moot.remote import connected
+from moot_coordinator.flows import Step
+from moot_coordinator.flows.step import KINDS
+from moot_coordinator.interface import Request, Verbs, result_of
+from moot_coordinator.runs.view import Run, RunEvent
+from moot_protocol import File
+from moot_protocol.tasks import Refusal
+
+Location = str | PathLike[str]
+Files = Iterable[File | Location]
+
+
+class Team:
+    """Use it in `async with`. Agents, flows and the other keywords are as in a team file, or are the exported models.
+
+    An agent may also be a function of a `Job`. A run that fails is returned, not raised; a request that cannot be
+    taken raises `Refusal`, and a team that is wrong raises `TeamError`.
+    """
+
+    def __init__(
+        self,
+        agents: Mapping[str, Any] | None = None,
+        flows: Mapping[str, Any] | None = None,
+        *,
+        workspace: Location | None = None,
+        **keys: Any,
+    ) -> None:
+        self._site = Site.of(None, Path(workspace) if workspace else None, Path.cwd())
+        self._spec = _validated({"agents": agents and dict(agents), "flows": flows and dict(flows), **keys})
+        self._server: tuple[str, str | None] | None = None
+        self._assembly: Assembly | None = None
+        self._open: Verbs | None = None
+        self._stack = AsyncExitStack()
+
+    @classmethod
+    def load(cls, path: Location = "moot.yaml", *, workspace: Location | None = None) -> Self:
+        """The team in a file. It shares its runs with the command line."""
+        team = cls()
+        team._site = Site.of(Path(path), Path(workspace) if workspace else None)
+        team._spec = read_team(Path(path).expanduser(), team._site.environment)
+        return team
+
+    @classmethod
+    def connect(cls, url: str, *, token: str | None = None) -> Self:
+        """The team that a running `moot up` serves. `token` defaults to MOOT_TOKEN."""
+        team = cls()
+        team._server = (url, token or os.environ.get("MOOT_TOKEN"))
+        return team
+
+    async def __aenter__(self) -> Self:
+        if self._open:
+            raise RuntimeError("This team is open already.")
+        if self._server:
+            self._open = await self._stack.enter_async_context(connected(*self._server))
+        else:
+            self._assembly = await self._stack.enter_async_context(assembled(self._spec, self._site))
+            self._open = self._assembly.coordinator
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        self._open = self._assembly = None
+        await self._stack.aclose()
+
+    @property
+    def _verbs(self) -> Verbs:
+        if self._open is None:
+            raise RuntimeError("Open the team first, with `async with team:`, or use `ask_sync`.")
+        return self._open
+
+    def add(self, name: str, member: Any) -> None:
+        """Adds an agent or a flow, before or after the team is opened."""
+        if self._server:
+            raise TeamError("A team at a URL is changed in its own team file.")
+        is_flow = isinstance(member, Step) or (isinstance(member, dict) and any(key in KINDS for key in member))
+        key = "flows" if is_flow else "agents"
+        if name in (current := getattr(self._spec, key)):
+            raise TeamError(f"The team already has {name!r}. Choose another name.")
+        self._spec = _validated(dict(self._spec) | {key: {**current, name: member}})
+        if self._assembly:
+            self._assembly.extend(self._spec)
+
+    async def ask(
+        self, text: str, *, to: str | None = None, thread: str | None = None, data: Any = None, files: Files = ()
+    ) -> Run:
+        """The run, once it has ended or waits for an answer. Canceling this call cancels the run."""
+        return await self._wait(await self._verbs.start(_request(text, to, thread, data, files)))
+
+    def ask_sync(
+        self, text: str, *, to: str | None = None, thread: str | None = None, data: Any = None, files: Files = ()
+    ) -> Run:
+        """`ask` for code with no event loop. It opens the team and closes it again."""
+
+        async def once() -> Run:
+            async with self:
+                return await self.ask(text, to=to, thread=thread, data=data, files=files)
+
+        try:
+            asyncio.get_running_loop()
+        except RuntimeError:
+            pass
+        else:
+            raise RuntimeError("An event loop is running here, so use `await team.ask(...)`.")
+        return asyncio.run(once())
+
+    async def stream(
+        self, text: str, *, to: str | None = None, thread: str | None = None, data: Any = None, files: Files = ()
+    ) -> AsyncGenerator[RunEvent]:
+        """`ask`, as the run's events. The last has the `run`. Leaving the loop early leaves the run going."""
+        run_id = await self._verbs.start(_request(text, to, thread, data, files))
+        async with aclosing(self._verbs.watch(run_id)) as events:
+            async for event in events:
+                yield event
+
+    async def answer(self, run_id: str, text: str, question_id: str | None = None) -> Run:
+        """Answers an open question, and carries the run on as `ask` does."""
+        await self._verbs.answer(run_id, text, question_id)
+        return await self.resume(run_id)
+
+    async def resume(self, run_id: str) -> Run:
+        """Waits for a run, taking it up if its owner has died."""
+        return await result_of(self._verbs.watch(run_id))
+
+    async def cancel(self, run_id: str) -> Run:
+        return await self._verbs.cancel(run_id)
+
+    async def retry(self, run_id: str) -> Run:
+        """A new run, which reuses each successful call whose path and input are unchanged."""
+        return await self._wait(await self._verbs.retry(run_id))
+
+    async def get(self, run_id: str) -> Run:
+        """The run as it stands."""
+        return await self._verbs.get(run_id)
+
+    async def _wait(self, run_id: str) -> Run:
+        try:
+            return await self.resume(run_id)
+        except asyncio.CancelledError:
+            with suppress(Refusal):
+                if self._open:
+                    await self._open.cancel(run_id)
+            raise
+
+
+def _validated(keys: dict[str, Any]) -> TeamSpec:
+    try:
+        return TeamSpec.model_validate(keys)
+    except ValidationError as error:
+        raise explain(error) from None
+
+
+def _request(text: str, to: str | None, thread: str | None, data: Any, files: Files) -> Request:
+    attached = [file if isinstance(file, File) else File.of(Path(file).name, Path(file).read_bytes()) for file in files]
+    return Request(text, to, thread, data, attached)
