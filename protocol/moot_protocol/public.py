@@ -1,0 +1,117 @@
+"""HTTP to addresses that a model or a caller chose, which must not reach this machine or its network."""
+
+import socket
+from collections.abc import Collection
+from contextlib import suppress
+from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+from typing import Any
+
+import aiohttp
+from aiohttp.abc import ResolveResult
+from aiohttp.connector import Connection
+from yarl import URL
+
+_GLOBAL_UNICAST = ip_network("2000::/3")
+_NAT64 = ip_network("64:ff9b::/96")
+# Older releases of Python call most of the first global. The second is the host of every Azure virtual machine.
+_INTERNAL = (ip_network("192.0.0.0/24"), ip_network("168.63.129.16/32"))
+
+
+class PrivateAddressError(aiohttp.ClientError):
+    """The host is not on the public internet, and was not allowed by name. Nothing was sent to it."""
+
+    def __init__(self, host: str, port: int) -> None:
+        self.host = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+        super().__init__(f"{host} is a private address, so it was not contacted. To reach it, allow {self.host}.")
+
+
+def public_session(allowed: Collection[str]) -> aiohttp.ClientSession:
+    """A session that raises PrivateAddressError rather than connect to a private address, after redirects too.
+
+    `allowed` lists the exceptions as `host` or `host:port`. It keeps no cookies, and uses no proxy.
+    """
+    return aiohttp.ClientSession(connector=_Connector(_Guard(allowed)), cookie_jar=aiohttp.DummyCookieJar())
+
+
+async def check_public(url: str, allowed: Collection[str]) -> None:
+    """Refuses an address early. DNS may answer differently later, so send with `public_session` all the same.
+
+    Raises PrivateAddressError, ValueError for anything but an http(s) URL, or OSError for an unknown host.
+    """
+    parsed = URL(url)
+    if parsed.scheme not in ("http", "https") or not parsed.raw_host or parsed.port is None:
+        raise ValueError("The address must start with http:// or https://, and name a host.")
+    guard = _Guard(allowed)
+    if _is_literal(parsed.raw_host):
+        guard.check(parsed.raw_host, parsed.port, parsed.raw_host)
+    elif not guard.allows(parsed.raw_host, parsed.port):
+        await guard.resolve(parsed.raw_host, parsed.port, socket.AF_UNSPEC)
+
+
+def is_public(address: str) -> bool:
+    """Whether an IP address, in any spelling, is one machine on the internet. It looks nothing up."""
+    ip = _parse(address)
+    if isinstance(ip, IPv6Address):
+        carried = IPv4Address(ip.packed[-4:]) if ip in _NAT64 else ip.ipv4_mapped or ip.sixtofour
+        return is_public(str(carried)) if carried else ip in _GLOBAL_UNICAST and ip.is_global
+    return ip is not None and ip.is_global and not ip.is_multicast and not any(ip in each for each in _INTERNAL)
+
+
+def parse_host(entry: str) -> tuple[str, int | None]:
+    """An entry of an allow-list as a host and a port, or None for any port. A whole URL stands for its host."""
+    entry = entry.strip()
+    with suppress(ValueError):
+        return str(IPv6Address(entry)), None
+    with suppress(ValueError):
+        url = URL(entry if "://" in entry else f"//{entry}")
+        if url.raw_host and not set(url.raw_host) & set("*, ") and ("://" in entry or "/" not in entry.rstrip("/")):
+            return url.raw_host.rstrip("."), url.port
+    raise ValueError(f"{entry!r} is not a host. Write host or host:port, with no wildcard or range.")
+
+
+def _parse(address: str) -> IPv4Address | IPv6Address | None:
+    with suppress(ValueError):
+        return ip_address(address)
+    with suppress(OSError, ValueError):
+        return IPv4Address(socket.inet_aton(address))  # 127.1, 0x7f000001 and the like
+    return None
+
+
+def _is_literal(host: str) -> bool:
+    """True of every host that aiohttp would connect to without asking the resolver."""
+    return ":" in host or host.replace(".", "").isdigit() or _parse(host) is not None
+
+
+class _Guard(aiohttp.ThreadedResolver):
+    """The addresses checked are the very ones handed to the connector, so DNS cannot change its answer between."""
+
+    def __init__(self, allowed: Collection[str]) -> None:
+        super().__init__()
+        self._allowed = {parse_host(entry) for entry in allowed}
+
+    def allows(self, host: str, port: int) -> bool:
+        name = host.lower().rstrip(".")
+        return (name, None) in self._allowed or (name, port) in self._allowed
+
+    def check(self, host: str, port: int, address: str) -> None:
+        if not is_public(address) and not self.allows(host, port):
+            raise PrivateAddressError(host, port)
+
+    async def resolve(
+        self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_INET
+    ) -> list[ResolveResult]:
+        found = await super().resolve(host, port, family)
+        for result in found:
+            self.check(host, port, result["host"])
+        return found
+
+
+class _Connector(aiohttp.TCPConnector):
+    def __init__(self, guard: _Guard) -> None:
+        super().__init__(resolver=guard)
+        self._guard = guard
+
+    async def connect(self, req: aiohttp.ClientRequest, *args: Any, **kwargs: Any) -> Connection:
+        if _is_literal(host := req.url.raw_host or ""):
+            self._guard.check(host, req.url.port or 0, host)
+        return await super().connect(req, *args, **kwargs)
