@@ -6,8 +6,8 @@ from typing import Any
 
 import duckdb
 
-from moot_agents.builtin.analyst.markup import code
 from moot_agents.builtin.analyst.quoting import identifier, literal
+from moot_agents.builtin.markup import code
 
 _MISSING = "('', '-', '–', '—', 'n/a', 'na', '#n/a', 'null', 'none', 'nan', '\\n')"
 _UNIT = r"[$€£¥₹%]|USD|EUR|GBP|CHF"

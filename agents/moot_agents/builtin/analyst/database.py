@@ -12,9 +12,9 @@ from python_calamine import CalamineError
 
 from moot_agents.builtin.analyst.columns import Reading, TextColumn
 from moot_agents.builtin.analyst.grid import write_grid
-from moot_agents.builtin.analyst.markup import code
 from moot_agents.builtin.analyst.quoting import identifier, literal
 from moot_agents.builtin.analyst.sources import Source
+from moot_agents.builtin.markup import code
 from moot_protocol import AgentError
 
 _LONGEST_CELL = 10_000_000

@@ -11,8 +11,8 @@ from pathlib import Path
 
 from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
-from moot_agents.builtin.analyst.markup import code, some
 from moot_agents.builtin.analyst.sources import Source
+from moot_agents.builtin.markup import code, some
 from moot_protocol import AgentError
 
 Row = tuple[int, list[str]]

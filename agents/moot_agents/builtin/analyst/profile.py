@@ -4,10 +4,10 @@ import re
 from typing import Any
 
 from moot_agents.builtin.analyst.database import Database
-from moot_agents.builtin.analyst.markup import code, count, fenced
 from moot_agents.builtin.analyst.quoting import identifier, literal
 from moot_agents.builtin.analyst.sources import Source
 from moot_agents.builtin.analyst.tables import plain, table
+from moot_agents.builtin.markup import code, count, fenced
 from moot_protocol import Reply
 
 _COLUMNS_SHOWN = 60

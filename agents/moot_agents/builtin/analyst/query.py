@@ -12,10 +12,10 @@ from typing import Any
 import duckdb
 
 from moot_agents.builtin.analyst.database import Database, Table
-from moot_agents.builtin.analyst.markup import code, count, fenced
 from moot_agents.builtin.analyst.quoting import identifier
 from moot_agents.builtin.analyst.sources import Sources
 from moot_agents.builtin.analyst.tables import plain, table
+from moot_agents.builtin.markup import code, count, fenced
 from moot_agents.builtin.masking import mask
 from moot_protocol import AgentError, Reply
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
-from moot_agents.builtin.analyst.markup import code, some
+from moot_agents.builtin.markup import code, some
 from moot_agents.workspace import Workspace
 from moot_protocol import AgentError, File
 

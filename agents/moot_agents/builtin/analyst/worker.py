@@ -6,10 +6,10 @@ import sys
 from pathlib import Path
 
 from moot_agents.builtin.analyst.database import Database
-from moot_agents.builtin.analyst.markup import code, count, some
 from moot_agents.builtin.analyst.profile import profile
 from moot_agents.builtin.analyst.query import find_sql, run_query
 from moot_agents.builtin.analyst.sources import Sources
+from moot_agents.builtin.markup import code, count, some
 from moot_protocol import AgentError, Reply
 
 _FILES_PROFILED = 5

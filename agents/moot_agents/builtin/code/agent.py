@@ -7,6 +7,7 @@ from typing import Any
 
 from moot_agents.builtin.code.sources import Source, is_source, role_weights
 from moot_agents.builtin.code.uses import subject, uses
+from moot_agents.builtin.markup import code, count, fenced
 from moot_agents.builtin.search import report
 from moot_agents.builtin.search.corpus import Corpus
 from moot_agents.builtin.search.ranking import Hit, Search
@@ -51,7 +52,7 @@ def _narrow(sources: list[Source], query: str) -> tuple[list[Source], str, str]:
     rest = _FILE_NAME.sub(lambda match: "" if match[0] in names else match[0], query)
     if not Search(rest, []).terms:
         rest = " ".join(Path(name).stem for name in names)
-    return list(chosen), rest, f"Looking only in {', '.join(map(report.span, names))}."
+    return list(chosen), rest, f"Looking only in {', '.join(map(code, names))}."
 
 
 def _rank(query: str, sources: list[Source], weights: dict[str, float]) -> tuple[list[str], list[dict[str, Any]]]:
@@ -65,7 +66,7 @@ def _rank(query: str, sources: list[Source], weights: dict[str, float]) -> tuple
     sections = [report.summary(search, hits, "source file")]
     for hit, place in zip(hits, places, strict=True):
         title = _title(place) + report.only(search, hit)
-        sections.append(f"{title}\n{report.fenced(place['snippet'], hit.document.suffix)}")
+        sections.append(f"{title}\n{fenced(place['snippet'], hit.document.suffix)}")
     return sections, places
 
 
@@ -96,17 +97,17 @@ def _list_uses(
     used = [use for use in found if use.kind in ("call", "use")]
     defined = [use for use in found if use.kind == "definition"]
     mentions = [use for use in found if use.kind == "mention"]
-    summary = f"Searched {report.count(len(sources), 'source file')} for the name {report.span(name)}: "
-    summary += f"used on {report.count(len(used), 'line')}." if used else "no use found."
+    summary = f"Searched {count(len(sources), 'source file')} for the name {code(name)}: "
+    summary += f"used on {count(len(used), 'line')}." if used else "no use found."
     if used and mentions:
-        summary += f" Left out: {report.count(len(mentions), 'line')} of imports, comments or lists of names."
+        summary += f" Left out: {count(len(mentions), 'line')} of imports, comments or lists of names."
     sections, hits = [summary], []
     for group, limit in ((used or mentions, _MAX_USES), (defined, 3)):
         rows = []
         for use in group[:limit]:
             snippet = report.excerpt(use.source.lines, use.line, use.line + 1, [term], _WIDTH)[0].strip()
             hits.append(_hit(use.source, use.line, use.kind, use.trail, snippet))
-            rows.append(f"- {_title(hits[-1])}: {report.span(snippet)}")
+            rows.append(f"- {_title(hits[-1])}: {code(snippet)}")
         if len(group) > limit:
             rows.append(f"- and {len(group) - limit:,} more. Name a file to see those in it.")
         sections.append("\n".join(rows))
@@ -118,7 +119,7 @@ def _hit(source: Source, line: int, kind: str, trail: tuple[str, ...], snippet: 
 
 
 def _title(hit: dict[str, Any]) -> str:
-    place = report.span(f"{hit['file']}:{hit['line']}")
+    place = code(f"{hit['file']}:{hit['line']}")
     if not hit["symbol"]:
         return place
-    return f"{place} {'defines' if hit['kind'] == 'definition' else 'in'} {report.span(hit['symbol'])}"
+    return f"{place} {'defines' if hit['kind'] == 'definition' else 'in'} {code(hit['symbol'])}"

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from moot_agents.builtin.docs.pages import Page, is_page
+from moot_agents.builtin.markup import code, fenced
 from moot_agents.builtin.masking import mask
 from moot_agents.builtin.search import report
 from moot_agents.builtin.search.corpus import Corpus
@@ -58,11 +59,11 @@ def search_docs(workspace: Path, query: str) -> Reply:
         if any(passage["text"] == earlier["text"] for earlier in passages):
             continue
         passages.append(passage)
-        place = report.span(f"{passage['file']}:{passage['line']}")
+        place = code(f"{passage['file']}:{passage['line']}")
         trail = " > ".join(_title(title) for title in hit.block.trail[-3:])
-        title = place + (f" under {report.span(trail)}" if trail else "") + report.only(search, hit)
+        title = place + (f" under {code(trail)}" if trail else "") + report.only(search, hit)
         # A fence keeps the passage's own headings, images and half-open fences from acting on the answer.
-        sections.append(f"{title}\n{report.fenced(passage['text'], 'text')}")
+        sections.append(f"{title}\n{fenced(passage['text'], 'text')}")
     sections.append(report.not_searched(skipped))
     return Reply("\n\n".join(filter(None, sections)), {"hits": passages})
 

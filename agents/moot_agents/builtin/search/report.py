@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 
+from moot_agents.builtin.markup import code, count, some
 from moot_agents.builtin.masking import mask
 from moot_agents.builtin.search.corpus import D
 from moot_agents.builtin.search.ranking import Hit, Search
@@ -12,25 +13,6 @@ from moot_agents.builtin.search.terms import Term, Text
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f]")
 # Of a minified line only this much is masked. Its cut start is then dropped, as a secret's tail may be there.
 _MASKED_WIDTH = 6000
-
-
-def span(text: str) -> str:
-    ticks = _ticks(text, 1)
-    text = _CONTROL.sub(" ", text)
-    return f"{ticks} {text} {ticks}" if "`" in text else f"`{text}`"
-
-
-def fenced(text: str, language: str = "") -> str:
-    ticks = _ticks(text, 3)
-    return f"{ticks}{language}\n{text}\n{ticks}"
-
-
-def _ticks(text: str, least: int) -> str:
-    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def excerpt(lines: Sequence[str], start: int, end: int, terms: Iterable[Term], width: int) -> list[str]:
@@ -79,11 +61,8 @@ def only(search: Search[D], hit: Hit[D]) -> str:
 
 
 def not_searched(paths: Sequence[str]) -> str:
-    more = f" and {len(paths) - 3:,} more" if len(paths) > 3 else ""
-    return f"Not searched (not UTF-8 text, too large or unreadable): {', '.join(map(span, paths[:3]))}{more}." * bool(
-        paths
-    )
+    return f"Not searched (not UTF-8 text, too large or unreadable): {some(paths, 3)}." if paths else ""
 
 
 def _labels(terms: Iterable[Term]) -> str:
-    return ", ".join(span(term.label[:60]) for term in terms)
+    return ", ".join(code(term.label[:60]) for term in terms)

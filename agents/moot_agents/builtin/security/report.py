@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import asdict
 
-from moot_agents.builtin.analyst.markup import code, count, some
+from moot_agents.builtin.markup import code, count, some
 from moot_agents.builtin.security.credentials import RULE
 from moot_agents.builtin.security.findings import SEVERITIES, Finding, Scanned
 from moot_agents.builtin.security.scanner import is_python
