@@ -1,6 +1,7 @@
 """Every named tool and its options. Checking a team file imports this, so a tool's code loads only when it is made."""
 
 import importlib
+import re
 import shlex
 from collections.abc import Awaitable, Callable
 from pathlib import Path
@@ -27,6 +28,12 @@ def _url(text: str) -> str:
     return text
 
 
+def _host(text: str) -> str:
+    if not re.fullmatch(r"(https?://\S+|[\w.:\[\]-]+/?)", text.strip()):
+        raise ValueError("write host or host:port, one to an entry, with no wildcard or range")
+    return text
+
+
 def _command(text: str) -> str:
     if not (words := shlex.split(text)):
         raise ValueError("name a program, such as pytest or 'git diff'")
@@ -37,7 +44,7 @@ def _command(text: str) -> str:
 
 _Url = Annotated[str, AfterValidator(_url)]
 _Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
-_Names = Annotated[list[str], BeforeValidator(_listed)]
+_Hosts = Annotated[list[Annotated[str, AfterValidator(_host)]], BeforeValidator(_listed)]
 
 
 class NoOptions(BaseModel):
@@ -45,7 +52,7 @@ class NoOptions(BaseModel):
 
 
 class WebOptions(NoOptions):
-    allow: _Names = Field(default=[], description="Private hosts that it may reach, as host or host:port.")
+    allow: _Hosts = Field(default=[], description="Private hosts that it may reach, as host or host:port.")
     timeout: _Seconds = 30
 
 
@@ -70,6 +77,8 @@ class RequestOptions(WebOptions):
     def _headers_have_one_home(self) -> Self:
         if self.headers and not self.url:
             raise ValueError("add `url`, the only address that `headers` may be sent to")
+        if self.url and (urlsplit(self.url).query or urlsplit(self.url).username):
+            raise ValueError("the model sees `url`, so leave out its query and password, and send keys in `headers`")
         return self
 
 

@@ -1,0 +1,155 @@
+"""One HTTP exchange, bounded in time and size and kept off private addresses, for every tool that uses the network."""
+
+import json
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from importlib.metadata import version
+from typing import Any
+
+import aiohttp
+from yarl import URL
+
+from moot_agents.tools.catalog import WebOptions
+from moot_protocol import AgentError
+from moot_protocol.public import PrivateAddressError, parse_host, public_session
+
+_MOST_BYTES = 5_000_000
+_USER_AGENT = f"Moot/{version('agentmoot')}"
+
+
+@dataclass(frozen=True)
+class Response:
+    url: URL
+    status: int
+    reason: str
+    headers: Mapping[str, str]
+    media_type: str
+    charset: str | None
+    body: bytes
+
+    @property
+    def ok(self) -> bool:
+        return 200 <= self.status < 300
+
+    @property
+    def outcome(self) -> str:
+        return f"HTTP {self.status} {self.reason[:100]}".strip()
+
+    @property
+    def is_text(self) -> bool:
+        if self.media_type.startswith(("image/", "audio/", "video/", "application/pdf")):
+            return self.media_type.endswith("+xml")
+        return bool(self.charset) or b"\0" not in self.body
+
+    @property
+    def text(self) -> str:
+        try:
+            return self.body.decode(self.charset or "utf-8-sig", errors="replace")
+        except (LookupError, ValueError) as error:
+            raise AgentError(f"{self.url.host} answered in an unknown encoding. Try another address.") from error
+
+    @property
+    def wait(self) -> str:
+        """What to do about a rate limit."""
+        seconds = self.headers.get("Retry-After", "")
+        return f"Try again in {seconds[:10]} s." if seconds.isdigit() else "Try again later."
+
+    def json(self) -> Any:
+        """None if the body is not JSON."""
+        try:
+            return json.loads(self.body)
+        except (ValueError, RecursionError):
+            return None
+
+
+def setting(*names: str) -> str | None:
+    """The first of these environment variables that is set."""
+    return next((value for name in names if (value := os.environ.get(name, "").strip())), None)
+
+
+def parse_url(text: str, what: str = "The address") -> URL:
+    """The error does not repeat the text, which may hold a secret."""
+    try:
+        url = URL(text.strip())
+        if url.scheme in ("http", "https") and url.host and url.port:
+            return url
+    except ValueError:
+        pass
+    raise AgentError(f"{what} is not a web address. Give a whole one that starts with http:// or https://.")
+
+
+def hide(text: str, secrets: Iterable[str]) -> str:
+    """A service may repeat what it was sent."""
+    for secret in sorted(filter(None, secrets), key=len, reverse=True):
+        text = text.replace(secret, "****")
+    return text
+
+
+async def send(
+    method: str,
+    url: URL,
+    options: WebOptions,
+    *,
+    configured: bool = False,
+    headers: Mapping[str, str] | None = None,
+    **request: Any,
+) -> Response:
+    """Errors name only the host, as the rest of an address may be secret.
+
+    A `configured` address is the user's or Moot's own choice rather than the model's, and is sent keys. So it may be
+    private, and a redirect from it is not followed.
+    """
+    allowed = _allowed(options) + ([f"{url.host_subcomponent}:{url.port}"] if configured else [])
+    risk = "" if method in ("GET", "HEAD") else " It may have received the request, so check before repeating it."
+    try:
+        async with (
+            public_session(allowed) as session,
+            session.request(
+                method,
+                url,
+                headers={"User-Agent": _USER_AGENT, **(headers or {})},
+                allow_redirects=not configured,
+                timeout=aiohttp.ClientTimeout(total=options.timeout),
+                **request,
+            ) as got,
+        ):
+            body = bytearray()
+            async for chunk in got.content.iter_chunked(65_536):
+                body += chunk
+                if len(body) > _MOST_BYTES:
+                    raise AgentError(f"{url.host} sent over {_MOST_BYTES:,} bytes. Ask for less.", code="too_large")
+            return Response(
+                got.url, got.status, got.reason or "", got.headers, got.content_type, got.charset, bytes(body)
+            )
+    except PrivateAddressError as error:
+        raise AgentError(f"{error} Only the user can, in this tool's `allow` or in MOOT_ALLOW_PRIVATE.") from error
+    except TimeoutError as error:
+        advice = risk or " Try again later."
+        raise AgentError(f"{url.host} did not answer within {options.timeout:g} s.{advice}", code="timeout") from error
+    except aiohttp.ClientConnectorError as error:
+        raise AgentError(f"Cannot reach {error.host}: {_why(error)}. Check the address, or try later.") from error
+    except (aiohttp.TooManyRedirects, aiohttp.RedirectClientError) as error:
+        raise AgentError(f"{url.host} redirects in a circle, or not to a web address. Try another.") from error
+    except ValueError as error:
+        raise AgentError("The address, or a header or key, holds something that HTTP forbids. Correct it.") from error
+    except aiohttp.ClientError as error:
+        raise AgentError(f"{url.host} broke off, or its answer was not HTTP.{risk or ' Try again.'}") from error
+
+
+def _allowed(options: WebOptions) -> list[str]:
+    hosts = [*options.allow, *(setting("MOOT_ALLOW_PRIVATE") or "").replace(",", " ").split()]
+    try:
+        for host in hosts:
+            parse_host(host)
+    except ValueError as error:
+        raise AgentError(f"This tool's `allow`, or MOOT_ALLOW_PRIVATE, is wrong: {error}") from error
+    return hosts
+
+
+def _why(error: aiohttp.ClientConnectorError) -> str:
+    if isinstance(error, aiohttp.ClientConnectorDNSError):
+        return "its name could not be looked up"
+    if isinstance(error, aiohttp.ClientSSLError):
+        return "its certificate is not trusted, or it does not speak HTTPS"
+    return "the connection failed"
