@@ -22,3 +22,13 @@ def moot(tmp_path):
     command = Moot(tmp_path)
     yield command
     command.close()
+
+
+@pytest.fixture
+def worker():
+    """A remote agent, at `worker.url`."""
+    from tests.support.served import Worker, served
+
+    agent = Worker()
+    with served(agent.work) as agent.url:
+        yield agent

@@ -72,6 +72,7 @@ class Coordinator:
         self._copies: dict[str, tuple[Charter, dict[str, Step], dict[str, Any]]] = {}
         self._allowance = float(charter.limits.runs_per_minute)
         self._allowance_at = time.monotonic()
+        self._starting = 0
         self._background = Background()
 
     async def __aenter__(self) -> Self:
@@ -109,9 +110,13 @@ class Coordinator:
         )
 
         async def create() -> None:
-            if await self._store.create(run_id, started, _thread_busy):
-                self._owner.begin(run_id, (started, flows))
+            try:
+                if await self._store.create(run_id, started, _thread_busy):
+                    self._owner.begin(run_id, (started, flows))
+            finally:
+                self._starting -= 1
 
+        self._starting += 1
         await self._background.finish(create())
         return run_id
 
@@ -135,7 +140,7 @@ class Coordinator:
             raise Refusal(
                 f"The request is over {limits.request_bytes:,} bytes. Send less, or raise limits.request_bytes."
             )
-        if len(self._owner.runners) >= limits.runs:
+        if not self._owner.has_room(limits.runs - self._starting):
             raise Refusal(f"{limits.runs:,} runs are under way. Try again shortly, or raise limits.runs.", "busy")
         now, rate = time.monotonic(), limits.runs_per_minute
         self._allowance, self._allowance_at = min(rate, self._allowance + (now - self._allowance_at) * rate / 60), now

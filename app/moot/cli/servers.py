@@ -45,6 +45,7 @@ async def up(options: Options, host: Host = "127.0.0.1", port: Port = 8700) -> i
     from moot_coordinator.doors.api import api_routes
     from moot_coordinator.doors.mcp import McpDoor
     from moot_protocol.server import create_app, serving
+    from moot_protocol.server.push import Notifier
 
     team, site = options.load()
     address = site.address(host, port)
@@ -56,8 +57,11 @@ async def up(options: Options, host: Host = "127.0.0.1", port: Port = 8700) -> i
                 McpDoor(assembly.coordinator).http_route() as mcp,
             ):
                 coordinator = assembly.coordinator
-                web = create_app(TeamService(coordinator), address, team.limits, [mcp, *api_routes(coordinator)])
-                async with serving(web, listener) as url:
+                service, routes = TeamService(coordinator), [mcp, *api_routes(coordinator)]
+                async with (
+                    Notifier(service, site.store, site.setting("ALLOW_PRIVATE")) as push,
+                    serving(create_app(service, address, team.limits, routes, push), listener) as url,
+                ):
                     names = coordinator.directory.public
                     who = ", ".join(names) if len(names) <= 10 else f"{len(names)} agents"
                     say(f"Team {team.name} is up at {url} with {who}.")

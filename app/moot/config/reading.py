@@ -43,7 +43,7 @@ def read_team(path: Path, environment: Mapping[str, str]) -> TeamSpec:
     except RecursionError as error:
         raise TeamError(f"{path} is nested too deeply. Give the inner flows names of their own.") from error
     try:
-        return TeamSpec.model_validate(_expand(document or {}, (), environment))
+        return TeamSpec.model_validate(_expand(document or {}, (), environment), context=environment)
     except ValidationError as error:
         raise explain(error, lambda place: f"{path}:{_line(root, place)}: ") from error
 
@@ -61,7 +61,7 @@ def _syntax(error: MarkedYAMLError, path: Path) -> str:
 
 def _prepare(root: Node | None, path: Path) -> None:
     """Keeps text as it was typed, and catches what YAML accepts but nobody means."""
-    pending: list[tuple[Any, bool]] = [(root, False)]
+    pending: list[tuple[Any, bool | None]] = [(root, False)]  # None is for JSON, where numbers are numbers.
     for _ in range(_MOST_VALUES):
         if not pending:
             return
@@ -71,18 +71,23 @@ def _prepare(root: Node | None, path: Path) -> None:
             if kind in ("timestamp", "value") or (as_typed and kind in ("int", "float", "bool")):
                 node.tag = f"{_TAG}str"
         elif isinstance(node, SequenceNode):
-            pending += [(item, as_typed and isinstance(item, ScalarNode)) for item in node.value]
+            pending += [(item, _inherited(as_typed, item)) for item in node.value]
         elif isinstance(node, MappingNode):
             for key, value in node.value:
                 if not isinstance(key, ScalarNode):
                     raise TeamError(f'{path}:{key.start_mark.line + 1}: put a template in quotes: "{{{{ request }}}}".')
-                pending += [
-                    (key, True),
-                    (value, key.value in _AS_TYPED or (as_typed and isinstance(value, ScalarNode))),
-                ]
+                below = _inherited(as_typed, value)
+                if below is False:
+                    below = None if key.value == "output" else key.value in _AS_TYPED
+                pending += [(key, True), (value, below)]
     raise TeamError(
         f"{path} has over {_MOST_VALUES:,} values once its aliases are filled in. Does an anchor contain itself?"
     )
+
+
+def _inherited(as_typed: bool | None, node: Node) -> bool | None:
+    """A mapping or list among text, such as a scripted agent's structured reply, is JSON."""
+    return None if as_typed and not isinstance(node, ScalarNode) else as_typed
 
 
 def _expand(value: Any, place: Place, environment: Mapping[str, str], *, needed: bool = True) -> Any:

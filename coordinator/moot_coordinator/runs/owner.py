@@ -43,6 +43,10 @@ class Owner:
             await asyncio.wait(self._tasks.values(), timeout=_CLOSING_SECONDS)
         await self._background.close()
 
+    def has_room(self, limit: int) -> bool:
+        """For one more run. One that has stopped, and is only being let go of, takes none."""
+        return len(self.runners) < limit or sum(not runner.stopped.is_set() for runner in self.runners.values()) < limit
+
     def begin(self, run_id: str, fresh: tuple[ev.Started, Mapping[str, Step]] | None = None) -> None:
         async def carry() -> None:
             try:

@@ -128,10 +128,10 @@ class RunStore:
         await self._db.write(change)
 
     async def claim(self, run_id: str) -> bool:
-        """True if the run is due and is now this process's: it had no owner, or its owner died, or it already was."""
+        """True if the run has work left and is now this process's, having had no other living owner."""
 
         def is_free() -> bool:
-            rows = self._db.read("SELECT owner FROM runs WHERE id = ? AND due <= ?", run_id, time.time())
+            rows = self._db.read("SELECT owner FROM runs WHERE id = ? AND due IS NOT NULL", run_id)
             return any(held == self._db.owner or not self._db.is_alive(held) for (held,) in rows)
 
         def change(db: sqlite3.Connection) -> bool:

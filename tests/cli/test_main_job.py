@@ -1,0 +1,87 @@
+"""The built-in team, with no team file and no key."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+from tests.support.project import QUESTION, write_project
+
+
+@pytest.fixture(autouse=True)
+def project(moot):
+    write_project(moot)
+
+
+def test_a_question_about_the_repository_gets_findings_with_file_and_line(moot):
+    done = moot.run("ask", QUESTION)
+    assert "shop/auth.py:5" in done.stdout
+    assert "shop/auth.py:6" in done.stdout
+    assert "cart.py" not in done.stdout
+    assert "Chose security" in done.stderr
+
+    (run,) = moot.json("runs")
+    assert (run["status"], run["request"], run["partial"]) == ("completed", QUESTION, False)
+    assert [(step["path"], step["status"]) for step in run["steps"]] == [("main/security", "completed")]
+    assert (run["routing"][0]["strategy"], run["routing"][0]["agents"]) == ("skills", ["security"])
+    assert moot.json("show", run["run_id"]) == run
+
+
+def test_a_two_part_question_gets_a_section_from_each_agent(moot):
+    run = moot.json("ask", "Where is the function totalPrice defined, and what is the total revenue in sales.csv?")
+    assert {step["agent"] for step in run["steps"]} == {"code", "analyst"}
+    assert "## code" in run["answer"]
+    assert "shop/cart.py:1" in run["answer"]
+    assert "42" in run["answer"].partition("## analyst")[2]
+
+
+def test_a_request_that_nobody_fits_says_what_the_team_can_do(moot):
+    run = moot.json("ask", "Book me a flight to Paris", code=1)
+    assert (run["status"], run["error"]["code"], run["steps"]) == ("failed", "no_agent", [])
+    assert all(f"- {name}: " in run["error"]["message"] for name in ("code", "docs", "security", "analyst"))
+
+
+def test_agents_and_route_start_nobody(moot):
+    agents = moot.json("agents")
+    assert {agent["name"]: agent["status"] for agent in agents} == dict.fromkeys(
+        ("code", "docs", "security", "analyst"), "idle"
+    )
+    preview = moot.json("route", QUESTION)
+    assert preview["agents"] == ["security"]
+    assert [each["score"] for each in preview["ranking"]] == sorted(
+        (e["score"] for e in preview["ranking"]), reverse=True
+    )
+    assert not list(moot.folder.glob("**/agents/*.db"))
+
+
+def test_route_scores_a_file_of_requests_against_a_file_of_cards(moot):
+    def card(name, about):
+        return {"name": name, "description": about, "skills": [{"id": name, "name": name, "description": about}]}
+
+    moot.write("cards.json", json.dumps([card("weather", "Weather forecasts"), card("bank", "Bank transfers")]))
+    lines = [
+        {"text": "will it rain today", "agents": ["weather"]},
+        {"text": "forecast for Oslo weather", "agents": ["bank"]},
+    ]
+    moot.write("requests.jsonl", "\ufeff" + "\r\n\r\n".join(map(json.dumps, lines)))
+    done = moot.run("route", "--cards", "cards.json", "--file", "requests.jsonl")
+    assert [json.loads(line)["agents"] for line in done.stdout.splitlines()] == [["weather"], ["weather"]]
+    assert "50.0% (1 of 2)" in done.stderr
+    assert "bank -> weather: 1" in done.stderr
+
+
+def test_the_workspace_is_the_flag_else_the_ide_s_folder(moot, tmp_path_factory):
+    elsewhere = tmp_path_factory.mktemp("elsewhere")
+    ask = ("ask", "how do I install it", "--to", "docs")
+    assert "make install" in moot.run(*ask, cwd=elsewhere, env={"CLAUDE_PROJECT_DIR": str(moot.folder)}).stdout
+    flagged = moot.run(*ask, "--workspace", elsewhere, env={"CLAUDE_PROJECT_DIR": str(moot.folder)})
+    assert "make install" not in flagged.stdout
+
+
+def test_help_loads_no_sdk():
+    heavy = "{'a2a', 'mcp', 'pydantic', 'aiohttp', 'starlette', 'numpy', 'jinja2'}"
+    code = f"import atexit, sys, moot.cli; atexit.register(lambda: print(set(sys.modules) & {heavy})); moot.cli.main()"
+    done = subprocess.run([sys.executable, "-c", code, "--help"], capture_output=True, text=True, check=True)
+    assert "Run a request" in done.stdout
+    assert done.stdout.endswith("set()\n")

@@ -1,0 +1,120 @@
+"""Real processes, really killed."""
+
+import json
+import resource
+import signal
+import subprocess
+
+import pytest
+
+from moot import Team
+from tests.support.processes import MOOT, eventually
+
+LOCAL = """
+    import time
+
+    def work(job):
+        with (job.workspace / "calls").open("a") as calls:
+            print(job.text, file=calls)
+        while not (job.workspace / "go").exists():
+            time.sleep(0.01)
+        return "done"
+    """
+
+
+@pytest.fixture
+def team(moot, worker):
+    steps = [{"call": "w", "input": "first"}, {"call": "w", "input": "hold"}, "w"]
+    return moot.write("moot.yaml", json.dumps({"agents": {"w": worker.url}, "flows": {"main": {"sequence": steps}}}))
+
+
+def in_mid_call(moot, worker):
+    process = moot.start("ask", "x", "--json")
+    run_id = process.says(r"Run (\S+) started")[1]
+    eventually(lambda: "hold" in worker.started)
+    return process, run_id
+
+
+def test_resume_after_kill_9_repeats_nothing_even_if_the_flow_was_edited(moot, worker, team):
+    process, run_id = in_mid_call(moot, worker)
+    process.kill()
+    moot.write("moot.yaml", f"agents: {{w: '{worker.url}'}}")
+    assert moot.json("show", run_id)["status"] == "working"
+    worker.release()
+    assert moot.json("resume", run_id)["answer"] == "did did hold"
+    assert (worker.started, worker.canceled) == (["first", "hold", "did hold"], [])
+
+
+def test_moot_up_takes_a_run_only_once_its_owner_has_died(moot, worker, team):
+    process, run_id = in_mid_call(moot, worker)
+    server = moot.serve("up")
+    watcher = moot.start("resume", run_id, "--json")
+    watcher.says("w is working")
+    process.kill()
+    watcher.kill()
+    worker.release()
+    eventually(lambda: len(worker.started) == 3)
+    assert moot.json("resume", run_id, "--server", server.url)["answer"] == "did did hold"
+    assert worker.started == ["first", "hold", "did hold"]
+
+
+@pytest.mark.parametrize("how", ["Ctrl-C", "another process", "after its owner died"])
+def test_a_cancel_reaches_the_remote_task_and_no_later_step_starts(moot, worker, team, how):
+    process, run_id = in_mid_call(moot, worker)
+    if how == "Ctrl-C":
+        process.send_signal(signal.SIGINT)
+    else:
+        if "died" in how:
+            process.kill()
+        assert moot.json("cancel", run_id)["status"] == "canceled"
+    if "died" not in how:
+        run = json.loads(process.stdout.read())
+        assert (process.wait(), run["status"]) == (1, "canceled")
+        assert [step["status"] for step in run["steps"]] == ["completed", "canceled"]
+    eventually(lambda: worker.canceled)
+    assert worker.started == ["first", "hold"]
+
+
+@pytest.mark.parametrize("idempotent", [False, True])
+def test_work_that_died_with_its_agent_is_repeated_only_if_idempotent(moot, idempotent):
+    moot.write("local.py", LOCAL)
+    moot.write("moot.yaml", json.dumps({"agents": {"w": {"python": "local:work", "idempotent": idempotent}}}))
+    process = moot.start("ask", "x")
+    run_id = process.says(r"Run (\S+) started")[1]
+    calls = moot.folder / "calls"
+    eventually(lambda: calls.exists() and calls.read_text())
+    process.kill()
+    (elsewhere := moot.folder / "elsewhere").mkdir()
+    resuming = moot.start("resume", run_id, "--team", "../moot.yaml", "--json", cwd=elsewhere)
+    if idempotent:
+        eventually(lambda: calls.read_text() == "x\nx\n")
+        (moot.folder / "go").touch()
+    run = json.loads(resuming.stdout.read())
+    if idempotent:
+        assert run["answer"] == "done"
+    else:
+        assert (run["error"]["code"], calls.read_text()) == ("interrupted", "x\n")
+
+
+def test_a_full_disk_fails_the_run_clearly_and_harms_no_earlier_run(moot, worker):
+    path = moot.write("moot.yaml", f"agents: {{w: '{worker.url}'}}")
+    earlier = Team.load(path).ask_sync("small")
+
+    def ask(room):
+        """Python ignores SIGXFSZ, so a write past the limit fails as it does on a full disk."""
+        limit = [resource.RLIMIT_FSIZE, (room, room)]
+        code = f"import os, resource; resource.setrlimit(*{limit}); os.execv({MOOT!r}, ['moot', 'ask', '-', '--json'])"
+        python = MOOT.removesuffix("moot") + "python"
+        return subprocess.run(
+            [python, "-c", code], input="x" * 400_000, capture_output=True, text=True, cwd=moot.folder
+        )
+
+    refused = ask(200_000)
+    assert (refused.returncode, "cannot be written" in refused.stderr, len(worker.started)) == (1, True, 1)
+
+    cut_short = ask(1_100_000)
+    run = json.loads(cut_short.stdout)
+    assert (cut_short.returncode, run["status"], run["error"]["code"]) == (1, "failed", "store_failed")
+    assert "Free some disk space" in run["error"]["message"]
+    assert moot.json("show", earlier.run_id)["answer"] == "did small"
+    assert Team.load(path).ask_sync("again").answer == "did again"

@@ -1,0 +1,52 @@
+"""MCP clients: the SDK's, and a raw one over stdio."""
+
+import itertools
+import json
+import os
+
+from mcp import Client, StdioServerParameters
+
+from tests.support.processes import MOOT
+
+
+def stdio_client(moot, *arguments, **options):
+    server = StdioServerParameters(command=MOOT, args=["mcp", *arguments], cwd=moot.folder, env=dict(os.environ))
+    return Client(server, **options)
+
+
+class RawMcp:
+    """Every line that the server prints must be a JSON-RPC message."""
+
+    def __init__(self, process):
+        self.process = process
+        self.notifications = []
+        self._ids = itertools.count(1)
+        client = {"name": "raw", "version": "1"}
+        self.request("initialize", protocolVersion="2025-11-25", capabilities={}, clientInfo=client)
+        self.notify("notifications/initialized")
+
+    def notify(self, method, **params):
+        self._write(method=method, params=params)
+
+    def send(self, method, **params):
+        self._write(id=(request_id := next(self._ids)), method=method, params=params)
+        return request_id
+
+    def request(self, method, **params):
+        request_id = self.send(method, **params)
+        while (message := self.read()).get("id") != request_id:
+            self.notifications.append(message)
+        return message["result"]
+
+    def call(self, tool, **arguments):
+        return self.request("tools/call", name=tool, arguments=arguments)["structuredContent"]
+
+    def read(self):
+        line = self.process.stdout.readline()
+        assert line, self.process.log
+        message = json.loads(line)
+        assert message["jsonrpc"] == "2.0"
+        return message
+
+    def _write(self, **message):
+        print(json.dumps({"jsonrpc": "2.0", **message}), file=self.process.stdin, flush=True)
