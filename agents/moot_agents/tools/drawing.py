@@ -19,6 +19,7 @@ Kind = Literal["bar", "line", "scatter", "pie"]
 
 _MOST_POINTS = 2_000
 _MOST_LABELS = 24
+_MOST_ROWS = 60
 _COLOURS = (
     *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"),
     *("#6a3d9a", "#8c8c8c", "#b8b000", "#8c510a", "#003f5c", "#e31a1c"),
@@ -29,6 +30,8 @@ _STYLE = Style(
     foreground="#333",
     foreground_strong="#111",
     foreground_subtle="#bbb",
+    guide_stroke_color="#ddd",
+    major_guide_stroke_color="#ccc",
     opacity=".9",
     dot_opacity=".9",
     stroke_opacity="1",
@@ -50,9 +53,10 @@ def named_series(
     for row in rows:
         if len(row) != len(labels):
             raise AgentError(f"There are {len(labels)} labels but {len(row)} values. Give one value for each label.")
+    rows = [[None if value is None else _rounded(value) for value in row] for row in rows]
     numbers = [value for row in rows for value in row if value is not None]
     if not numbers or not all(_drawable(number) for number in numbers):
-        raise AgentError("Give at least one value, and only finite numbers below 1e100. Use null for a gap.")
+        raise AgentError("Give at least one value, and only finite numbers below 1e15. Use a larger unit.")
     if len(rows) > len(_COLOURS) or len(rows) * len(labels) > _MOST_POINTS:
         raise AgentError(f"A chart holds {len(_COLOURS)} series and {_MOST_POINTS:,} values at most. Aggregate them.")
     if len(names) != len(rows) and (names or len(rows) > 1):
@@ -96,34 +100,52 @@ def draw(
         drawing = pygal.XY(stroke=kind == "line", dots_size=4, x_value_formatter=_position, **settings, **axes)
         for name, row in rows:
             drawing.add(_text(name), sorted((x, y) for x, y in zip(xs, row, strict=True) if y is not None))
+    elif kind == "bar" and _crowded(labels) and len(labels) <= _MOST_ROWS:
+        # On its side, so that every bar keeps a label that can be read. pygal draws from the bottom up.
+        settings["height"] = max(500, 120 + len(labels) * max(20, 8 * len(rows)))
+        drawing = pygal.HorizontalBar(
+            x_labels=[_text(label) for label in reversed(labels)],
+            x_title=axes["y_title"],
+            y_title=axes["x_title"],
+            max_scale=8,
+            **settings,
+        )
+        for name, row in rows:
+            drawing.add(_text(name), row[::-1])
     else:
         texts = [_text(label) for label in labels]
         every = math.ceil(len(texts) / _MOST_LABELS)
-        crowded = max(map(len, texts)) * len(texts[::every]) > 80
         drawing = (pygal.Bar if kind == "bar" else pygal.Line)(
             include_x_axis=kind == "bar",
             allow_interruptions=True,
-            x_label_rotation=40 if crowded else 0,
+            x_label_rotation=40 if _crowded(texts[::every]) else 0,
             x_labels=[text if at % every == 0 else "" for at, text in enumerate(texts)],
             **settings,
             **axes,
         )
         for name, row in rows:
-            drawing.add(_text(name), row, **({"stroke_style": {"width": 2}} if kind == "line" else {}))
-    drawing.add_xml_filter(_without_scripts)
+            drawing.add(_text(name), row)
+    drawing.add_xml_filter(_plain)
     svg: bytes = drawing.render()
     return svg
 
 
-def _without_scripts(root: Any) -> Any:
+def _plain(root: Any) -> Any:
     for script in root.findall(".//script"):
         script.getparent().remove(script)
+    # pygal's rule for this uses a selector that only browsers know.
+    for label in root.xpath('.//g[starts-with(@class, "axis x")]//text[@transform]'):
+        label.set("style", "text-anchor: start")
     return root
+
+
+def _crowded(labels: Sequence[str | float]) -> bool:
+    return max(len(_text(label)) for label in labels) * len(labels) > 80
 
 
 def _positions(labels: Sequence[str | float]) -> list[float] | None:
     try:
-        numbers = [float(label) for label in labels]
+        numbers = [_rounded(float(label)) for label in labels]
     except ValueError:
         return None
     return numbers if all(map(_drawable, numbers)) else None
@@ -135,8 +157,13 @@ def _uneven(xs: list[float]) -> bool:
     return bool(steps) and min(steps) > 0 and not math.isclose(min(steps), max(steps))
 
 
+def _rounded(number: float) -> float:
+    """pygal never finishes an axis whose ends differ only in the last bits, as 0.3 and 0.1 + 0.2 do."""
+    return float(f"{round(number, 60):.13g}")
+
+
 def _drawable(number: float) -> bool:
-    return abs(number) < 1e100
+    return abs(number) < 1e15
 
 
 def _number(value: float) -> str:

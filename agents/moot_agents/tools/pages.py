@@ -1,15 +1,18 @@
 """A web page as text to read."""
 
 import asyncio
+import warnings
 from pathlib import Path
-
-import trafilatura
 
 from moot_agents.function import in_thread
 from moot_agents.tools.catalog import Tool, WebOptions
 from moot_agents.tools.paging import page
 from moot_agents.tools.web import Response, parse_url, send
 from moot_protocol import AgentError, Reply
+
+with warnings.catch_warnings():
+    warnings.filterwarnings("ignore", "SOCKS support")  # From its downloader, which is not used.
+    import trafilatura
 
 
 def make_fetch_page(options: WebOptions, workspace: Path) -> Tool:

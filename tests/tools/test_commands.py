@@ -1,0 +1,51 @@
+import pytest
+
+from moot_protocol import AgentError
+
+
+async def test_arguments_arrive_as_typed_in_the_workspace(tool, workspace):
+    run = tool("run_command", allow=["echo", "pwd"])
+    assert (await run("""echo $HOME * 'a | b' "c;d" """)).text == "Exit code 0.\nstdout:\n$HOME * a | b c;d"
+    assert (await run("pwd")).text.endswith(str(workspace.resolve()))
+    assert "`echo`, `pwd`" in run.__doc__
+
+
+@pytest.mark.parametrize(
+    ("allow", "command", "told"),
+    [
+        ([], "touch made", "No command is allowed"),
+        (["touch ok"], "touch made", "must start with one of: `touch ok`"),
+        (["touch ma"], "touch made", "not allowed"),
+        (["touch"], "./touch made", "not allowed"),
+        (["touch"], "", "not allowed"),
+        (["touch"], "touch made && ls", "no shell"),
+        (["echo"], "echo hi>made", "no shell"),
+        (["touch"], "touch 'made", "quotes"),
+        (["./absent"], "./absent", "Cannot run"),
+    ],
+)
+async def test_only_what_the_list_starts_with_runs(tool, workspace, allow, command, told):
+    with pytest.raises(AgentError, match=told):
+        await tool("run_command", allow=allow)(command)
+    assert list(workspace.iterdir()) == []
+
+
+async def test_a_command_gets_no_secret_whatever_its_name(tool, monkeypatch):
+    for name in ("OPENAI_API_KEY", "MOOT_TOKEN", "DATABASE_URL", "ODD"):
+        monkeypatch.setenv(name, "hunter22")
+    text = (await tool("run_command", allow="env", env={"MODE": "test"})("env")).text
+    assert "hunter22" not in text and "MODE=test" in text and "PATH=" in text
+
+
+async def test_a_failing_program_is_a_result_with_both_ends_of_its_output(tool, workspace):
+    (workspace / "check.sh").write_text("seq 100000; echo broken >&2; exit 3")
+    text = (await tool("run_command", allow=["sh check.sh"])("sh check.sh")).text
+    assert text.startswith("Exit code 3.\nstdout:\n1\n2\n") and text.endswith("100000\nstderr:\nbroken")
+    assert "[Cut:" in text and len(text) < 20_000
+
+
+async def test_time_and_output_are_bounded(tool):
+    with pytest.raises(AgentError, match=r"over 0\.1 s"):
+        await tool("run_command", allow=["sleep"], timeout=0.1)("sleep 60")
+    with pytest.raises(AgentError, match="print less"):
+        await tool("run_command", allow=["yes"])("yes")
