@@ -132,10 +132,14 @@ async def test_replicas_share_the_work_keep_their_conversations_and_cover_for_ea
 
 
 async def test_an_agent_that_keeps_failing_is_rested_then_tried_again(worker):
-    flows = {"hasty": {"call": "w", "timeout": 0.1}, "patient": {"call": "w", "retries": 1}}
-    async with Team({"w": worker.url}, flows) as team:
-        await team.ask("warm up", to="w")
-        await asyncio.gather(*(team.ask("hold", to="hasty") for _ in range(5)))
+    async with Team({"w": {"url": worker.url, "timeout": 1.5}}, {"patient": {"call": "w", "retries": 1}}) as team:
+        stuck = asyncio.gather(*(team.ask("hold") for _ in range(5)))
+        await soon(lambda: len(worker.started) == 5)
+        await team.ask("it still answers others")
+        await stuck
+        assert (await team.ask("so it is not rested")).status == "completed"
+
+        await asyncio.gather(*(team.ask("hold") for _ in range(5)))
         run = await team.ask("x", to="patient")
     assert (run.steps[0].error.code, run.answer) == ("unreachable", "did x")
     assert "is being rested" in run.steps[0].error.message

@@ -1,6 +1,7 @@
 """One agent of the team: its rules, and the servers that can take its calls."""
 
 import asyncio
+import math
 import time
 from collections.abc import Collection, Sequence
 from contextlib import AbstractAsyncContextManager, nullcontext, suppress
@@ -40,15 +41,19 @@ class Replica:
         self._faults = 0
         self._rest = 0.0
         self._rested_at = 0.0
+        self._answered_at = 0.0
 
     @property
     def rest_left(self) -> float:
         return max(0.0, self._rested_at + self._rest - time.monotonic())
 
     def answered(self) -> None:
-        self._faults, self._rest = 0, 0.0
+        self._faults, self._rest, self._answered_at = 0, 0.0, time.time()
 
-    def faulted(self) -> None:
+    def faulted(self, began: float) -> None:
+        """A call that began then has gone wrong. If another was answered meanwhile, the server is not to blame."""
+        if self._answered_at > began:
+            return
         self._faults += 1
         if self._faults >= _FAULTS_BEFORE_REST and not self.rest_left:
             self._rest = min(self._rest * 2 or _FIRST_REST_SECONDS, _LONGEST_REST_SECONDS)
@@ -57,7 +62,7 @@ class Replica:
     async def connect(self) -> Peer:
         """For new work, which a resting replica does not take."""
         if left := self.rest_left:
-            message = f"It failed {self._faults} times in a row and is being rested. Try again in {left:.0f} s."
+            message = f"It failed {self._faults} times in a row and is being rested. Try again in {math.ceil(left)} s."
             raise CallError(Failure("unreachable", message, "unstarted", retry_after=left))
         return await self.source.connect()
 

@@ -183,8 +183,9 @@ class _Attempt:
                 async with asyncio.timeout(seconds):
                     return await delivery.run(replace(message, metadata=metadata))
         except TimeoutError:
-            if replica := member.replicas.get(call.replica or ""):
-                replica.faulted()
+            # One step's short timeout says nothing against the agent.
+            if (replica := member.replicas.get(call.replica or "")) and timeout >= member.policy.timeout:
+                replica.faulted(call.exchanges[-1].began)
             said = f"It timed out, with no reply within its timeout of {timeout:g} s. Raise that if need be."
             return Result(Failure("timeout", said, "unknown" if call.exchanges else "unstarted"))
         finally:

@@ -106,7 +106,7 @@ class Delivery:
         return await self._transmit(replica, peer, replace(message, id=message_id))
 
     async def _transmit(self, replica: Replica, peer: Peer, message: Message) -> Result:
-        sending = asyncio.create_task(peer.send(message, self))
+        began, sending = time.time(), asyncio.create_task(peer.send(message, self))
         try:
             result = await asyncio.shield(sending)
         except asyncio.CancelledError:
@@ -116,7 +116,7 @@ class Delivery:
             if error.cause == "no_listener":
                 replica.source.lost(error.failure.message)
             elif error.unwell:
-                replica.faulted()
+                replica.faulted(began)
             raise
         replica.answered()
         return result
