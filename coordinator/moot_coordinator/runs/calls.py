@@ -25,6 +25,7 @@ from moot_protocol.client import Result
 
 _FIRST_BACKOFF_SECONDS = 0.25
 _LONGEST_BACKOFF_SECONDS = 30.0
+_LONGEST_RETRY_AFTER_SECONDS = 600.0
 # A task whose deadline passed while nobody was watching may have finished in time, so it is still looked at.
 _LOOK_SECONDS = 10.0
 _MAX_EXCHANGES = 200
@@ -66,7 +67,7 @@ def _backoff(failure: Failure, member: Member, retried: int) -> float | None:
         return None
     if failure.work == "unknown" and not member.policy.idempotent:
         return None
-    if (failure.retry_after or 0) > member.policy.timeout:
+    if (failure.retry_after or 0) > _LONGEST_RETRY_AFTER_SECONDS:
         return None
     delay = min(_FIRST_BACKOFF_SECONDS * 2.0 ** min(retried, 10), _LONGEST_BACKOFF_SECONDS)
     return max(failure.retry_after or 0, delay * random.uniform(1, 1.25))
