@@ -2,15 +2,17 @@
 
 import asyncio
 import logging
-import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 from importlib.metadata import version
 from typing import Any
 
 from mcp import types
 from mcp.server.context import ServerRequestContext
-from mcp.server.lowlevel import Server
+from mcp.server.lowlevel import NotificationOptions, Server
+from mcp.server.models import InitializationOptions
+from mcp.server.request_state import RequestStateBoundary, RequestStateSecurity
 from mcp.server.stdio import stdio_server
 from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecuritySettings
@@ -18,7 +20,8 @@ from mcp.shared.exceptions import MCPError
 from starlette.routing import Route
 
 from moot_coordinator.coordinator import Coordinator, open_question
-from moot_coordinator.doors.mcp import results, tools
+from moot_coordinator.doors.mcp import files, listings, results, tools
+from moot_coordinator.doors.mcp.changes import ToolChanges
 from moot_coordinator.doors.mcp.waiting import Wait
 from moot_coordinator.interface import Request
 from moot_coordinator.runs.view import Run
@@ -33,7 +36,17 @@ Context = ServerRequestContext[Any]
 Result = types.CallToolResult | types.InputRequiredResult
 
 WAIT_SECONDS = 40.0
-_FILE_URI = re.compile(r"moot://runs/([^/]+)/files/(\d+)")
+_FORM_SECONDS = 7 * 24 * 3600  # How long a person may leave a form open.
+_INSTRUCTIONS = (
+    "Moot is a team of agents. Give it a request with the ask tool, whose description says what the agents can do. "
+    "Each result says what to call next."
+)
+
+
+class _Server(Server[Any]):
+    def create_initialization_options(self, *_: object, **__: object) -> InitializationOptions:
+        """The SDK's HTTP sessions call this with no arguments, so there is no other place to declare `listChanged`."""
+        return super().create_initialization_options(NotificationOptions(tools_changed=True))
 
 
 class McpDoor:
@@ -42,15 +55,25 @@ class McpDoor:
         self._wait_seconds = wait_seconds
         self._background = Background()
         self._schemas: tuple[object, dict[str, types.Tool]] = (None, {})
-        self._server: Server[Any] = Server(
+        self._changes = ToolChanges(coordinator, self._described_tools, self._background)
+        self._server = _Server(
             "moot",
             version=version("agentmoot"),
+            instructions=_INSTRUCTIONS,
             get_tool_input_schema=lambda name: tool.input_schema if (tool := self._tools().get(name)) else None,
             on_list_tools=self._list_tools,
             on_call_tool=self._call_tool,
-            on_list_resources=self._list_resources,
-            on_read_resource=self._read_resource,
+            on_subscriptions_listen=self._changes.serve_stream,
+            on_list_resources=files.list_resources,
+            on_list_resource_templates=files.list_templates,
+            on_read_resource=partial(files.read, coordinator),
         )
+        self._server.add_notification_handler(
+            "notifications/initialized", types.NotificationParams, self._changes.serve_session
+        )
+        # The state that comes back with a form says which run it answers, so the spec has it sealed.
+        sealing = RequestStateSecurity.ephemeral(ttl=_FORM_SECONDS)
+        self._server.middleware.append(RequestStateBoundary(sealing, default_audience="moot"))
 
     async def serve_stdio(self) -> None:
         """Until standard input closes. Meanwhile the SDK points this process's own stdout at stderr."""
@@ -81,9 +104,12 @@ class McpDoor:
             self._schemas = charter, {tool.name: tool for tool in tools.tools("", {}, charter.flows)}
         return self._schemas[1]
 
+    async def _described_tools(self) -> list[types.Tool]:
+        offers, charter = await self._team.offers(), self._team.charter
+        return tools.tools(charter.description, offers, charter.flows)
+
     async def _list_tools(self, context: Context, params: object) -> types.ListToolsResult:
-        charter = self._team.charter
-        return types.ListToolsResult(tools=tools.tools(charter.description, await self._team.offers(), charter.flows))
+        return types.ListToolsResult(tools=await self._changes.current())
 
     async def _call_tool(self, context: Context, params: types.CallToolRequestParams) -> Result:
         if (tool := self._tools().get(params.name)) is None:
@@ -99,11 +125,15 @@ class McpDoor:
     async def _use(self, context: Context, params: types.CallToolRequestParams, arguments: dict[str, Any]) -> Result:
         team = self._team
         if params.name == "list_agents":
-            return results.agents_result([agent for agent in await team.agents() if not agent.internal])
+            public = [agent for agent in await team.agents() if not agent.internal]
+            return listings.agents_result(public, arguments.get("offset", 0))
         if params.name == "list_runs":
-            return results.runs_result(await team.runs(min(arguments.get("limit") or 20, 100), user=""))
+            return listings.runs_result(await team.runs(min(arguments.get("limit") or 20, 100), user=""))
         if params.name == "cancel":
             return self._shown(await team.cancel(arguments["run_id"], ""), arguments)
+        if ("step" in arguments or arguments.get("offset")) and "wait_seconds" not in arguments:
+            # Reading on waits for nothing, and shows the person no form.
+            return self._shown(await team.get(arguments["run_id"], ""), arguments)
         # A call that returned questions comes again with its run as the state, and must not act a second time.
         run_id = params.request_state or await self._act(params.name, arguments)
         wait = Wait(team, context, run_id, arguments.get("wait_seconds", self._wait_seconds))
@@ -123,10 +153,7 @@ class McpDoor:
         if tool == "answer":
             question = open_question(await team.log(run_id, ""), arguments.get("question_id"))
             if question.kind == "approval" and not team.charter.caller_approves:
-                raise Refusal(
-                    "This is an approval, which an assistant cannot give for its own request. Ask the person to run "
-                    f"`moot answer {run_id} yes --question {question.id}`, then call get_run."
-                )
+                raise Refusal(results.approval_advice(run_id, question.id))
             await team.answer(run_id, arguments["text"], question.id, "")
         elif tool != "get_run":
             to = arguments.get("to") if tool == "ask" else tools.flow_tools(team.charter.flows)[tool]
@@ -143,30 +170,12 @@ class McpDoor:
             run, caller_approves=approves, offset=arguments.get("offset", 0), step=arguments.get("step")
         )
 
-    async def _list_resources(self, context: Context, params: object) -> types.ListResourcesResult:
-        """Files are reached by the links in results, not by browsing."""
-        return types.ListResourcesResult(resources=[])
-
-    async def _read_resource(
-        self, context: Context, params: types.ReadResourceRequestParams
-    ) -> types.ReadResourceResult:
-        with suppress(Refusal, IndexError):
-            if found := _FILE_URI.fullmatch(params.uri):
-                file = (await self._team.get(found[1], "")).files[int(found[2])]
-                if file.base64 is None:
-                    link = types.TextResourceContents(uri=params.uri, mime_type="text/uri-list", text=file.uri)
-                    return types.ReadResourceResult(contents=[link])
-                blob = types.BlobResourceContents(uri=params.uri, mime_type=file.media_type, blob=file.base64)
-                return types.ReadResourceResult(contents=[blob])
-        raise MCPError(
-            types.INVALID_PARAMS, "No file has that URI. Use a link from a run's result.", {"uri": params.uri}
-        )
-
 
 def _was_canceled(context: Context) -> bool:
     """Whether the client sent a cancellation, as opposed to going away.
 
-    The SDK ends the handler in the same way for both, and keeps the difference on the request's channel.
+    The SDK ends the handler in the same way for both, and keeps the difference on the request's channel. Over HTTP
+    from 2026-07-28, both are a closed stream. That counts as going away, so that a dropped connection loses no work.
     """
     canceled = getattr(context.session._request_outbound, "cancel_requested", None)
     return bool(canceled and canceled.is_set())

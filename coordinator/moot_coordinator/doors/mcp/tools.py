@@ -1,11 +1,15 @@
 """The tools that a client is shown. Schemas are flat, with one plain type each, since some clients take no more."""
 
 import hashlib
+import itertools
 from collections.abc import Mapping
-from typing import Any
+from typing import Annotated, Any
 
 from mcp.types import Tool, ToolAnnotations
+from pydantic import Field, TypeAdapter, ValidationError
 
+from moot_coordinator.doors.mcp.fitting import size
+from moot_coordinator.doors.mcp.results import LONGEST_THREAD
 from moot_coordinator.flows import Step
 from moot_coordinator.spec import unknown
 from moot_protocol import Card
@@ -13,14 +17,19 @@ from moot_protocol.tasks import Refusal
 
 _LONGEST_NAME = 48  # Clients put the server's name in front, and allow 64 in all.
 _ROSTER_CHARACTERS = 1500  # Clients cut a description at about 2,000.
-_TYPES: dict[str, Any] = {"string": str, "number": int | float, "integer": int}
+# Lax, since models write 20 as "20" or 20.0.
+_TYPES: dict[str, TypeAdapter[Any]] = {
+    "string": TypeAdapter(str),
+    "number": TypeAdapter(Annotated[float, Field(ge=0, allow_inf_nan=False)]),
+    "integer": TypeAdapter(Annotated[int, Field(ge=0)]),
+}
 _ARGUMENTS = {
     "request": ("string", "What to do or find out, in plain words, with all that is needed to understand it."),
     "to": ("string", "The name of one agent or flow. Leave it out to let the team choose."),
     "thread": ("string", "The thread of an earlier result, to continue that conversation."),
     "wait_seconds": ("number", "How long to wait before returning a run that is still working."),
     "run_id": ("string", "The run_id of an earlier result."),
-    "offset": ("integer", "Where to read on from in a long text: the next_offset of the last page."),
+    "offset": ("integer", "Where to read on from, as the last page said."),
     "step": ("string", "The path of one step, to read its whole text in place of the answer."),
     "text": ("string", "The user's answer."),
     "question_id": ("string", "The question's id. Needed when several are open."),
@@ -71,7 +80,7 @@ _FIXED = [
         [],
         **_WORKS,
     ),
-    _tool("list_agents", "Lists the team's agents, what each can do, and whether it is up.", [], [], **_READS),
+    _tool("list_agents", "Lists the team's agents, what each can do, and whether it is up.", [], ["offset"], **_READS),
     _tool(
         "list_runs",
         "Lists the latest runs, newest first, with their status and open questions.",
@@ -95,12 +104,8 @@ def flow_tools(flows: Mapping[str, Step]) -> dict[str, str]:
 
 
 def tools(description: str, offers: Mapping[str, Card], flows: Mapping[str, Step]) -> list[Tool]:
-    share = max(60, _ROSTER_CHARACTERS // max(1, len(offers)))
-    lines = [f"- {name}: {_about(card)}"[:share] for name, card in offers.items()][: _ROSTER_CHARACTERS // 30]
-    if len(lines) < len(offers):
-        lines.append(f"- and {len(offers) - len(lines)} more: see list_agents")
     summary = "Asks a team of agents. It picks those that fit the request, calls them, and returns one answer."
-    ask = "\n".join([f"{summary} {description}".strip(), *lines])
+    ask = "\n".join([f"{summary} {description}".strip(), *_roster(offers)])
     return [
         _tool("ask", ask, ["request"], ["to", "thread", "wait_seconds"], **_WORKS),
         *_FIXED,
@@ -109,6 +114,14 @@ def tools(description: str, offers: Mapping[str, Card], flows: Mapping[str, Step
             for tool, flow in flow_tools(flows).items()
         ),
     ]
+
+
+def _roster(offers: Mapping[str, Card]) -> list[str]:
+    """A name is never cut, since `to` needs it whole."""
+    share = max(40, (_ROSTER_CHARACTERS - sum(len(name) + 5 for name in offers)) // max(1, len(offers)))
+    lines = [f"- {name}: {_about(card)[:share]}" for name, card in offers.items()]
+    fit = sum(end <= _ROSTER_CHARACTERS for end in itertools.accumulate(len(line) + 1 for line in lines))
+    return lines if fit == len(lines) else [*lines[:fit], f"- and {len(lines) - fit} more: see list_agents"]
 
 
 def _about(card: Card) -> str:
@@ -123,10 +136,13 @@ def checked(tool: Tool, given: Mapping[str, Any]) -> dict[str, Any]:
         if key not in properties:
             raise Refusal(f"{tool.name} was given an {unknown('argument', key[:80], properties)}")
         kind = properties[key]["type"]
-        if kind != "string" and isinstance(value, str) and value.isdecimal():
-            value = arguments[key] = int(value)
-        if not isinstance(value, _TYPES[kind]) or (kind != "string" and not value >= 0):
-            raise Refusal(f"`{key}` must be {'a string' if kind == 'string' else f'a non-negative {kind}'}.")
+        try:
+            arguments[key] = _TYPES[kind].validate_python(value)
+        except ValidationError as error:
+            expected = "a string" if kind == "string" else f"a non-negative {kind}"
+            raise Refusal(f"`{key}` must be {expected}.") from error
+    if size(arguments.get("thread")) > LONGEST_THREAD:
+        raise Refusal("`thread` is too long. Give the thread of an earlier result, or leave it out.")
     if missing := [key for key in required if key not in arguments]:
         raise Refusal(f"{tool.name} needs `{missing[0]}`. {_ARGUMENTS[missing[0]][1]}")
     return arguments

@@ -1,0 +1,37 @@
+"""Cutting texts and lists to a size. Every `room` is in bytes of JSON."""
+
+from typing import Any
+
+from pydantic_core import to_json
+
+
+def size(value: Any) -> int:
+    return len(to_json(value))
+
+
+def start_of(text: str, room: int) -> str:
+    page = text[:room]
+    while page and (taken := size(page)) > room:
+        page = page[: len(page) * room // taken]
+    return page
+
+
+def cut(text: str, room: int) -> str:
+    return text if len(kept := start_of(text, room)) == len(text) else f"{kept}…"
+
+
+def clipped(value: Any, room: int) -> Any:
+    """With each text in it cut."""
+    if isinstance(value, dict):
+        return {key: clipped(item, room) for key, item in value.items()}
+    if isinstance(value, list):
+        return [clipped(item, room) for item in value]
+    return cut(value, room) if isinstance(value, str) else value
+
+
+def leading(entries: list[Any], room: int) -> list[Any]:
+    for count, entry in enumerate(entries):
+        room -= size(entry) + 1
+        if room < 0:
+            return entries[:count]
+    return entries
