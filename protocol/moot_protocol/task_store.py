@@ -66,9 +66,10 @@ class TaskStore:
         task = self.get(message.task_id or "", user)
         if message.context_id not in (None, task.context_id):
             raise Refusal("The contextId is not that task's. Leave it out, or send the one that the task has.")
-        if task.state != "waiting":
+        if task.question is None:
             raise Refusal(f"The task is {task.state} and asks nothing. Send a message with no taskId.", "wrong_state")
-        return Task(task.id, task.context_id, "working", now(), (*task.messages, message))
+        asked = (*task.asked, task.question.text)
+        return Task(task.id, task.context_id, "working", now(), (*task.messages, message), asked=asked)
 
     def get(self, task_id: str, user: str | None) -> Task:
         """With no `user`, anybody's task."""
@@ -83,6 +84,11 @@ class TaskStore:
     def is_orphan(self, task_id: str) -> bool:
         owners = self.database.read("SELECT owner FROM tasks WHERE id = ? AND state = 'working'", task_id)
         return bool(owners) and not self.database.is_alive(owners[0][0])
+
+    def orphans(self, user: str) -> list[str]:
+        rows = self.database.read("SELECT id, owner FROM tasks WHERE user = ? AND state = 'working'", user)
+        dead = {owner for owner in {owner for _, owner in rows} if not self.database.is_alive(owner)}
+        return [task_id for task_id, owner in rows if owner in dead]
 
     async def adopt(self, task_id: str, user: str, *, idempotent: bool) -> Task | None:
         """Takes over a task whose owner died. Returns it if it is to run again; otherwise it fails."""

@@ -15,7 +15,7 @@ class Task:
     """A task as it stands. `reply`, `question` and `failure` go with the states completed, waiting and failed.
 
     `messages` are those that the caller sent, and `usage` is what was spent and not yet reported.
-    `gaps` say what a partial reply lacks.
+    `gaps` say what a partial reply lacks. `asked` has the question that each message after the first answered.
     """
 
     id: str
@@ -28,6 +28,7 @@ class Task:
     failure: Failure | None = None
     usage: Usage = Usage()
     gaps: Sequence[str] = ()
+    asked: Sequence[str] = ()
 
     @property
     def ended(self) -> bool:
@@ -57,6 +58,11 @@ class TaskQuery:
     state: TaskState | None = None
     since: float | None = None
     before: tuple[float, str] | None = None
+
+
+def answer_text(message: Message) -> str:
+    """An answer is text. One that is only data, as from a form, reads as its JSON."""
+    return message.text or ("" if message.data is None else Reply.of_data(message.data).text)
 
 
 class Refusal(Exception):

@@ -1,8 +1,11 @@
 """Serving one local agent over A2A."""
 
+import os
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
+from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from moot.config.agent import LocalAgent, Surroundings
 from moot_protocol.address import Address
@@ -13,11 +16,20 @@ from moot_protocol.server import AgentHost, create_app, serving
 async def hosted(
     name: str, agent: LocalAgent, around: Surroundings, address: Address, workspace: Path | None
 ) -> AsyncIterator[str]:
-    """Gives the agent's URL. With no `workspace`, each request names its own."""
+    """Gives the agent's URL. With no `workspace`, each request names its own: that is for its team alone."""
     with address.listen() as listener:
         async with (
             agent.open(name, around) as (handler, card),
             AgentHost(handler, card, around.store, workspace, around.limits, idempotent=agent.idempotent) as host,
-            serving(create_app(host, address, around.limits), listener) as url,
+            _notifier(host, around.store) if workspace else nullcontext() as push,
+            serving(create_app(host, address, around.limits, push=push), listener) as url,
         ):
             yield url
+
+
+def _notifier(host: AgentHost, store: Path) -> AbstractAsyncContextManager[Any]:
+    # Loaded late: a team never asks its own agents for push, and each start would pay for the HTTP client.
+    notifier: AbstractAsyncContextManager[Any] = import_module("moot_protocol.server.push").Notifier(
+        host, store, os.environ.get("MOOT_ALLOW_PRIVATE")
+    )
+    return notifier

@@ -10,7 +10,7 @@ from moot_coordinator.runs.log import RunLog, Status
 from moot_coordinator.runs.store import RunQuery
 from moot_coordinator.runs.view import files_of
 from moot_protocol import Card, Message, Question, Skill, Usage
-from moot_protocol.tasks import Note, Piece, Refusal, Task, TaskQuery, TaskState
+from moot_protocol.tasks import Note, Piece, Refusal, Task, TaskQuery, TaskState, answer_text
 
 _STATES: dict[Status, TaskState] = {
     "working": "working",
@@ -42,7 +42,10 @@ class TeamService:
             log = await self._coordinator.log(message.task_id, user)
             if message.context_id not in (None, log.started.thread):
                 raise Refusal("The contextId is not that task's. Leave it out, or send the one that the task has.")
-            await self._coordinator.answer(log.run_id, message.text, _named(message, "question_id"), user, message.id)
+            if message.files:
+                raise Refusal("An answer to a team is text or data. Send it again without the file.")
+            question_id = _named(message, "question_id")
+            await self._coordinator.answer(log.run_id, answer_text(message), question_id, user, message.id)
             return log.run_id
         hops = message.hints.get("hops")
         request = Request(
@@ -106,6 +109,7 @@ def _task(log: RunLog) -> Task:
         failure=ended.failure if ended else None,
         usage=Usage(spent.tokens, spent.cost) if ended else Usage(),
         gaps=ended.gaps if ended else (),
+        asked=[log.asked[key].text for key in log.answers],
     )
 
 

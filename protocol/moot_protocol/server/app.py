@@ -1,8 +1,8 @@
 """The web application of an agent or a team."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from a2a.server.routes import create_jsonrpc_routes, create_rest_routes
 from starlette.applications import Starlette
 from starlette.middleware import Middleware
 from starlette.requests import Request
@@ -11,21 +11,31 @@ from starlette.routing import BaseRoute, Route
 
 from moot_protocol.address import Address
 from moot_protocol.limits import Limits
+from moot_protocol.server.bindings import jsonrpc_route, rest_route
 from moot_protocol.server.card import card_document
 from moot_protocol.server.guards import Guard
 from moot_protocol.server.handler import Handler
 from moot_protocol.tasks import TaskService
 
+if TYPE_CHECKING:
+    from moot_protocol.server.push import Notifier
+
 _CARD_PATHS = ("/.well-known/agent-card.json", "/.well-known/agent.json")
 _HEALTH_PATH = "/healthz"
 
 
-def create_app(service: TaskService, address: Address, limits: Limits, routes: Sequence[BaseRoute] = ()) -> Starlette:
+def create_app(
+    service: TaskService,
+    address: Address,
+    limits: Limits,
+    routes: Sequence[BaseRoute] = (),
+    push: "Notifier | None" = None,
+) -> Starlette:
     """A2A at `/`, beside any other `routes`. Only the card and the health check are open without the token."""
 
     async def card(request: Request) -> Response:
         url = (address.public_url or str(request.base_url)).rstrip("/")
-        body, etag = card_document(await service.card(), url, secured=bool(address.token))
+        body, etag = card_document(await service.card(), url, secured=bool(address.token), pushes=bool(push))
         headers = {"ETag": etag, "Cache-Control": "max-age=10"}
         if request.headers.get("if-none-match") == etag:
             return Response(status_code=304, headers=headers)
@@ -34,15 +44,14 @@ def create_app(service: TaskService, address: Address, limits: Limits, routes: S
     async def health(request: Request) -> Response:
         return JSONResponse({"status": "ok"})
 
-    handler = Handler(service, limits)
+    handler = Handler(service, limits, push)
     return Starlette(
         routes=[
-            *create_jsonrpc_routes(handler, "/", enable_v0_3_compat=True),
+            jsonrpc_route(handler),
             *(Route(path, card) for path in _CARD_PATHS),
             Route(_HEALTH_PATH, health),
             *routes,
-            *create_rest_routes(handler, enable_v0_3_compat=True),  # Last: these end in a catch-all for tenants.
+            rest_route(handler),
         ],
         middleware=[Middleware(Guard, address, limits, (*_CARD_PATHS, _HEALTH_PATH))],
-        max_body_size=limits.request_bytes,
     )

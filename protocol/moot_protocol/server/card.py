@@ -16,7 +16,7 @@ _MODES = ["text/plain", "application/json", "*/*"]
 
 
 @lru_cache(maxsize=16)
-def card_document(card: Card, url: str, *, secured: bool) -> tuple[bytes, str]:
+def card_document(card: Card, url: str, *, secured: bool, pushes: bool) -> tuple[bytes, str]:
     """The JSON and its ETag."""
     description = card.description or card.name
     document: Json = {
@@ -30,6 +30,7 @@ def card_document(card: Card, url: str, *, secured: bool) -> tuple[bytes, str]:
         ],
         "capabilities": {
             "streaming": True,
+            "pushNotifications": pushes,
             "extensions": [{"uri": DROPS_DUPLICATES, "description": "A repeated message id starts no new work."}],
         },
         "defaultInputModes": _MODES,

@@ -1,15 +1,21 @@
 """Between Moot's types and the SDK's protobuf ones."""
 
+import hashlib
+import json
+import zlib
 from collections.abc import Sequence
 from dataclasses import asdict
-from typing import Any
+from itertools import zip_longest
+from typing import Any, Literal
 
 from a2a import types as pb
-from google.protobuf.json_format import MessageToDict, ParseDict
+from a2a.compat.v0_3.conversions import to_compat_task
+from google.protobuf.json_format import MessageToDict, ParseDict, ParseError, SerializeToJsonError
 
 from moot_protocol.limits import Limits
 from moot_protocol.messages import File, Message, Usage
-from moot_protocol.tasks import Task, TaskState
+from moot_protocol.server.push_store import Webhook
+from moot_protocol.tasks import Refusal, Task, TaskState
 from moot_protocol.wire import Json, plain, read_parts, write_parts
 
 ANSWER = "answer"
@@ -24,8 +30,14 @@ STATES: dict[TaskState, pb.TaskState] = {
 
 def read_message(request: pb.SendMessageRequest, limits: Limits) -> Message:
     message = request.message
-    content = read_parts([MessageToDict(part) for part in message.parts], limits)
-    metadata = MessageToDict(request.metadata) | MessageToDict(message.metadata)
+    if not all(part.WhichOneof("content") for part in message.parts):
+        raise Refusal("A part is empty. In A2A 1.0 each has one of the keys text, data, raw and url.")
+    try:
+        parts = [MessageToDict(part) for part in message.parts]
+        metadata = MessageToDict(request.metadata) | MessageToDict(message.metadata)
+    except (ValueError, SerializeToJsonError) as error:
+        raise Refusal("JSON has no NaN or Infinity. Send null or a string in their place.") from error
+    content = read_parts(parts, limits)
     return Message(
         message.message_id,
         content.text,
@@ -44,13 +56,46 @@ def write_task(task: Task, history_length: int | None = None, *, artifacts: bool
         written.metadata.update({"moot": hints})
     if task.reply and artifacts:
         written.artifacts.append(_answer(task.reply.text, task.reply.data, task.reply.files))
-    skipped = 0 if history_length is None else max(0, len(task.messages) - history_length)
-    for message in task.messages[skipped:]:
-        parts = _parts(message.text, message.data, message.files)
-        written.history.add(
-            message_id=message.id, role=pb.Role.ROLE_USER, parts=parts, task_id=task.id, context_id=task.context_id
-        )
+    if history_length != 0:
+        written.history.extend(_history(task)[-(history_length or 0) :])
     return written
+
+
+def _history(task: Task) -> list[pb.Message]:
+    """The caller's messages, and between them the questions that they answered."""
+    history = []
+    for turn, (message, asked) in enumerate(zip_longest(task.messages, task.asked), 1):
+        parts = _parts(message.text, message.data, message.files)
+        history.append(
+            pb.Message(
+                message_id=message.id, role=pb.Role.ROLE_USER, parts=parts, task_id=task.id, context_id=task.context_id
+            )
+        )
+        if asked is not None:
+            history.append(_said(task, turn, asked))
+    return history
+
+
+def read_webhook(config: pb.TaskPushNotificationConfig, version: Literal["1.0", "0.3"]) -> Webhook:
+    """One with no id is named after its URL, so a request sent twice registers it once."""
+    name = config.id or hashlib.sha256(config.url.encode()).hexdigest()[:16]
+    given = config.authentication
+    return Webhook(name, config.url, config.token, given.scheme, given.credentials, version)
+
+
+def write_webhook(task_id: str, webhook: Webhook) -> pb.TaskPushNotificationConfig:
+    config = pb.TaskPushNotificationConfig(task_id=task_id, id=webhook.id, url=webhook.url, token=webhook.token)
+    if webhook.scheme:
+        config.authentication.scheme, config.authentication.credentials = webhook.scheme, webhook.credentials
+    return config
+
+
+def notification(task: Task, version: Literal["1.0", "0.3"]) -> bytes:
+    """The body of a push notification: a stream event in 1.0, and the bare task in 0.3."""
+    written = write_task(task, 0)
+    if version == "0.3":
+        return to_compat_task(written).model_dump_json(by_alias=True, exclude_none=True).encode()
+    return json.dumps({"task": MessageToDict(written)}, ensure_ascii=False).encode()
 
 
 def status_event(task: Task, note: str = "") -> pb.TaskStatusUpdateEvent:
@@ -75,7 +120,11 @@ def _answer(text: str, data: Any, files: Sequence[File]) -> pb.Artifact:
 def _parts(text: str, data: Any, files: Sequence[File]) -> list[pb.Part]:
     if data is None and not files:
         return [pb.Part(text=text)]
-    return [ParseDict(part, pb.Part()) for part in write_parts(text, data, files)]
+    try:
+        return [ParseDict(part, pb.Part()) for part in write_parts(text, data, files)]
+    except (OverflowError, ParseError):  # Protobuf's numbers are doubles, which end near 10**308.
+        data = json.loads(json.dumps(data), parse_int=lambda digits: digits if len(digits) > 308 else int(digits))
+        return [ParseDict(part, pb.Part()) for part in write_parts(text, data, files)]
 
 
 def _status(task: Task, note: str = "") -> pb.TaskStatus:
@@ -83,11 +132,19 @@ def _status(task: Task, note: str = "") -> pb.TaskStatus:
     status.timestamp.FromMicroseconds(round(task.updated * 1e6))
     text = task.question.text if task.question else task.failure.message if task.failure else note
     if text or task.question:
-        said = status.message
-        said.message_id = f"{task.id}-{len(task.messages)}-{task.state}-{hash(text) & 0xFFFFFFFF:x}"
-        said.role, said.task_id, said.context_id = pb.Role.ROLE_AGENT, task.id, task.context_id
-        said.parts.extend(_parts(text, task.question and task.question.data, ()))
+        status.message.CopyFrom(_said(task, len(task.messages), text, task.question and task.question.data))
     return status
+
+
+def _said(task: Task, turn: int, text: str, data: Any = None) -> pb.Message:
+    """The id is the same in every process, and when a question has moved from the status to the history."""
+    return pb.Message(
+        message_id=f"{task.id}-{turn}-{zlib.crc32(text.encode()):x}",
+        role=pb.Role.ROLE_AGENT,
+        parts=_parts(text, data, ()),
+        task_id=task.id,
+        context_id=task.context_id,
+    )
 
 
 def _hints(task: Task) -> Json:

@@ -3,10 +3,9 @@
 The SDK's default handler keeps live tasks in memory and passes exception text to callers, so this takes its place.
 """
 
-import logging
-from collections.abc import AsyncGenerator, Iterator
-from contextlib import aclosing, contextmanager
-from typing import Any, NoReturn
+from collections.abc import AsyncGenerator, AsyncIterator
+from contextlib import aclosing, asynccontextmanager
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from a2a import types as pb
 from a2a.server.context import ServerCallContext
@@ -21,39 +20,26 @@ from a2a.utils.task import (
     validate_page_size,
 )
 
-from moot_protocol.database import StoreError
-from moot_protocol.job import AgentError
 from moot_protocol.limits import Limits
-from moot_protocol.server.convert import STATES, answer_event, read_message, status_event, write_task
+from moot_protocol.messages import Message
+from moot_protocol.server.convert import (
+    STATES,
+    answer_event,
+    read_message,
+    read_webhook,
+    status_event,
+    write_task,
+    write_webhook,
+)
+from moot_protocol.server.errors import safely
+from moot_protocol.server.push_store import Webhook
 from moot_protocol.tasks import Note, Piece, Refusal, Task, TaskQuery, TaskService
 
-log = logging.getLogger(__name__)
+if TYPE_CHECKING:  # It brings an HTTP client, which an agent that only its team calls need not load.
+    from moot_protocol.server.push import Notifier
 
 _PAGE_SIZE = 50
-
-
-@contextmanager
-def _safely(wrong_state: type[errors.A2AError] = errors.UnsupportedOperationError) -> Iterator[None]:
-    """Only messages written for callers reach them."""
-    try:
-        yield
-    except errors.A2AError:
-        raise
-    except Refusal as refusal:
-        kinds = {
-            "invalid": errors.InvalidParamsError,
-            "not_found": errors.TaskNotFoundError,
-            "busy": errors.InternalError,
-        }
-        raise kinds.get(refusal.kind, wrong_state)(str(refusal)) from refusal
-    except AgentError as error:
-        raise errors.InvalidParamsError(str(error)) from error
-    except StoreError as error:
-        log.error("%s", error)
-        raise errors.InternalError("The server cannot use its store. Its log says why.") from error
-    except Exception as error:
-        log.exception("A request failed")
-        raise errors.InternalError("The server met an error. Its log has the details.") from error
+_Updates = AsyncGenerator[Task | Note | Piece]
 
 
 def _history_length(request: Any) -> int | None:
@@ -62,75 +48,94 @@ def _history_length(request: Any) -> int | None:
 
 
 class Handler(RequestHandler):
-    def __init__(self, service: TaskService, limits: Limits) -> None:
+    def __init__(self, service: TaskService, limits: Limits, push: "Notifier | None") -> None:
         self._service = service
         self._limits = limits
+        self._push = push
 
     @validate_request_params
     async def on_message_send(self, params: pb.SendMessageRequest, context: ServerCallContext) -> pb.Task:
-        with _safely():
+        with safely():
             history = _history_length(params.configuration) or 0
-            task_id, user = await self._send(params, context), context.user.user_name
-            if not params.configuration.return_immediately:
-                async with aclosing(self._service.watch(task_id, user)) as updates:
-                    async for update in updates:
-                        if isinstance(update, Task) and update.state != "working":
-                            return write_task(update, history)
-            return write_task(await self._service.get(task_id, user), history)
+            async with self._sent(params, context) as (task, updates):
+                while task.state == "working" and not params.configuration.return_immediately:
+                    if isinstance(update := await anext(updates), Task):
+                        task = update
+            return write_task(task, history)
 
     @validate_request_params
     async def on_message_send_stream(
         self, params: pb.SendMessageRequest, context: ServerCallContext
     ) -> AsyncGenerator[Event]:
-        with _safely():
+        with safely():
             history = _history_length(params.configuration) or 0
-            updates = self._service.watch(await self._send(params, context), context.user.user_name)
-            async with aclosing(updates):
-                async for event in _events(await anext(updates), updates, history, past_questions=False):
+            async with self._sent(params, context) as (task, updates):
+                async for event in _events(task, updates, history, past_questions=False):
                     yield event
 
     @validate_request_params
     async def on_subscribe_to_task(
         self, params: pb.SubscribeToTaskRequest, context: ServerCallContext
     ) -> AsyncGenerator[Event]:
-        with _safely():
-            async with aclosing(self._service.watch(params.id, context.user.user_name)) as updates:
-                first = await anext(updates)
-                if isinstance(first, Task) and first.ended:
+        with safely():
+            async with self._watched(params.id, context.user.user_name) as (task, updates):
+                if task.ended:
                     raise errors.UnsupportedOperationError("The task has ended. Fetch it instead.")
-                async for event in _events(first, updates, 0, past_questions=True):
+                async for event in _events(task, updates, 0, past_questions=True):
                     yield event
 
-    async def _send(self, params: pb.SendMessageRequest, context: ServerCallContext) -> str:
+    @asynccontextmanager
+    async def _watched(self, task_id: str, user: str) -> AsyncIterator[tuple[Task, _Updates]]:
+        async with aclosing(self._service.watch(task_id, user)) as updates:
+            task = await anext(updates)
+            assert isinstance(task, Task), "A watch opens with the task."
+            yield task, updates
+
+    @asynccontextmanager
+    async def _sent(
+        self, params: pb.SendMessageRequest, context: ServerCallContext
+    ) -> AsyncIterator[tuple[Task, _Updates]]:
+        message, user, webhook = read_message(params, self._limits), context.user.user_name, None
         if params.configuration.HasField("task_push_notification_config"):
-            raise errors.PushNotificationNotSupportedError
-        return await self._service.send(read_message(params, self._limits), context.user.user_name)
+            webhook = await self._checked(params.configuration.task_push_notification_config, context)
+        async with self._watched(await self._service.send(message, user), user) as (task, updates):
+            _refuse_reused_id(message, task)
+            if webhook:
+                await self._notifier.add(task.id, user, webhook)
+            if self._push and message.task_id:
+                self._push.wake(task.id, user)
+            yield task, updates
 
     @validate_request_params
     async def on_get_task(self, params: pb.GetTaskRequest, context: ServerCallContext) -> pb.Task:
-        with _safely():
+        with safely():
             history = _history_length(params)
             return write_task(await self._service.get(params.id, context.user.user_name), history)
 
     @validate_request_params
     async def on_cancel_task(self, params: pb.CancelTaskRequest, context: ServerCallContext) -> pb.Task:
-        with _safely(errors.TaskNotCancelableError):
-            return write_task(await self._service.cancel(params.id, context.user.user_name), 0)
+        with safely(errors.TaskNotCancelableError):
+            user = context.user.user_name
+            try:
+                task = await self._service.cancel(params.id, user)
+            except Refusal:  # A2A makes a cancel idempotent.
+                if (task := await self._service.get(params.id, user)).state != "canceled":
+                    raise
+            if self._push:
+                self._push.wake(task.id, user)
+            return write_task(task, 0)
 
     @validate_request_params
     async def on_list_tasks(self, params: pb.ListTasksRequest, context: ServerCallContext) -> pb.ListTasksResponse:
-        with _safely():
-            history = _history_length(params)
+        with safely():
+            history = _history_length(params) or 0
             size = params.page_size if params.HasField("page_size") else _PAGE_SIZE
             validate_page_size(size)
             page = pb.ListTasksResponse(page_size=size)
             state = next((ours for ours, theirs in STATES.items() if theirs == params.status), None)
             if params.status and not state:
                 return page
-            cursor = decode_list_tasks_cursor(params.page_token) if params.page_token else None
-            if params.page_token and not (cursor and cursor.timestamp_ns):
-                raise errors.InvalidParamsError("The page token is not one that this server gave.")
-            before = (cursor.timestamp_ns // 1000 / 1e6, cursor.task_id) if cursor and cursor.timestamp_ns else None
+            before = _read_cursor(params.page_token) if params.page_token else None
             since = params.status_timestamp_after.ToMicroseconds() / 1e6 or None
             query = TaskQuery(size + 1, params.context_id or None, state, since, before)
             tasks, page.total_size = await self._service.find(query, context.user.user_name)
@@ -145,20 +150,85 @@ class Handler(RequestHandler):
     async def on_get_extended_agent_card(self, params: Any, context: ServerCallContext) -> NoReturn:
         raise errors.UnsupportedOperationError("The public card is the only one.")
 
-    async def _no_push(self, params: Any, context: ServerCallContext) -> NoReturn:
-        raise errors.PushNotificationNotSupportedError
+    @property
+    def _notifier(self) -> "Notifier":
+        if self._push is None:
+            raise errors.PushNotificationNotSupportedError
+        return self._push
 
-    on_create_task_push_notification_config = _no_push
-    on_get_task_push_notification_config = _no_push
-    on_list_task_push_notification_configs = _no_push
-    on_delete_task_push_notification_config = _no_push
+    async def _checked(self, config: pb.TaskPushNotificationConfig, context: ServerCallContext) -> Webhook:
+        is_new = context.state["headers"].get("a2a-version", "").startswith("1")
+        await self._notifier.check(webhook := read_webhook(config, "1.0" if is_new else "0.3"))
+        return webhook
+
+    async def _notifier_for(self, task_id: str, context: ServerCallContext) -> "Notifier":
+        """Refuses a task that is not the caller's."""
+        notifier = self._notifier
+        await self._service.get(task_id, context.user.user_name)
+        return notifier
+
+    @validate_request_params
+    async def on_create_task_push_notification_config(
+        self, params: pb.TaskPushNotificationConfig, context: ServerCallContext
+    ) -> pb.TaskPushNotificationConfig:
+        with safely():
+            notifier = await self._notifier_for(params.task_id, context)
+            await notifier.add(params.task_id, context.user.user_name, webhook := await self._checked(params, context))
+            return write_webhook(params.task_id, webhook)
+
+    @validate_request_params
+    async def on_get_task_push_notification_config(
+        self, params: pb.GetTaskPushNotificationConfigRequest, context: ServerCallContext
+    ) -> pb.TaskPushNotificationConfig:
+        with safely():
+            notifier = await self._notifier_for(params.task_id, context)
+            for webhook in notifier.webhooks(params.task_id, context.user.user_name):
+                if webhook.id == params.id:
+                    return write_webhook(params.task_id, webhook)
+            raise errors.TaskNotFoundError("The task has no webhook with that id.")
+
+    @validate_request_params
+    async def on_list_task_push_notification_configs(
+        self, params: pb.ListTaskPushNotificationConfigsRequest, context: ServerCallContext
+    ) -> pb.ListTaskPushNotificationConfigsResponse:
+        with safely():
+            notifier = await self._notifier_for(params.task_id, context)
+            webhooks = notifier.webhooks(params.task_id, context.user.user_name)
+            return pb.ListTaskPushNotificationConfigsResponse(
+                configs=[write_webhook(params.task_id, webhook) for webhook in webhooks]
+            )
+
+    @validate_request_params
+    async def on_delete_task_push_notification_config(
+        self, params: pb.DeleteTaskPushNotificationConfigRequest, context: ServerCallContext
+    ) -> None:
+        with safely():
+            notifier = await self._notifier_for(params.task_id, context)
+            await notifier.remove(params.task_id, context.user.user_name, params.id)
 
 
-async def _events(
-    task: Task | Note | Piece, updates: AsyncGenerator[Task | Note | Piece], history: int, *, past_questions: bool
-) -> AsyncGenerator[Event]:
+def _read_cursor(token: str) -> tuple[float, str]:
+    cursor = decode_list_tasks_cursor(token)
+    if not (cursor and cursor.timestamp_ns and 0 < cursor.timestamp_ns < 2**63):
+        raise Refusal("The page token is not one that this server gave. Leave it out to start again.")
+    return cursor.timestamp_ns // 1000 / 1e6, cursor.task_id
+
+
+def _refuse_reused_id(message: Message, task: Task) -> None:
+    """A new request under an old id started nothing, and must not be given the old one's answer.
+
+    A coordinator's ids are sound, though it may word a prompt afresh when it resumes a run.
+    """
+    first = next((sent for sent in task.messages if sent.id == message.id), None)
+    if first is None or message.hints:
+        return
+    elsewhere = message.task_id not in (None, task.id) or message.context_id not in (None, task.context_id)
+    if elsewhere or (message.text and message.text != first.text):
+        raise Refusal("That messageId was used for another message, so this one was not taken. Give each its own id.")
+
+
+async def _events(task: Task, updates: _Updates, history: int, *, past_questions: bool) -> AsyncGenerator[Event]:
     """A task's stream: the task, then notes and pieces of the answer, then its new status."""
-    assert isinstance(task, Task), "A watch opens with the task."
     yield write_task(task, history)
     streamed: list[str] = []
     while not task.ended and (task.state == "working" or past_questions):
@@ -176,4 +246,5 @@ async def _events(
                     append = bool(sent) and reply.text.startswith(sent)
                     text = reply.text[len(sent) :] if append else reply.text
                     yield answer_event(task, text, reply.data, reply.files, append=append, last=True)
+                streamed.clear()  # After a question the answer starts afresh.
                 yield status_event(task)

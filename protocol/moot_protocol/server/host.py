@@ -17,7 +17,7 @@ from moot_protocol.job import AgentError, Channel, Handler, Job
 from moot_protocol.limits import Limits
 from moot_protocol.messages import Failure, Message, Question, Reply
 from moot_protocol.task_store import TaskStore, now
-from moot_protocol.tasks import Note, Piece, Task, TaskQuery
+from moot_protocol.tasks import Note, Piece, Task, TaskQuery, answer_text
 from moot_protocol.wire import check_sizes
 
 log = logging.getLogger(__name__)
@@ -142,6 +142,8 @@ class AgentHost:
         return await self._background.finish(stop())
 
     async def find(self, query: TaskQuery, user: str) -> tuple[list[Task], int]:
+        for task_id in self.store.orphans(user):  # Or they would be listed as working for ever.
+            await self.get(task_id, user)
         return self.store.find(query, user)
 
     def _start(self, task: Task, user: str) -> None:
@@ -163,9 +165,10 @@ class AgentHost:
     async def _notice_cancels(self) -> None:
         while True:
             await asyncio.sleep(_POLL_SECONDS)
-            if self._live and self.store.database.changed_elsewhere():
-                for task_id in [task_id for task_id in self._live if not self.store.is_working(task_id)]:
-                    self._settled(self.store.get(task_id, None))
+            with suppress(StoreError):
+                if self._live and self.store.database.changed_elsewhere():
+                    for task_id in [task_id for task_id in self._live if not self.store.is_working(task_id)]:
+                        self._settled(self.store.get(task_id, None))
 
     async def _work(self, task: Task, user: str) -> None:
         state = None
@@ -188,10 +191,22 @@ class AgentHost:
         except (StoreError, ValueError) as error:
             log.error("%s cannot store task %s: %s", self._card.name, task.id, error)
             failure = Failure("agent_failed", "It could not store its reply. Its log says why.", "unknown")
-            settled = _with_outcome(task, failure)
+            await self._fail_unstored(_with_outcome(task, failure), user)
+        else:
+            self._settled(settled)
+
+    async def _fail_unstored(self, failed: Task, user: str) -> None:
+        """Watchers hear at once, and the store as soon as it can be written, or the task would be working for ever."""
+        storing = self._background.start(self._insist(failed, user))
+        await asyncio.wait([storing], timeout=_POLL_SECONDS)
+        self._settled(failed)
+
+    async def _insist(self, task: Task, user: str) -> None:
+        while True:
             with suppress(StoreError):
-                await self.store.settle(settled, user, None)
-        self._settled(settled)
+                await self.store.settle(task, user, None)
+                return
+            await asyncio.sleep(_POLL_SECONDS)
 
     def _job(self, task: Task, history: list[dict[str, str]], state: str) -> Job:
         loop = asyncio.get_running_loop()
@@ -210,10 +225,10 @@ class AgentHost:
         return Job(
             request.text,
             request.data,
-            request.files,
+            tuple(file for sent in task.messages for file in sent.files),
             history,
             json.loads(state),
-            answer.text if answer else None,
+            answer_text(answer) if answer else None,
             self._workspace or Path(hints["workspace"]),
             channel=channel,
         )

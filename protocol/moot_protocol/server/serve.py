@@ -3,40 +3,74 @@
 import asyncio
 import socket
 from collections.abc import AsyncIterator
-from contextlib import AbstractContextManager, asynccontextmanager, nullcontext
+from contextlib import AbstractContextManager, asynccontextmanager, nullcontext, suppress
 
 import uvicorn
-from starlette.types import ASGIApp
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from moot_protocol.address import url_of
 
+# How long a request has to wind up after its connection is cut.
+_GRACE_SECONDS = 0.1
+
 
 class _Server(uvicorn.Server):
+    """Uvicorn's own wakes ten times a second, and takes up to a fifth of one to stop. A team has one for each agent."""
+
+    def __init__(self, config: uvicorn.Config, stopping: asyncio.Event) -> None:
+        super().__init__(config)
+        self._stopping = stopping
+
     def capture_signals(self) -> AbstractContextManager[None]:  # type: ignore[override]
         """Signals belong to the program that the server is part of."""
         return nullcontext()
 
+    async def main_loop(self) -> None:
+        while not self._stopping.is_set():
+            await self.on_tick(0)  # It keeps the Date header current.
+            with suppress(TimeoutError):
+                async with asyncio.timeout(1):
+                    await self._stopping.wait()
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        for server in self.servers:
+            server.close()
+        await asyncio.sleep(0.005)  # A connection that has just been accepted is not on the list yet.
+        for connection in list(self.server_state.connections):
+            connection.transport.close()
+        await asyncio.sleep(0)
+        if requests := set(self.server_state.tasks):
+            await asyncio.wait(requests, timeout=_GRACE_SECONDS)
+            for request in requests:
+                request.cancel()
+            await asyncio.wait(requests, timeout=2)
+
 
 @asynccontextmanager
 async def serving(app: ASGIApp, listener: socket.socket) -> AsyncIterator[str]:
-    """Serves on the socket for the length of the block, and gives its URL. Open streams are cut at the end."""
+    """Serves on the socket for the length of the block, and gives its URL. Open requests are cut at the end."""
+    stopping = asyncio.Event()
+
+    async def quietly(scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            await app(scope, receive, send)
+        except asyncio.CancelledError:  # Uvicorn would log a traceback for each request that the stop cuts short.
+            if not stopping.is_set():
+                raise
+
     config = uvicorn.Config(
-        app,
+        quietly,
         log_config=None,
         access_log=False,
         lifespan="off",
         ws="none",
         server_header=False,
         timeout_keep_alive=75,
-        timeout_graceful_shutdown=2,
         backlog=4096,
     )
-    server = _Server(config)
-    task = asyncio.create_task(server.serve([listener]))
+    task = asyncio.create_task(_Server(config, stopping).serve([listener]))
     try:
         yield url_of(listener)
     finally:
-        server.should_exit = True
-        for connection in list(server.server_state.connections):
-            connection.transport.close()
+        stopping.set()
         await task
