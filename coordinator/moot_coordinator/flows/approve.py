@@ -16,4 +16,4 @@ class Approve(Step):
         answer = await scope.run.approve(scope, render(self.approve, scope, given).text, given)
         if is_approval(answer):
             return given
-        return Failure("rejected", f"Step {scope.path} was not approved. The answer was {answer[:500]!r}.")
+        return Failure("rejected", f"Step {scope.path} was not approved. The answer was {answer[:500]!r}, not yes.")

@@ -35,10 +35,11 @@ async def run_branches(
             return (race and won >= need) or len(branches) - lost < need
 
         outcomes = await _Workers(scope, branches, range(len(branches)), settled).run(limit)
-        if race or len(outcomes) < len(branches):
+        # Even if every branch ended: in a later walk they may end in another order, and settle the step sooner.
+        if race or (need > 1 and sum(isinstance(outcome, Reply) for outcome in outcomes.values()) < need):
             await scope.run.decide(scope.path, "settled", sorted(outcomes))
     if len(outcomes) < len(branches):
-        await scope.run.abandon(scope.path)
+        await scope.give_up("settled")
     ordered = dict(sorted(outcomes.items()))
     for index, outcome in ordered.items():
         scope.frame.join(branches[index].scope.frame, outcome)

@@ -33,8 +33,8 @@ class Call(Step):
         return self.call not in scope.run.flows
 
     async def run(self, scope: Scope, given: Reply) -> Outcome:
-        if self.instructions is not None:
-            given = replace(given, text=f"{render(self.instructions, scope, given).text.rstrip()}\n\n{given.text}")
+        if self.instructions and (ahead := render(self.instructions, scope, given).text.rstrip()):
+            given = replace(given, text=f"{ahead}\n\n{given.text}")
         run = scope.run
         inner = scope.child(self.call, final=True, fresh=scope.fresh or self.fresh, cache=self.cache or scope.cache)
         if (flow := run.flows.get(self.call)) is None:

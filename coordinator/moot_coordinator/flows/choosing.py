@@ -8,6 +8,7 @@ from moot_coordinator.flows.scope import Scope
 from moot_coordinator.routing.decision import Decision
 from moot_protocol import Card, Failure, Reply
 
+NO_CARDS = "No agent has sent its card, so none can be chosen."
 _SHOWN_WHEN_UNSURE = 5
 
 
@@ -18,7 +19,7 @@ async def by_skills(
     if not cards:
         members = scope.run.directory.members
         down = " ".join(f"{name}: {members[name].trouble}" for name in names[:5])
-        return Failure("unreachable", f"No agent has sent its card, so none can be chosen. {down}", "unstarted")
+        return Decision("skills", (), 0.0, f"{NO_CARDS} {down}")
     choice = await scope.run.matcher.choose(given.text, cards, top, last)
     if unsure and not choice.sure:
         best = [match.agent for match in choice.ranking[: max(top, _SHOWN_WHEN_UNSURE)]]
@@ -36,7 +37,7 @@ async def _ask_router(
     def read(reply: dict[str, Any]) -> Decision:
         chosen, confidence = reply.get("agents"), reply.get("confidence")
         if not isinstance(chosen, list):
-            raise Invalid('it has no list "agents"')
+            raise Invalid('"agents" must be a list of names, which is empty if nobody fits')
         for name in chosen:
             if name not in names:
                 raise Invalid(f"{name!r} is not one of {', '.join(names)}")

@@ -40,15 +40,18 @@ def roster(names: Iterable[str], cards: Mapping[str, Card]) -> tuple[str, list[d
         skills = [skill.description or skill.name for skill in card.skills]
         skills = [skill for skill in skills if skill != card.description]
         entries.append({"name": name, "description": card.description, "skills": skills})
-        lines.append(
-            " ".join(f"- {name}: {card.description}{' Skills: ' if skills else ''}{'; '.join(skills)}".split())
-        )
+        about = f"{card.description} Skills: {'; '.join(skills)}" if skills else card.description
+        lines.append(" ".join(f"- {name}: {about or '(no description)'}".split()))
     return "\n".join(lines), entries
 
 
 def background(scope: Scope, given: Reply) -> tuple[str, dict[str, Any]]:
     """The request, and what an agent with no context of its own needs in order to understand it."""
     text, facts = f"# Request\n\n{given.text}", dict[str, Any](request=given.text)
+    if given.data is not None:
+        facts["data"] = given.data
+        if (written := Reply.of_data(given.data).text) != given.text:
+            text += f"\n\nIt came with this data: {written}"
     if (original := scope.run.request.text) != given.text:
         text, facts["original_request"] = f"# What the user first asked\n\n{original}\n\n{text}", original
     if history := list(scope.run.history[-_TURNS_SHOWN:]):
@@ -90,4 +93,8 @@ def sent_back(prompt: Reply, reply: Reply, reason: str) -> Reply:
 
 async def twice_invalid(scope: Scope, agent: str, said: str, reason: str) -> Failure:
     await scope.run.decide(scope.path, "invalid", True)  # So that a retry asks again instead of reusing these replies.
-    return Failure("bad_reply", f"{agent} twice gave a decision that cannot be used: {reason}. It said {said[:300]!r}.")
+    message = (
+        f"{agent} twice gave a decision that cannot be used: {reason}. It said {said[:300]!r}. "
+        "Have it reply with the JSON that its prompt asks for."
+    )
+    return Failure("bad_reply", message)

@@ -29,7 +29,7 @@ class Handoff(Step):
             yield ("handoff", index), name
 
     async def run(self, scope: Scope, given: Reply) -> Outcome:
-        names, note = available(self.handoff, scope) or self.handoff, f"holder {scope.path}"
+        names, note = available(self.handoff, scope) or self.handoff, f"holder {' '.join(self.handoff)}"
         holder = last if (last := scope.run.earlier.get(note, "")) in names else names[0]
         passes: list[dict[str, str]] = []
         for turn in range(self.max):
@@ -41,10 +41,16 @@ class Handoff(Step):
                 return outcome
             target, reason = str(passed["handoff"]), str(passed.get("reason") or "")
             await scope.run.route(inner.path, given, Decision("handoff", (target,), 1.0, reason))
-            passes.append({"from": holder, "to": target, "reason": reason})
+            passes.append({"from": holder, "to": target, "reason": reason} | _remark(outcome))
             holder = target
         scope.stop_at_max(self.max, "turns")
         return outcome
+
+
+def _remark(outcome: Outcome) -> dict[str, str]:
+    """What an agent said beside its decision, if anything."""
+    text = outcome.text.strip() if isinstance(outcome, Reply) else ""
+    return {"said": text} if text and not text.startswith(("{", "```")) else {}
 
 
 async def _hear(
@@ -63,7 +69,8 @@ async def _hear(
             return reply, None
         if decision["handoff"] in others:
             return reply, decision
-        reason = f"{decision['handoff']!r} is not one of the others: {', '.join(others) or 'there are none'}"
+        choices = f"Choose from {', '.join(others)}, or answer" if others else "There is nobody else, so answer"
+        reason = f"{decision['handoff']!r} is not a colleague. {choices} the request"
         prompt, said = sent_back(prompt, reply, reason), reply.text
     return await twice_invalid(scope, holder, said, reason), None
 
@@ -79,9 +86,9 @@ async def _prompt(scope: Scope, given: Reply, others: Sequence[str], passes: lis
         if history := list(scope.run.history[-_TURNS_SHOWN:]):
             facts["history"] = history
             parts.append(f"Earlier in this conversation:\n{transcript(history)}")
-        parts += [f"{each['from']} passed this to {each['to']}: {each['reason']}" for each in passes]
-    parts.append(
-        'Answer the request above. If a colleague fits it better, reply with only {"handoff": "name", "reason": "why"}.'
-        f" Your colleagues:\n{listed or '(none)'}"
-    )
+        for each in passes:
+            parts.append(f"{each['from']} passed this to {each['to']}: {each['reason'] or 'no reason given'}")
+            parts += [f"{each['from']} said: {each['said']}"] if "said" in each else []
+    passing = ' If a colleague fits it better, reply with only {"handoff": "name", "reason": "why"}. Your colleagues:'
+    parts.append(f"Answer the request above.{passing}\n{listed}" if others else "Answer the request above.")
     return replace(given, text="\n\n".join(parts), data=facts)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from moot_coordinator.flows.deciding import background
@@ -85,4 +85,8 @@ async def _by_agent(agent: str, sections: Sequence[Section], scope: Scope, given
     )
     facts |= {"role": "merge", "replies": [{"label": section.label, "reply": section.value} for section in sections]}
     inner = scope.child("@merge", final=True).child(agent, final=True, fresh=True)
-    return await scope.run.call(inner, agent, Reply(prompt, facts), hints={"role": "merge"})
+    outcome = await scope.run.call(inner, agent, Reply(prompt, facts), hints={"role": "merge"})
+    if isinstance(outcome, Failure):
+        return outcome
+    scope.frame.remember(agent, outcome)
+    return replace(outcome, files=_files([*sections, Section(agent, outcome)]))

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, PositiveInt, TypeAdapter, model_validator
 
 from moot_coordinator.flows.call import call_of
-from moot_coordinator.flows.choosing import by_agent, by_skills
+from moot_coordinator.flows.choosing import NO_CARDS, by_agent, by_skills
 from moot_coordinator.flows.deciding import available, cards_of
 from moot_coordinator.flows.fanout import FanOut
 from moot_coordinator.flows.rules import Rule, matching
@@ -48,6 +48,8 @@ class Route(FanOut):
         most = self.top if self.route == "all" else min(self.top, len(self.route))
         if self.need != "all" and self.need > most:
             raise fault(("need",), f"need is {self.need}, but this route picks at most {most}. Raise `top`")
+        if self.by == []:
+            raise fault(("by",), "give at least one rule, such as {when: \"'refund' in input\", to: billing}")
         if self.unsure and self.by != "skills":
             raise fault(("unsure",), "unsure goes only with routing by skills")
         for index, rule in enumerate(self._rules):
@@ -91,17 +93,20 @@ class Route(FanOut):
         decision = earlier or await self._choose(scope, given, names)
         if isinstance(decision, Failure):
             return decision
-        if not decision.agents and self.default and not earlier:
-            decision = replace(
-                decision, reason=f"{decision.reason} The default, {self.default.callee or 'step'}, takes it."
-            )
-        with _expected(scope, decision.agents):
-            if not earlier:
+        enough = len(decision.agents) >= (1 if self.need == "all" else self.need)
+        if not earlier:
+            if self.default and not enough:
+                taker = f"The default, {self.default.callee}," if self.default.callee else "The default step"
+                decision = replace(decision, reason=f"{decision.reason} {taker} takes it.")
+            with _expected(scope, decision.agents):
                 await run.route(scope.path, given, decision)
-            if len(decision.agents) >= (1 if self.need == "all" else self.need):
-                return await self._call(scope, given, decision.agents)
+        if enough:
+            return await self._call(scope, given, decision.agents)
         if self.default:
+            run.notes[f"last {scope.path}"] = ""  # What follows up the default's answer is not for an earlier agent.
             return await self.default.execute(scope.child("@default", final=True), given)
+        if decision.reason.startswith(NO_CARDS):
+            return Failure("unreachable", decision.reason, "unstarted")
         return await self._nobody(scope, names, decision)
 
     async def _call(self, scope: Scope, given: Reply, chosen: Sequence[str]) -> Outcome:
@@ -121,7 +126,8 @@ class Route(FanOut):
         if self.by == "skills":
             if self.takes_all(names):
                 return Decision("skills", (names[0],), 1.0, f"{names[0]} is the only agent.")
-            return await by_skills(scope, given, names, self.top, self.unsure, run.earlier.get(f"last {scope.path}"))
+            last = run.earlier.get(f"last {scope.path}") or None
+            return await by_skills(scope, given, names, self.top, self.unsure, last)
         if self.by not in STRATEGIES:
             return await by_agent(scope, given, names, self.top, self.by)
         await run.directory.cards(names)  # Until discovery has had its chance, every remote agent counts as down.
@@ -133,18 +139,16 @@ class Route(FanOut):
         for rule in matching(self._rules, scope, given):
             # A rule with no `when` is for what is left over, not an addition to the rules that matched.
             if (rule.when or not chosen) and available([rule.to], scope):
-                chosen.setdefault(rule.to, f"{rule.to}: {rule.when or 'no other rule matched'}")
+                chosen.setdefault(rule.to, f"{rule.to} since {f'`{rule.when}`' if rule.when else 'no other matched'}")
             if len(chosen) == self.top:
                 break
-        return Decision("rules", tuple(chosen), float(bool(chosen)), "; ".join(chosen.values()) or "No rule matched.")
+        reason = f"By the rules, {'; '.join(chosen.values())}." if chosen else "No rule matched."
+        return Decision("rules", tuple(chosen), float(bool(chosen)), reason)
 
     async def _nobody(self, scope: Scope, names: Sequence[str], decision: Decision) -> Failure:
         cards = await cards_of(names, scope)
-        lines = [
-            f"Only {len(decision.agents)} of the {self.need} agents needed fit."
-            if decision.agents
-            else "No agent fits this request."
-        ]
+        few = f"This request needs {self.need} agents, and only {len(decision.agents)} can take it."
+        lines = [f"{few if decision.agents else 'No agent fits this request.'} {decision.reason}"]
         lines.append("Rephrase it, or name an agent with `to`. This is what the team can do:")
         for name in names[:_AGENTS_LISTED]:
             card = cards.get(name)
@@ -153,7 +157,7 @@ class Route(FanOut):
                 if card
                 else "(down, so not considered)"
             )
-            lines.append(f"- {name}: {' '.join(about.split())[:300]}")
+            lines.append(f"- {name}: {' '.join(about.split())[:300] or '(no description)'}")
         if len(names) > _AGENTS_LISTED:
             lines.append(f"- and {len(names) - _AGENTS_LISTED} more")
         return Failure("no_agent", "\n".join(lines), "unstarted")
@@ -161,7 +165,7 @@ class Route(FanOut):
 
 @contextmanager
 def _expected(scope: Scope, names: Sequence[str]) -> Iterator[None]:
-    """Counts the work at once, so that decisions made in the same instant do not all pick one idle agent."""
+    """Counts the work until its calls do, so that decisions made in one instant do not all pick one idle agent."""
     members = [member for name in names if (member := scope.run.directory.members.get(name))]
     for member in members:
         member.load += 1

@@ -70,11 +70,16 @@ class Runtime(Protocol):
 
 @dataclass
 class Frame:
-    """The run's memory as one branch sees it, and the reasons why that branch's answer is partial."""
+    """The run's memory as one branch sees it, and the reasons why that branch's answer is partial.
+
+    `views` are replies as templates see them. All branches share them, or each item of a `map` would copy and parse
+    the whole list again.
+    """
 
     memory: dict[str, Reply] = field(default_factory=dict)
     written: dict[str, Reply] = field(default_factory=dict)
     gaps: list[str] = field(default_factory=list)
+    views: dict[int, Any] = field(default_factory=dict)
 
     def remember(self, name: str, reply: Reply) -> None:
         self.memory[name] = self.written[name] = reply
@@ -119,7 +124,16 @@ class Scope:
         return replace(self, path=path, final=final and self.final, **changes)
 
     def fork(self) -> Frame:
-        return Frame(dict(self.frame.memory))
+        return Frame(dict(self.frame.memory), views=self.frame.views)
+
+    async def give_up(self, why: str) -> None:
+        """Cancels what is unfinished below this step, only once.
+
+        A walk that comes by again must spare what has begun there since: the step's merge, or its fallback.
+        """
+        if not self.run.decided(self.path, what := f"gave up: {why}"):
+            await self.run.abandon(self.path)
+            await self.run.decide(self.path, what, True)
 
     def stop_at_max(self, most: int, what: str) -> None:
         self.frame.gaps.append(f"Step {self.path} stopped at its max of {most} {what}.")

@@ -101,17 +101,21 @@ class Step(Strict):
             outcome = await self._attempt(scope, given)
         except FlowError as error:
             outcome = _bad_flow(scope, error)
+        name = self.as_ or self.callee
         if isinstance(outcome, Failure) and self.fallback:
+            name = self.as_  # The agent that failed did not give this reply.
             outcome = await self.fallback.execute(scope.child("@fallback"), given)
-        elif isinstance(outcome, Reply) and (name := self.as_ or self.callee):
-            scope.frame.remember(name, outcome)
         if isinstance(outcome, Failure):
             return outcome
+        if name:
+            scope.frame.remember(name, outcome)  # Already here, so that `output` can use the name.
+        if self.output is None:
+            return outcome
         try:
-            reply = outcome if self.output is None else render(self.output, scope, outcome)
+            reply = render(self.output, scope, outcome)
         except FlowError as error:
             return _bad_flow(scope, error)
-        if name := self.as_ or (self.output and self.callee):
+        if name:
             scope.frame.remember(name, reply)
         return reply
 
@@ -125,15 +129,21 @@ class Step(Strict):
             scope = replace(scope, final=False)
         seconds = None if self.times_itself(scope) else self.timeout
         if seconds is None and not self.fallback:
-            return await self.run(scope, given)
+            return await self._run(scope, given)
         inner = replace(scope, frame=scope.fork())
-        outcome = await self.run(inner, given) if seconds is None else await self._timed(inner, given, seconds)
+        outcome = await self._run(inner, given) if seconds is None else await self._timed(inner, given, seconds)
         if outcome is None:
             # How far it had got depends on timing, so none of its memory is kept.
-            message = f"Step {scope.path} timed out: it did not finish within its timeout of {seconds:g} s."
+            message = f"Step {scope.path} timed out: it did not finish within {seconds:g} s. Raise its `timeout`."
             return Failure("timeout", message, "unknown")
         scope.frame.join(inner.frame, outcome)
         return outcome
+
+    async def _run(self, scope: Scope, given: Reply) -> Outcome:
+        try:
+            return await self.run(scope, given)
+        except FlowError as error:
+            return _bad_flow(scope, error)
 
     async def _timed(self, scope: Scope, given: Reply, seconds: float) -> Outcome | None:
         run, path = scope.run, scope.path
@@ -142,13 +152,13 @@ class Step(Strict):
                 # A finished step that is only being walked again must not time out now.
                 left = 1e9 if run.decided(path, "in time") else seconds - run.time_spent(path)
                 async with working_time(left, scope.activity) as activity:
-                    outcome = await self.run(replace(scope, activity=activity), given)
+                    outcome = await self._run(replace(scope, activity=activity), given)
             except TimeoutError:
                 await run.decide(path, "timeout", True)
             else:
                 await run.decide(path, "in time", True)
                 return outcome
-        await run.abandon(path)
+        await scope.give_up("timeout")
         return None
 
 

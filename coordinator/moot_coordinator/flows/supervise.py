@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
+from typing import Any, Self
 
-from pydantic import NonNegativeInt, PositiveInt
+from pydantic import NonNegativeInt, PositiveInt, model_validator
 
 from moot_coordinator.flows.branches import Branch, run_branches
 from moot_coordinator.flows.call import call_of
@@ -14,7 +14,7 @@ from moot_coordinator.flows.merge import as_sections, labelled
 from moot_coordinator.flows.scope import Outcome, Scope
 from moot_coordinator.flows.step import Step
 from moot_coordinator.routing.decision import Decision
-from moot_coordinator.spec import Place, check_spelling
+from moot_coordinator.spec import Place, check_spelling, fault
 from moot_protocol import Failure, File, Reply
 
 
@@ -45,6 +45,12 @@ class Supervise(Step):
     by: str
     max: PositiveInt = 10
     spawn: NonNegativeInt = 0
+
+    @model_validator(mode="after")
+    def _has_workers(self) -> Self:
+        if not (self.supervise or self.spawn):
+            raise fault(("supervise",), "there is nobody to supervise. Name the workers, or allow `spawn`")
+        return self
 
     def parts(self) -> Iterator[tuple[Place, str]]:
         for index, name in enumerate(self.supervise):
@@ -92,7 +98,7 @@ class Supervise(Step):
         outcomes = await run_branches(scope, branches)
         for (name, instruction), outcome in zip(orders.calls, outcomes.values(), strict=True):
             result = (
-                {"reply": outcome.text}
+                {"reply": outcome.text} | ({} if outcome.data is None else {"data": outcome.data})
                 if isinstance(outcome, Reply)
                 else {"error": f"{outcome.code}: {outcome.message}"}
             )
@@ -111,8 +117,8 @@ class Supervise(Step):
     def _read(self, scope: Scope, progress: _Progress, reply: dict[str, Any]) -> _Orders | Reply:
         calls, answer = reply.get("calls"), reply.get("answer")
         if not calls:
-            if answer is None:
-                raise Invalid('it has neither "calls" nor "answer"')
+            if answer is None or not str(answer).strip():
+                raise Invalid('it needs either "calls" or an "answer", and not an empty one')
             return Reply(answer) if isinstance(answer, str) else Reply.of_data(answer)
         orders = _Orders([], {}, str(reply.get("reason") or ""))
         for call in calls if isinstance(calls, list) else [None]:
@@ -122,6 +128,8 @@ class Supervise(Step):
                 and isinstance(call.get("instruction"), str)
             ):
                 raise Invalid('"calls" must be a list of objects, each with the strings "agent" and "instruction"')
+            if not call["instruction"].strip():
+                raise Invalid(f"the instruction for {call['agent']} is empty, and is all that it would see")
             name, known = call["agent"], [*progress.workers, *progress.spawned, *orders.spawned]
             if name not in known:
                 if not call.get("instructions") or progress.tools is None:
@@ -140,10 +148,14 @@ class Supervise(Step):
             + (f"Reply: {done['reply']}" if "reply" in done else f"Error: {done['error']}")
             for done in progress.done
         )
+        turns = (
+            f"You have {turns_left} turns, with this one." if turns_left > 1 else "This is your last turn, so answer."
+        )
         prompt = (
             "You supervise these workers. Instruct one or more of them, or give the final answer. A worker sees only "
-            f"your instruction, so put in it all that the worker needs. Turns left, with this one: {turns_left}.\n\n"
-            f"# Workers\n\n{listed}\n\n{context}\n\n# Work so far\n\n{so_far or 'None.'}\n\n# Your reply\n\n"
+            f"your instruction, so put in it all that the worker needs. {turns}\n\n"
+            f"# Workers\n\n{listed or 'None yet.'}\n\n{context}\n\n"
+            f"# Work so far\n\n{so_far or 'None.'}\n\n# Your reply\n\n"
             'Only JSON: {"calls": [{"agent": "name", "instruction": "..."}], "reason": "..."} or {"answer": "..."}'
         )
         facts |= {"role": "supervisor", "agents": entries, "replies": list(progress.done), "turns_left": turns_left}

@@ -2,21 +2,26 @@
 
 import json
 import re
+import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import lru_cache
+from contextlib import AbstractContextManager, contextmanager, suppress
+from functools import cached_property, lru_cache
+from types import BuiltinMethodType
 from typing import Annotated, Any
 
 import jinja2
+from jinja2 import nodes
+from jinja2.filters import do_default
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from pydantic import AfterValidator, BeforeValidator
 from pydantic_core import from_json
 
 from moot_coordinator.flows.scope import Scope
+from moot_coordinator.spec import unknown
 from moot_protocol import Reply
 
 NAMES = ("request", "history", "input", "item", "index")
-_FENCE = re.compile(r"```(?:json)?\s*(.*?)```", re.DOTALL | re.IGNORECASE)
+_FENCE = "```"
 _LONE_EXPRESSION = re.compile(r"\s*\{\{((?:(?!\}\}).)*)\}\}\s*", re.DOTALL)
 
 
@@ -28,12 +33,14 @@ def structured(reply: Reply) -> Any:
     """The data part, else the text as JSON, bare or in a code fence. Raises ValueError if it is neither."""
     if reply.data is not None:
         return reply.data
-    try:
+    with suppress(ValueError):
         return from_json(reply.text.strip(), allow_inf_nan=False)
-    except ValueError:
-        if fenced := _FENCE.search(reply.text):
-            return from_json(fenced[1].strip(), allow_inf_nan=False)
-        raise
+    fenced = reply.text.split(_FENCE)[1:-1]
+    # First from the first fence to the last, because the JSON's own strings may hold fences.
+    for block in (_FENCE.join(fenced), *fenced[::2]):
+        with suppress(ValueError):
+            return from_json(re.sub(r"\A(?i:json)", "", block).strip(), allow_inf_nan=False)
+    raise ValueError("it is not JSON")
 
 
 def transcript(history: Any) -> str:
@@ -61,7 +68,7 @@ class _Said(str):
     def text(self) -> str:
         return self._reply.text
 
-    @property
+    @cached_property
     def data(self) -> Any:
         try:
             return structured(self._reply)
@@ -82,42 +89,73 @@ class _Environment(ImmutableSandboxedEnvironment):
         return super().getattr(obj, attribute)
 
 
+def _not_a_method(value: Any) -> Any:
+    """`data.items` with no such key, or `reply.title`, finds a method of Python's instead of nothing."""
+    if isinstance(value, BuiltinMethodType):
+        raise jinja2.UndefinedError(f"there is no key {value.__name__!r}")
+    return value
+
+
 def _printable(value: Any) -> Any:
-    if type(value) in (dict, list):
+    if type(_not_a_method(value)) in (dict, list):
         return json.dumps(value, ensure_ascii=False, default=str)
     return value
 
 
+def _matches(value: Any, pattern: str) -> bool:
+    # Jinja reads '\b' as a backspace, but whoever writes it in a pattern means the edge of a word.
+    return re.search(pattern.replace("\b", r"\b"), str(value)) is not None
+
+
+def _default(value: Any, default_value: Any = "", boolean: bool = False) -> Any:
+    return default_value if isinstance(value, BuiltinMethodType) else do_default(value, default_value, boolean)
+
+
 _JINJA = _Environment(undefined=_Undefined, finalize=_printable, keep_trailing_newline=True)
-_JINJA.tests["matches"] = lambda value, pattern: re.search(pattern, str(value)) is not None
+_JINJA.tests["matches"] = _matches
+_JINJA.tests["defined"] = lambda value: not isinstance(value, jinja2.Undefined | BuiltinMethodType)
+_JINJA.tests["undefined"] = lambda value: isinstance(value, jinja2.Undefined | BuiltinMethodType)
+_JINJA.filters["default"] = _JINJA.filters["d"] = _default
+# A resumed run walks its flow again, and must come to the same text and choices: nothing may be left to chance.
+del _JINJA.filters["random"], _JINJA.globals["lipsum"]
+
+
+def _compiling() -> AbstractContextManager[None]:
+    """Jinja keeps a pattern's '\\d' as it is, which is right, but Python warns of an unknown escape."""
+    return warnings.catch_warnings(action="ignore", category=DeprecationWarning)
 
 
 @lru_cache(maxsize=4096)
 def _template(source: str) -> jinja2.Template:
-    return _JINJA.from_string(source)
+    with _compiling():
+        return _JINJA.from_string(source)
 
 
 @lru_cache(maxsize=4096)
 def _expression(source: str) -> Callable[..., Any]:
-    return _JINJA.compile_expression(source, undefined_to_none=False)
+    with _compiling():
+        return _JINJA.compile_expression(source, undefined_to_none=False)
 
 
 def _check_template(source: str) -> str:
     try:
-        tree = _JINJA.parse(source)
+        with _compiling():
+            tree = _JINJA.parse(source)
         _template(source)
     except jinja2.TemplateSyntaxError as error:
         raise ValueError(f"{source.strip()[:80]!r} is not valid Jinja: {error.message}") from error
     # Jinja lets an unknown filter or test pass inside a condition, until that branch runs.
-    for node in tree.find_all((jinja2.nodes.Filter, jinja2.nodes.Test)):
-        kind, known = ("filter", _JINJA.filters) if isinstance(node, jinja2.nodes.Filter) else ("test", _JINJA.tests)
+    for node in tree.find_all((nodes.Filter, nodes.Test)):
+        kind, known = ("filter", _JINJA.filters) if isinstance(node, nodes.Filter) else ("test", _JINJA.tests)
         if node.name not in known:
-            raise ValueError(f"Jinja has no {kind} named {node.name!r}")
-        if node.name == "matches" and node.args and isinstance(pattern := node.args[0], jinja2.nodes.Const):
+            raise ValueError(unknown(kind, node.name, known))
+        if node.name == "matches" and node.args and isinstance(pattern := node.args[0], nodes.Const):
             try:
                 re.compile(str(pattern.value))
             except re.error as error:
                 raise ValueError(f"{pattern.value!r} is not a regular expression: {error}") from error
+    if next(tree.find_all((nodes.Include, nodes.Extends, nodes.Import, nodes.FromImport)), None):
+        raise ValueError("a template cannot read another file. Put its text here")
     return source
 
 
@@ -142,14 +180,13 @@ Expression = Annotated[str, BeforeValidator(_as_expression), AfterValidator(_che
 
 
 def _names(scope: Scope, given: Reply) -> dict[str, Any]:
-    names: dict[str, Any] = {name.replace("-", "_"): _Said.of(reply) for name, reply in scope.frame.memory.items()}
-    run = scope.run
-    return names | {
-        "request": _Said.of(run.request),
-        "history": _History(run.history),
-        "input": _Said.of(given),
-        **scope.names,
-    }
+    run, views = scope.run, scope.frame.views
+    names: dict[str, Any] = {"history": _History(run.history), **scope.names}
+    for name, reply in (*scope.frame.memory.items(), ("request", run.request), ("input", given)):
+        if id(reply) not in views:  # The view keeps its reply alive, so no other can come to have that id.
+            views[id(reply)] = _Said.of(reply)
+        names[name.replace("-", "_")] = views[id(reply)]
+    return names
 
 
 @contextmanager
@@ -157,33 +194,45 @@ def _explained(source: str, scope: Scope) -> Iterator[None]:
     try:
         yield
     except jinja2.UndefinedError as error:
-        known = ", ".join(sorted(_names(scope, Reply())))
-        advice = f"The names here are: {known}. Correct it, or guard it with `| default('')`."
-        raise FlowError(f"In {source.strip()[:200]!r}, {error}. {advice}") from error
+        problem = str(error).replace("'dict object' has no attribute", "there is no key")
+        advice = "Correct it, or guard it with `| default('')`."
+        if problem.endswith(" is undefined"):
+            advice = f"The names here are: {', '.join(sorted(_names(scope, Reply())))}. {advice}"
+            if dashed := next((name for name in scope.frame.memory if "-" in name and name in source), None):
+                advice = f"Jinja reads - as minus, so write {dashed} as {dashed.replace('-', '_')}."
+        raise FlowError(f"in {source.strip()[:200]!r}, {_plain(problem)}. {advice}") from error
     except Exception as error:
-        raise FlowError(f"{source.strip()[:200]!r} failed: {error}. Correct it in the team file.") from error
+        advice = "Correct it, or the reply that it reads."
+        if isinstance(error, TypeError) and _Said.__name__ in str(error):
+            advice = "A reply is text: use its `.data`, or `| float`."
+        raise FlowError(f"{source.strip()[:200]!r} failed: {_plain(str(error))}. {advice}") from error
+
+
+def _plain(problem: str) -> str:
+    return problem.replace(f"{__name__}.", "").replace(_Said.__name__, "reply")
 
 
 def render(source: str, scope: Scope, given: Reply) -> Reply:
-    """The template's text, with the files of `given`. A template that is only a reply or data keeps its data."""
+    """The template's text, with the files of `given`. One that is only a reply or data keeps its data and files."""
     with _explained(source, scope):
         names = _names(scope, given)
-        text, data = _template(source).render(names), None
+        text, value = _template(source).render(names), None
         if (lone := _LONE_EXPRESSION.fullmatch(source)) and re.fullmatch(r"[\w.\s]+", lone[1]):
             value = _expression(lone[1].strip())(names)
-            data = value._reply.data if isinstance(value, _Said) else value if type(value) in (dict, list) else None
-        return Reply(text, data, given.files)
+        if isinstance(value, _Said):
+            return Reply(text, value._reply.data, tuple(dict.fromkeys((*value._reply.files, *given.files))))
+        return Reply(text, value if type(value) in (dict, list) else None, given.files)
 
 
 def holds(source: str, scope: Scope, given: Reply) -> bool:
     with _explained(source, scope):
-        return bool(_expression(source)(_names(scope, given)))
+        return bool(_not_a_method(_expression(source)(_names(scope, given))))
 
 
 def items(source: str, scope: Scope, given: Reply) -> list[Any]:
     """The expression's items, as plain JSON values."""
     with _explained(source, scope):
-        value = _expression(source)(_names(scope, given))
+        value = _not_a_method(_expression(source)(_names(scope, given)))
         if isinstance(value, _Said):
             value = value.data
         if isinstance(value, str | dict | int | float | None):
