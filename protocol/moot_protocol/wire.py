@@ -90,7 +90,10 @@ def _write_file(file: File, spelling: Spelling) -> Json:
 
 def parts_of(holder: Json | None) -> list[Json]:
     """The parts of a message or artifact."""
-    return list((holder or {}).get("parts") or (holder or {}).get("content") or ())
+    parts = (holder or {}).get("parts") or (holder or {}).get("content") or []
+    if not isinstance(parts, list):
+        raise TypeError("Parts come in a list.")
+    return parts
 
 
 def text_of(parts: Iterable[Json], separator: str) -> str:
@@ -122,11 +125,16 @@ def _read_data(part: Json, limits: Limits, spelling: Spelling) -> Any:
 def _read_file(part: Json) -> File | None:
     old = part.get("file") or {}
     name = str(part.get("filename") or old.get("name") or "file")
-    media_type = str(part.get("mediaType") or old.get("mimeType") or "application/octet-stream")
+    stated = part.get("mediaType") or part.get("media_type") or old.get("mimeType") or old.get("mime_type")
+    media_type = str(stated or "application/octet-stream")
     if uri := part.get("url") or old.get("uri") or old.get("fileWithUri"):
-        return File(name, media_type, str(uri))
+        file = File(name, media_type, uri)
+        return file if file.base64 is None else File.of(name, _decode(file.base64), media_type)
     if (twice := old.get("fileWithBytes")) is not None:
-        return File.of(name, _decode(_decode(twice).decode()), media_type)
+        content = _decode(twice)
+        with contextlib.suppress(ValueError):  # Only the Python SDK encodes it twice.
+            content = _decode(content.decode())
+        return File.of(name, content, media_type)
     if (encoded := part.get("raw") if part.get("raw") is not None else old.get("bytes")) is not None:
         return File.of(name, _decode(encoded), media_type)
     return None
@@ -134,4 +142,5 @@ def _read_file(part: Json) -> File | None:
 
 def _decode(encoded: str) -> bytes:
     """Protobuf JSON allows either base64 alphabet, with or without padding."""
-    return base64.urlsafe_b64decode(encoded + "==")
+    bare = "".join(encoded.split()).rstrip("=")
+    return base64.b64decode(bare + "=" * (-len(bare) % 4), altchars=b"-_", validate=True)

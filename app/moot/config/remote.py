@@ -2,13 +2,16 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import TYPE_CHECKING, Annotated, Any, Self
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from moot.config.agent import Agent
 from moot_coordinator.spec import Strict, fault
+
+if TYPE_CHECKING:
+    from moot_protocol.client import Credentials
 
 _HOST_AND_PORT = re.compile(r"(\[[0-9a-fA-F:]+\]|[\w.-]+):\d+(/.*)?")
 
@@ -60,7 +63,10 @@ class TlsSpec(Strict):
 
 
 class RemoteAgent(Agent):
-    """Any A2A agent. Several URLs are replicas of one."""
+    """Any A2A agent. Several URLs are replicas of one.
+
+    Its credentials go to the origins of `url` and `send_credentials_to`, whatever its card or a redirect names.
+    """
 
     marks = ("url",)
 
@@ -69,14 +75,31 @@ class RemoteAgent(Agent):
     headers: dict[Annotated[str, AfterValidator(_header_name)], HeaderValue] = Field(default_factory=dict, repr=False)
     oauth: OAuthSpec | None = None
     tls: TlsSpec | None = None
+    send_credentials_to: Annotated[tuple[Url, ...], BeforeValidator(_as_list)] = ()
 
     @model_validator(mode="after")
     def _one_way_to_sign_in(self) -> Self:
         if self.token and self.oauth:
             raise fault(("oauth",), "give `token` or `oauth`, not both: each sets the Authorization header")
+        if (self.token or self.oauth) and "authorization" in map(str.lower, self.headers):
+            raise fault(("headers",), "leave Authorization out of `headers`: `token` or `oauth` sets it already")
         if self.tls and self.tls.key and not self.tls.cert:
             raise fault(("tls", "key"), "a key needs its `cert`")
         return self
+
+    def credentials(self, folder: Path) -> "Credentials":
+        """The `tls` files are found from `folder`."""
+        # Every local agent's process imports this module, and would pay for an HTTP client that it never uses.
+        from moot_protocol.client import Credentials, OAuth, Tls
+
+        oauth, tls = self.oauth, self.tls
+        return Credentials(
+            self.token,
+            self.headers,
+            OAuth(oauth.token_url, oauth.client_id, oauth.client_secret, oauth.scopes) if oauth else None,
+            Tls(*(path and folder / path.expanduser() for path in (tls.ca, tls.cert, tls.key))) if tls else None,
+            (*self.url, *self.send_credentials_to),
+        )
 
     def secrets(self) -> set[str]:
         headers = [word for value in self.headers.values() for word in (value, value.rpartition(" ")[2])]

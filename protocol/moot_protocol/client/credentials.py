@@ -35,7 +35,10 @@ class Tls:
 
 @dataclass(frozen=True)
 class Credentials:
+    """`send_to` are addresses, besides the agent's own, whose origins may see these."""
+
     token: str | None = field(default=None, repr=False)
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
     oauth: OAuth | None = None
     tls: Tls | None = None
+    send_to: tuple[str, ...] = ()

@@ -1,4 +1,4 @@
-"""The request for each operation, in each version and binding of A2A over HTTP."""
+"""The request for each operation, in each version and binding of A2A."""
 
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
@@ -9,7 +9,7 @@ from yarl import URL
 from moot_protocol.messages import Message
 from moot_protocol.wire import Json, Spelling, write_parts
 
-Binding = Literal["JSONRPC", "HTTP+JSON"]
+Binding = Literal["JSONRPC", "HTTP+JSON", "GRPC"]
 Operation = Literal["send", "stream", "get", "subscribe", "cancel"]
 
 # For each operation: the 1.0 method, the 0.3 method, and the REST verb and path.
@@ -23,6 +23,8 @@ _OPERATIONS: dict[Operation, tuple[str, str, str, str]] = {
 
 
 class Request(NamedTuple):
+    """For gRPC, `method` is the name of the service's method."""
+
     method: str
     url: URL
     headers: dict[str, str]
@@ -40,7 +42,7 @@ class Interface:
 
     @property
     def spelling(self) -> Spelling:
-        return "0.3-rest" if (self.version, self.binding) == ("0.3", "HTTP+JSON") else self.version
+        return "0.3-rest" if self.version == "0.3" and self.binding != "JSONRPC" else self.version
 
     def send(self, message: Message, *, streaming: bool) -> Request:
         spelling = self.spelling
@@ -55,26 +57,36 @@ class Interface:
             # A new task should return at once, so that its id is known and it can be canceled or reattached to.
             # An answer should not: the task might come back still showing the old question.
             wait = message.task_id is not None
-            params["configuration"] = {"returnImmediately": not wait} if spelling == "1.0" else {"blocking": wait}
+            old = {"blocking": wait, "acceptedOutputModes": []}  # 0.2 requires the list; an empty one allows all.
+            params["configuration"] = {"returnImmediately": not wait} if spelling == "1.0" else old
         return self._request("stream" if streaming else "send", params)
 
-    def about(self, operation: Literal["get", "subscribe", "cancel"], task_id: str) -> Request:
-        return self._request(operation, {"id": task_id})
+    def about(self, operation: Literal["get", "subscribe", "cancel"], task_id: str, *, brief: bool = False) -> Request:
+        """`brief` leaves out the task's history, which repeats the request and its files."""
+        return self._request(operation, {"id": task_id} | ({"historyLength": 0} if brief else {}))
 
     def _request(self, operation: Operation, params: Json) -> Request:
         new, old, verb, path = _OPERATIONS[operation]
         streams = operation in ("stream", "subscribe")
         headers = {"A2A-Version": self.version, "Accept": "text/event-stream" if streams else "application/json"}
         tenant = self.tenant if self.version == "1.0" else ""
+        if tenant and self.binding != "HTTP+JSON":
+            params["tenant"] = tenant
         if self.binding == "JSONRPC":
             method = new if self.version == "1.0" else old
-            params = params | ({"tenant": tenant} if tenant else {})
             return Request("POST", self.url, headers, {"jsonrpc": "2.0", "id": 1, "method": method, "params": params})
+        if self.binding == "GRPC":
+            if self.version == "0.3" and "id" in params:
+                params["name"] = f"tasks/{params.pop('id')}"
+            method = "TaskSubscription" if (self.version, operation) == ("0.3", "subscribe") else new
+            return Request(method, self.url, {"A2A-Version": self.version}, params)
         prefix = "v1" if self.version == "0.3" else _segment(tenant)
         if "id" in params:
-            path, params = "tasks/" + path.format(id=_segment(params["id"])), {}
+            path = "tasks/" + path.format(id=_segment(params.pop("id")))
         url = self.url.joinpath(*filter(None, (prefix, path)), encoded=True).with_query(self.url.query)
-        return Request(verb, url, headers, params if verb == "POST" else None)
+        if verb == "GET":
+            return Request(verb, url.extend_query(params), headers, None)
+        return Request(verb, url, headers, params)
 
 
 def _segment(text: str) -> str:

@@ -1,6 +1,9 @@
 """Finding an agent's card, and working out from it where the agent can really be called."""
 
-from dataclasses import dataclass
+import re
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from importlib.util import find_spec
 from typing import Any
 
 from pydantic import AliasChoices, AliasGenerator, BaseModel, ConfigDict, Field, ValidationError, model_validator
@@ -9,14 +12,20 @@ from yarl import URL
 
 from moot_protocol.address import is_loopback
 from moot_protocol.card import Card, Skill
+from moot_protocol.client.access import origin_of
 from moot_protocol.client.dialects import Binding, Interface
 from moot_protocol.client.errors import CallError
-from moot_protocol.client.http import Link, same_origin
+from moot_protocol.client.http import Link
 from moot_protocol.messages import Failure
 from moot_protocol.wire import DROPS_DUPLICATES
 
 _WELL_KNOWN = (".well-known/agent-card.json", ".well-known/agent.json")
-_BINDINGS: dict[str, Binding] = {"HTTP+JSON": "HTTP+JSON", "HTTP_JSON": "HTTP+JSON", "REST": "HTTP+JSON"}
+_BINDINGS: dict[str, Binding] = {"JSONRPC": "JSONRPC", "HTTPJSON": "HTTP+JSON", "REST": "HTTP+JSON", "GRPC": "GRPC"}
+_HOST_AND_PORT = re.compile(r"(\[[0-9a-fA-F:]+\]|[\w.-]*|::):\d+(/.*)?")
+# What a server prints when its host is "" or "::", and it builds its address with a format string.
+_NO_HOST = re.compile(r"^(\w+://)(::)?(?=:\d)")
+# Each address may cost a request or a wait, so a card cannot have them tried by the thousand.
+_MAX_INTERFACES = 16
 
 
 class _Lenient(BaseModel):
@@ -92,24 +101,42 @@ def read_card(document: Any) -> Card:
 async def fetch_card(link: Link) -> Discovery:
     """Tries each place that the configured address may mean."""
     errors: list[CallError] = []
-    for url in _card_addresses(link.url):
+    for url in dict.fromkeys([*_card_addresses(link.url), *(link.url.with_path(path) for path in _WELL_KNOWN)]):
         try:
-            document = await link.json("GET", url, card=True)
+            document, read_from = await link.card(url)
         except CallError as error:
+            error.failure = replace(error.failure, message=link.access.redact(error.failure.message)[:1000])
             if error.cause == "no_listener" or error.failure.code == "too_large":
+                error.failure = replace(error.failure, work="unstarted")
                 raise
             errors.append(error)
             continue
-        if isinstance(document, dict) and ("name" in document or "skills" in document):
-            card = _validate(document)
+        if not (isinstance(document, dict) and ("name" in document or "skills" in document)):
+            continue
+        card = _validate(document)
+        interfaces = _interfaces(card, read_from, link.url)
+        # The address may be an endpoint whose card is at the root. Any other card there is another agent's.
+        endpoints = {interface.url.path.rstrip("/") for interface in interfaces}
+        if url in _card_addresses(link.url) or link.url.path.rstrip("/") in endpoints:
             drops = any(extension.uri == DROPS_DUPLICATES for extension in card.capabilities.extensions)
-            return Discovery(card.card(), _interfaces(card, url, link.url), card.capabilities.streaming, drops)
-    for found in errors:
-        if found.failure.code in ("unauthorized", "unreachable"):
-            raise found
-    where = link.url.with_user(None).with_query(None)
-    said = f" {errors[0]}" if errors and errors[0].unwell else ""
-    raise CallError(Failure("unreachable", f"No agent card is at {where}.{said} Check its address.", "unstarted"))
+            return Discovery(card.card(), interfaces, card.capabilities.streaming, drops)
+        raise _no_card(
+            link.url, errors, f"The card at {origin_of(url)} is of {card.name!r}, which is called elsewhere."
+        )
+    raise _no_card(link.url, errors)
+
+
+def _no_card(url: URL, errors: list[CallError], said: str = "") -> CallError:
+    for error in errors:
+        if error.failure.code in ("unauthorized", "unreachable"):
+            return error
+    if errors and errors[0].cause == "broken":
+        said = "The request for it was cut off."
+        said += " If it wants a client certificate, give tls.cert and tls.key." if url.scheme == "https" else ""
+    elif errors and (errors[0].unwell or errors[0].failure.code == "bad_reply"):
+        said = str(errors[0])
+    message = f"No agent card is at {url.with_query(None)}. {said or 'Check its address.'}"
+    return CallError(Failure("unreachable", message, "unstarted"))
 
 
 def _validate(document: Any) -> _Card:
@@ -126,64 +153,86 @@ def _bad_card(field: str, reason: str) -> CallError:
 
 
 def _card_addresses(url: URL) -> list[URL]:
+    base, well_known, _ = url.raw_path.partition("/.well-known")
+    below = [(url.with_path(base, encoded=True) / path).with_query(url.query) for path in _WELL_KNOWN]
     if url.path.endswith(".json"):
-        return [url]
-    below = [(url / path).with_query(url.query) for path in _WELL_KNOWN]
-    # The address may also be the card itself, or an endpoint whose card is at the root.
-    return list(dict.fromkeys([*below, url, *(url.with_path(path) for path in _WELL_KNOWN)]))
+        return [url, *below] if well_known else [url]
+    return [*below, url]  # The address may also be the card itself.
 
 
 def _interfaces(card: _Card, read_from: URL, configured: URL) -> tuple[Interface, ...]:
     old = [_Interface(url=card.url, transport=card.preferred_transport), *card.additional_interfaces]
     declared = card.supported_interfaces or old
-    field = "supportedInterfaces" if card.supported_interfaces else "url"
     stated: list[Interface] = []
     guessed: list[Interface] = []
-    reason = "it offers no JSON-RPC or HTTP+JSON interface"
-    for entry in declared:
-        name = (entry.protocol_binding or entry.transport).upper()
-        if name == "GRPC":
-            continue
+    for entry in declared[:_MAX_INTERFACES]:
+        named = _BINDINGS.get(re.sub(r"[\W_]", "", entry.protocol_binding or entry.transport).upper())
         version = entry.protocol_version or card.protocol_version or ("1.0" if card.supported_interfaces else "0.3")
         is_old = version.lstrip("v").startswith("0")
-        binding = _BINDINGS.get(name, "JSONRPC")
-        try:
-            addresses = _addresses(entry.url.strip(), read_from, configured)
-        except ValueError:
-            reason = f"{entry.url!r} is not an http or https address"
-            continue
-        for url in addresses:
-            stated.append(Interface(url, binding, "0.3" if is_old else "1.0", entry.tenant))
-            guessed.append(Interface(url, binding, "1.0" if is_old else "0.3", entry.tenant))
+        with suppress(ValueError):
+            for url in (_grpc_addresses if named == "GRPC" else _addresses)(entry.url.strip(), read_from, configured):
+                said = Interface(url, named or "JSONRPC", "0.3" if is_old else "1.0", entry.tenant)
+                both = [said, replace(said, version="1.0" if is_old else "0.3")]
+                stated.append(said)
+                guessed += both if named else [*both, *(replace(each, binding="HTTP+JSON") for each in both)]
     if not stated:
-        raise _bad_card(field, reason)
+        field = "supportedInterfaces.0.url" if card.supported_interfaces else "url"
+        raise _bad_card(field, f"{declared[0].url[:200]!r} is not an http or https address")
     stated.sort(key=lambda interface: interface.version == "0.3")
-    return tuple(dict.fromkeys([*stated, *guessed]))
+    found = tuple(dict.fromkeys([*stated, *guessed]))
+    over_http = tuple(interface for interface in found if interface.binding != "GRPC")
+    if not over_http and not find_spec("grpc"):
+        message = "Its card offers only gRPC. Install Moot with that extra: pip install 'agentmoot[grpc]'."
+        raise CallError(Failure("unreachable", message, "unstarted"))
+    return over_http or found
+
+
+def _absolute(advertised: str, scheme: str) -> URL:
+    """Raises ValueError for what is no address. A user and password in it are the card's, and are not used."""
+    whole = f"{scheme}://{advertised}" if _HOST_AND_PORT.fullmatch(advertised) else advertised
+    url = URL(_NO_HOST.sub(r"\g<1>0.0.0.0", whole))
+    if url.scheme not in ("http", "https") or not url.host:
+        raise ValueError(advertised)
+    return url.with_user(None).with_fragment(None)
 
 
 def _addresses(advertised: str, read_from: URL, configured: URL) -> list[URL]:
     """Cards often give an address that is true only on the agent's own machine or network."""
-    base, found, _ = read_from.path.partition("/.well-known/")
-    home = read_from.with_path(base or "/") if found else read_from.parent
-    url = URL(advertised)
-    if not advertised or advertised.startswith("/"):
-        return [home.join(url)]
-    if url.scheme not in ("http", "https") or not url.host:
-        raise ValueError(advertised)
+    base, found, _ = read_from.raw_path.partition("/.well-known/")
+    home = read_from.parent if read_from.path.endswith(".json") else read_from
+    home = read_from.with_path(base or "/", encoded=True) if found else home
+    if not advertised:
+        return [home]
+    url = _absolute(str(home.join(URL(advertised))) if advertised.startswith("/") else advertised, read_from.scheme)
     if "/.well-known/" in url.path:  # It names the card where it should name the endpoint.
-        url = url.with_path(url.path.partition("/.well-known/")[0] or "/")
-    if same_origin(url, configured):
+        url = url.with_path(url.raw_path.partition("/.well-known/")[0] or "/", encoded=True)
+    if origin_of(url) == origin_of(read_from):
         return [url]
-    moved = read_from.join(URL.build(path=url.raw_path, query_string=url.raw_query_string, encoded=True))
-    # Behind a proxy, an agent that thinks it is at the root is really below the prefix that its card is at.
-    nearby = [home, moved] if url.path == "/" else [moved]
-    if (
-        _is_wildcard(url.host or "")
-        or (is_loopback(url.host or "") and (not is_loopback(configured.host or "") or url.port == configured.port))
-        or (url.host == configured.host and (url.scheme, configured.scheme) == ("http", "https"))
+    moved = url.with_scheme(read_from.scheme).with_host(read_from.host or "").with_port(read_from.explicit_port)
+    # Behind a proxy, an agent's own paths are really below the prefix that its card is at.
+    prefixed = moved.with_path(home.raw_path.rstrip("/") + moved.raw_path, encoded=True, keep_query=True)
+    nearby = [home, moved] if url.path == "/" else [moved, prefixed]
+    if _is_inward(url, configured) or (
+        url.host == read_from.host and (url.scheme, read_from.scheme) == ("http", "https")
     ):
         return nearby
     return [url, *nearby]
+
+
+def _grpc_addresses(advertised: str, read_from: URL, configured: URL) -> list[URL]:
+    """gRPC has a port of its own. With no scheme, it is as secure as its card was."""
+    scheme = "https" if advertised.endswith(":443") else read_from.scheme
+    bare = advertised.removeprefix("grpc://").replace("grpcs://", "https://", 1)
+    url = _absolute(bare, scheme).origin()
+    nearby = url.with_host(read_from.host or "")
+    return [nearby] if _is_inward(url, configured) else [url, nearby]
+
+
+def _is_inward(url: URL, configured: URL) -> bool:
+    """Whether the host can only be the agent's own word for itself."""
+    host = url.host or ""
+    elsewhere = not is_loopback(configured.host or "")
+    return _is_wildcard(host) or (is_loopback(host) and (elsewhere or url.port == configured.port))
 
 
 def _is_wildcard(host: str) -> bool:

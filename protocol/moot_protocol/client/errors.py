@@ -36,6 +36,18 @@ class CallError(Exception):
         self.cause = cause
         self.unwell = unwell
 
+    def __str__(self) -> str:
+        return self.failure.message
+
+
+def not_reached(why: str) -> CallError:
+    return CallError(Failure("unreachable", why, "unstarted"), "no_listener")
+
+
+def broken() -> CallError:
+    message = "The connection to it broke, so the work may or may not have run."
+    return CallError(Failure("interrupted", message, "unknown"), "broken", unwell=True)
+
 
 def bad_reply(what: str) -> CallError:
     return CallError(Failure("bad_reply", f"{what}. Check that its address leads to an A2A agent.", "unknown"))
@@ -55,14 +67,12 @@ def from_body(error: Any) -> CallError:
     cause = next((found for reason, found in _REST_CAUSES.items() if reason in reasons), None)
     if isinstance(code := error.get("code"), int):
         cause = _RPC_CAUSES.get(code, cause)
-    return CallError(Failure("agent_failed", f"It refused the call: {str(error.get('message'))[:1000]}"), cause)
+    said = error.get("message") or error.get("detail") or "no reason given"
+    return CallError(Failure("agent_failed", f"It refused the call: {said}"), cause)
 
 
 def from_status(status: int, headers: Mapping[str, str], body: Any) -> CallError:
     """An HTTP error. `body` is the response's JSON, or None."""
-    if status in (401, 403):
-        message = f"It needs credentials that it accepts (HTTP {status}). Set or correct its token, headers or oauth."
-        return CallError(Failure("unauthorized", message, "unstarted"))
     if status == 413:
         return CallError(Failure("too_large", "The request is too large for it (HTTP 413). Send less.", "unstarted"))
     if status in (429, 503):
@@ -74,9 +84,9 @@ def from_status(status: int, headers: Mapping[str, str], body: Any) -> CallError
     stated = from_body(body.get("error", body)) if isinstance(body, dict) else None
     if stated and stated.cause:
         return stated
-    said = f" {stated}" if stated and not str(stated).endswith("None") else ""
+    said = f" {stated}" if stated else ""
     failure = Failure("agent_failed", f"It answered HTTP {status}.{said}", retry_after=_retry_after(headers))
-    return CallError(failure, "dialect" if status in (404, 405, 415, 501) else None, unwell=status >= 500)
+    return CallError(failure, "dialect" if status in (404, 405, 406, 415, 501) else None, unwell=status >= 500)
 
 
 def _retry_after(headers: Mapping[str, str]) -> float | None:
@@ -86,5 +96,5 @@ def _retry_after(headers: Mapping[str, str]) -> float | None:
         return (
             float(value) if value[:1].isdecimal() else max(0.0, parsedate_to_datetime(value).timestamp() - time.time())
         )
-    except ValueError:
+    except (ValueError, OverflowError):
         return None

@@ -4,12 +4,16 @@ import asyncio
 import base64
 import ssl
 import time
+from collections import deque
 from urllib.parse import quote_plus
 
 import aiohttp
+from pydantic_core import from_json
 
+from moot_protocol.client import bodies
 from moot_protocol.client.credentials import OAuth
 from moot_protocol.client.errors import CallError
+from moot_protocol.limits import MB
 from moot_protocol.messages import Failure
 
 
@@ -18,7 +22,7 @@ class TokenSource:
         self._grant = grant
         self._lock = asyncio.Lock()
         self._expires = 0.0
-        self.current = ""
+        self.recent: deque[str] = deque(maxlen=4)  # A call under way may still carry an earlier one.
 
     async def token(self, session: aiohttp.ClientSession, tls: ssl.SSLContext | bool) -> str:
         async with self._lock:
@@ -28,14 +32,14 @@ class TokenSource:
                 except (aiohttp.ClientError, TimeoutError) as error:
                     message = "Its oauth token_url gave no token. Check that address."
                     raise CallError(Failure("unreachable", message, "unstarted")) from error
-                except (KeyError, TypeError, ValueError) as error:
+                except (KeyError, TypeError, ValueError, OverflowError) as error:
                     message = "Its oauth server refused to give a token. Check client_id, client_secret and scopes."
                     raise CallError(Failure("unauthorized", message, "unstarted")) from error
-            return self.current
+            return self.recent[-1]
 
     def expire(self, authorization: str) -> None:
         """Forgets the token that this header carried, unless another call has replaced it already."""
-        if authorization == f"Bearer {self.current}":
+        if authorization == f"Bearer {self.recent[-1]}":
             self._expires = 0.0
 
     async def _fetch(self, session: aiohttp.ClientSession, tls: ssl.SSLContext | bool) -> None:
@@ -56,8 +60,10 @@ class TokenSource:
                 if response.status in (400, 401, 403):
                     continue
                 response.raise_for_status()
-                granted = await response.json(content_type=None)
-                self.current = str(granted["access_token"])
+                granted = from_json(await bodies.read(response, MB) or b"")
+                if not (isinstance(token := granted["access_token"], str) and token and token.isprintable()):
+                    raise ValueError("No header can carry this token.")
+                self.recent.append(token)
                 self._expires = time.monotonic() + 0.9 * float(granted.get("expires_in") or 3600)
                 return
         raise ValueError("The client was refused.")

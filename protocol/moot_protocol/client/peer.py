@@ -2,11 +2,12 @@
 
 import asyncio
 import time
-from collections.abc import Iterator
+from collections.abc import AsyncGenerator, Iterator
 from contextlib import aclosing, contextmanager, suppress
 from dataclasses import dataclass, replace
-from typing import Literal, Protocol
+from typing import Any, Literal, Protocol
 
+from moot_protocol.client.access import origin_of
 from moot_protocol.client.dialects import Interface, Request
 from moot_protocol.client.discovery import Discovery, fetch_card
 from moot_protocol.client.errors import CallError, bad_reply
@@ -18,6 +19,12 @@ from moot_protocol.messages import Failure, Message, Question, Reply
 # A 0.3 subscription opens with no snapshot, so a change made just before it would never be heard of.
 _RESUBSCRIBE_SECONDS = 10
 _LONGEST_POLL_SECONDS = 1.0
+# An agent that floods its stream, or sends a great deal at once, takes turns with the others.
+_EVENTS_A_TURN = 16
+_BYTES_FOR_A_THREAD = 200_000
+_LONGEST_REASON = 10_000
+# A fetch that the agent refuses this many times in a row is not going to work.
+_FETCH_TRIES = 3
 
 
 class Listener(Protocol):
@@ -65,17 +72,17 @@ class Peer:
             if not tracker.settled:
                 if tracker.task_id is None:
                     raise _ended_early()
-                return await self._follow(tracker.task_id, listener)
-            if tracker.task_id and not tracker.whole:
-                with suppress(CallError):  # Artifacts from before a question are not sent again after it.
-                    earlier = await self._ask("get", tracker.task_id)
-                    tracker = earlier if earlier.state == tracker.state == "completed" else tracker
-            return self._result(tracker)
+                with _under_way():
+                    tracker = await self._follow(tracker.task_id, listener, tracker)
+            elif tracker.task_id and (tracker.empty or (tracker.state == "completed" and not tracker.whole)):
+                # Artifacts from before a question are not sent again after it, and no stream carries the history.
+                tracker = await self._in_full(tracker)
+            return await self._result(tracker)
 
     async def follow(self, task_id: str, listener: Listener) -> Result:
         """Waits for a task that was sent earlier."""
-        with self._translated():
-            return await self._follow(task_id, listener)
+        with self._translated(), _under_way():
+            return await self._result(await self._follow(task_id, listener, None))
 
     async def cancel(self, task_id: str) -> None:
         """Returns once the agent has canceled the task, or has said that there is nothing it can cancel."""
@@ -86,40 +93,62 @@ class Peer:
             if error.unwell or error.failure.code in ("unreachable", "unauthorized"):
                 raise
 
-    def _candidates(self) -> tuple[Interface, ...]:
-        """What the endpoint really speaks decides. Trying the next is safe, since a refusal started no work."""
-        return (self._working,) if self._working else self.found.interfaces
+    def _values(self, interface: Interface, request: Request) -> AsyncGenerator[Any]:
+        if interface.binding != "GRPC":
+            return self._link.values(request)
+        from moot_protocol.client import over_grpc  # It needs an extra, and is slow to import.
+
+        return over_grpc.values(self._link, request)
 
     async def _deliver(self, message: Message, listener: Listener) -> Tracker:
+        """What the endpoint really speaks decides. Trying the next way is safe, since a refusal started no work."""
         refusals: list[CallError] = []
-        for streaming in (True, False) if self._streaming else (False,):
-            for interface in self._candidates():
-                tracker = Tracker(self._link.limits, interface.spelling, message.task_id)
-                try:
-                    await self._read(interface.send(message, streaming=streaming), tracker, listener, message)
-                except CallError as error:
-                    if tracker.kind or error.cause not in ("no_listener", "dialect", "unsupported"):
-                        raise
-                    refusals.append(error)
-                    continue
-                finally:
-                    if tracker.kind:
-                        self._working, self._streaming = interface, streaming
-                return tracker
-        self._working = None
-        raise next((error for error in refusals if error.cause == "no_listener"), refusals[0])
+        silent: set[str] = set()
+        modes = (True, False) if self.found.streaming else (False,)
+        ways = [(interface, streaming) for streaming in modes for interface in self.found.interfaces]
+        for interface, streaming in dict.fromkeys([(self._working, self._streaming), *ways] if self._working else ways):
+            if origin_of(interface.url) in silent:
+                continue
+            tracker = Tracker(self._link.limits, interface.spelling, message.task_id)
+            try:
+                await self._read(interface, interface.send(message, streaming=streaming), tracker, listener, message)
+            except CallError as error:
+                if tracker.kind or not self._leads_elsewhere(interface, error, "unsupported"):
+                    raise
+                refusals.append(error)
+                if error.cause == "no_listener":
+                    silent.add(origin_of(interface.url))
+                continue
+            finally:
+                if tracker.kind:
+                    self._working, self._streaming = interface, streaming
+            return tracker
+        raise _most_telling(refusals)
 
-    async def _read(self, request: Request, tracker: Tracker, listener: Listener, sent: Message | None) -> None:
+    def _leads_elsewhere(self, interface: Interface, error: CallError, *causes: str) -> bool:
+        """An address in the card that may not have the credentials gives way to the one that the user set."""
+        withheld = error.failure.code == "unauthorized" and not self._link.access.allows(interface.url)
+        return withheld or error.cause in ("no_listener", "dialect", *causes)
+
+    async def _read(
+        self, interface: Interface, request: Request, tracker: Tracker, listener: Listener, sent: Message | None
+    ) -> None:
         answering = sent is not None and sent.task_id is not None
         announce = sent is not None
-        async with aclosing(self._link.values(*request)) as values:
+        count = 0
+        async with aclosing(self._values(interface, request)) as values:
             async for value in values:
-                update = tracker.take(value)
-                if answering and tracker.kind == "task" and tracker.waiting:
+                if (count := count + 1) % _EVENTS_A_TURN == 0:
+                    await asyncio.sleep(0)
+                try:
+                    update = tracker.take(value)
+                finally:  # Even a task whose first event is refused must be known, so that it can be canceled.
+                    stale = answering and tracker.kind == "task" and tracker.waiting
+                    if announce and tracker.kind and tracker.task_id and not stale:
+                        listener.accepted(tracker.task_id, tracker.context_id)
+                        announce = False
+                if stale:
                     continue  # The task as it was before the answer, unless nothing follows.
-                if announce and tracker.task_id:
-                    listener.accepted(tracker.task_id, tracker.context_id)
-                    announce = False
                 if update.note:
                     listener.progress(update.note)
                 if update.chunk and sent:
@@ -134,28 +163,36 @@ class Peer:
         if not tracker.kind:
             raise _ended_early()
 
-    async def _follow(self, task_id: str, listener: Listener) -> Result:
+    async def _follow(self, task_id: str, listener: Listener, streamed: Tracker | None) -> Tracker:
         """A subscription says when to look and carries progress; only a fetched task is sure to be whole."""
-        pause, note = 0.05, ""
-        subscribe = self._streaming
+        pause, refused = 0.05, 0
+        subscribe, seen = self._streaming, streamed
         while True:
             try:
-                tracker = await self._ask("get", task_id)
+                fetched = await self._ask("get", task_id, seen, brief=True)
             except CallError as error:
-                if error.cause not in ("no_task", "dialect", "unsupported"):
+                if error.cause in ("no_task", "dialect", "unsupported"):
+                    return await self._only_subscribe(task_id, listener, seen, error)
+                if error.failure.code != "agent_failed" or error.unwell or (refused := refused + 1) == _FETCH_TRIES:
                     raise
-                message = "Its stream ended early, and it no longer knows the task, so the work may be half done."
-                raise CallError(Failure("interrupted", message, "unknown"), "no_task") from error
-            if tracker.settled:
-                return self._result(tracker)
+                await asyncio.sleep(pause)
+                continue
+            if fetched.settled:
+                fetched = await self._in_full(fetched) if fetched.empty else fetched
+                if fetched.empty and fetched.state == "completed" and streamed and streamed.size:
+                    raise _lost("it kept none of the reply")
+                return fetched
+            if seen and seen.settled and seen.whole:  # Its store lags behind what its subscription said.
+                return seen
             listener.alive()
-            if tracker.note != note and (note := tracker.note):
-                listener.progress(note)
-            began = time.monotonic()
+            if fetched.note and not (seen and seen.note == fetched.note):
+                listener.progress(fetched.note)
+            began, seen, refused = time.monotonic(), fetched, 0
             if subscribe and self._working:
+                seen = Tracker(self._link.limits, self._working.spelling, task_id, after=fetched)
                 try:
                     async with asyncio.timeout(_RESUBSCRIBE_SECONDS):
-                        await self._read(self._working.about("subscribe", task_id), tracker, listener, None)
+                        await self._read(self._working, self._working.about("subscribe", task_id), seen, listener, None)
                 except TimeoutError:
                     pass
                 except CallError as error:
@@ -166,39 +203,99 @@ class Peer:
             await asyncio.sleep(max(0.0, pause - (time.monotonic() - began)))
             pause = min(pause * 1.5, _LONGEST_POLL_SECONDS)
 
-    async def _ask(self, operation: Literal["get", "cancel"], task_id: str) -> Tracker:
-        refusals: list[CallError] = []
-        for interface in self._candidates():
-            tracker = Tracker(self._link.limits, interface.spelling, task_id)
+    async def _only_subscribe(self, task_id: str, listener: Listener, seen: Tracker | None, why: CallError) -> Tracker:
+        """For a task that cannot be fetched. Without an opening snapshot, some of the reply may have been missed."""
+        if seen and seen.settled and seen.whole:
+            return seen
+        if self._streaming:
+            interface = self._working or self.found.interfaces[0]
+            tracker = Tracker(self._link.limits, interface.spelling, task_id, after=seen)
             try:
-                async with aclosing(self._link.values(*interface.about(operation, task_id))) as values:
+                await self._read(interface, interface.about("subscribe", task_id), tracker, listener, None)
+            except CallError as error:
+                if error.failure.code == "too_large":
+                    raise
+            if tracker.settled and tracker.whole:
+                return tracker
+        raise _lost("it no longer knows the task") from why
+
+    async def _in_full(self, settled: Tracker) -> Tracker:
+        try:
+            fetched = await self._ask("get", settled.task_id or "", settled, brief=not settled.empty)
+        except CallError as error:
+            if error.failure.code == "too_large":
+                raise
+            return settled
+        return fetched if fetched.state == settled.state and not fetched.empty else settled
+
+    async def _ask(
+        self, operation: Literal["get", "cancel"], task_id: str, seen: Tracker | None = None, *, brief: bool = False
+    ) -> Tracker:
+        refusals: list[CallError] = []
+        silent: set[str] = set()
+        for interface in (self._working,) if self._working else self.found.interfaces:
+            if origin_of(interface.url) in silent:
+                continue
+            tracker = Tracker(self._link.limits, interface.spelling, task_id, after=seen)
+            request = interface.about(operation, task_id, brief=brief)
+            try:
+                async with aclosing(self._values(interface, request)) as values:
                     tracker.take(await anext(values, {}))
             except CallError as error:
-                if error.cause not in ("no_listener", "dialect"):
+                if not self._leads_elsewhere(interface, error):
                     raise
                 refusals.append(error)
+                if error.cause == "no_listener":
+                    silent.add(origin_of(interface.url))
                 continue
             self._working = interface
             return tracker
         raise refusals[-1]
 
-    def _result(self, tracker: Tracker) -> Result:
-        outcome = tracker.outcome()
+    async def _result(self, tracker: Tracker) -> Result:
+        outcome = await asyncio.to_thread(tracker.outcome) if tracker.size > _BYTES_FOR_A_THREAD else tracker.outcome()
         if isinstance(outcome, Failure):
-            outcome = replace(outcome, message=self._link.redact(outcome.message[:10_000]))
+            outcome = self._redacted(outcome)
         return Result(outcome, tracker.task_id, tracker.context_id)
+
+    def _redacted(self, failure: Failure) -> Failure:
+        message = self._link.access.redact(failure.message[: 2 * _LONGEST_REASON])
+        return replace(failure, message=message[:_LONGEST_REASON])
 
     @contextmanager
     def _translated(self) -> Iterator[None]:
         try:
             yield
         except CallError as error:
-            error.failure = replace(error.failure, message=self._link.redact(error.failure.message))
+            error.failure = self._redacted(error.failure)
             raise
         except AgentError as error:
-            raise CallError(replace(error.failure, work="unknown")) from error
-        except (AttributeError, KeyError, TypeError, ValueError) as error:
+            raise CallError(self._redacted(replace(error.failure, work="unknown"))) from error
+        except (AttributeError, LookupError, TypeError, ValueError) as error:
             raise bad_reply("Its response does not have the shape that A2A gives it") from error
+
+
+@contextmanager
+def _under_way() -> Iterator[None]:
+    """The agent has the task, so a fetch that never reached it must not read as work that never started."""
+    try:
+        yield
+    except CallError as error:
+        error.failure = replace(error.failure, work="unknown")
+        if error.unwell or error.failure.code == "unreachable":
+            error.cause = "broken"
+        raise
+
+
+def _most_telling(refusals: list[CallError]) -> CallError:
+    """That a guess was wrong says less than why the address in the card failed."""
+    stated = (error for error in refusals if error.cause == "no_listener" or error.failure.code == "unauthorized")
+    return next(stated, refusals[0])
+
+
+def _lost(why: str) -> CallError:
+    message = f"Its stream ended early, and {why}, so the work may be half done."
+    return CallError(Failure("interrupted", message, "unknown"), "no_task")
 
 
 def _ended_early() -> CallError:

@@ -1,0 +1,88 @@
+"""Reading a response, whole or as server-sent events, in bounded memory."""
+
+import re
+from collections.abc import AsyncGenerator
+from typing import Any
+
+import aiohttp
+from pydantic_core import from_json
+
+from moot_protocol.client.errors import CallError, bad_reply, too_large
+from moot_protocol.limits import MB, Limits
+from moot_protocol.messages import Failure
+
+_BOM = b"\xef\xbb\xbf"
+_LINE_END = re.compile(rb"\r\n|\r|\n")
+_KEEP_ALIVES = (b"ping", b"heartbeat", b"keepalive", b"keep-alive")
+
+
+def parse(content: bytes) -> Any:
+    try:
+        return from_json(content.removeprefix(_BOM))
+    except ValueError as error:
+        if "recursion limit" in str(error):
+            message = "Its JSON is nested too deeply, far past limits.nesting."
+            raise CallError(Failure("too_large", message, "unknown")) from error
+        raise bad_reply(f"Its response is not JSON ({error})") from error
+
+
+async def read(response: aiohttp.ClientResponse, limit: int) -> bytes | None:
+    """The body, or None as soon as it is longer than `limit` once decompressed."""
+    body = bytearray()
+    async for piece in response.content.iter_any():
+        body += piece
+        if len(body) > limit:
+            return None
+    return bytes(body)
+
+
+class Allowance:
+    """What one response may hold. `echo` is the size of the request, which a task's history repeats."""
+
+    def __init__(self, limits: Limits, echo: int) -> None:
+        self.event = limits.reply_bytes + echo
+        self._limit = limits.reply_bytes
+        # A stream also carries progress notes, and far more framing than text when each chunk is a word.
+        self._left = 4 * self.event + MB
+
+    def refusal(self) -> CallError:
+        return too_large("reply", self._limit, "reply_bytes")
+
+    def spend(self, size: int) -> None:
+        self._left -= size
+        if self._left < 0:
+            raise too_large("stream has not ended, and", self._limit, "reply_bytes")
+
+
+async def events(response: aiohttp.ClientResponse, allowance: Allowance) -> AsyncGenerator[bytes]:
+    """The data of each server-sent event (HTML Living Standard, 9.2.6)."""
+    unfinished, data = bytearray(), bytearray()
+    name, after_cr = b"", False
+    async for piece in response.content.iter_any():
+        allowance.spend(len(piece))
+        *lines, rest = _LINE_END.split(piece.removeprefix(b"\n") if after_cr else piece)
+        after_cr = piece.endswith(b"\r")
+        if lines and unfinished:
+            lines[0], unfinished = bytes(unfinished) + lines[0], bytearray()
+        unfinished += rest
+        for line in lines:
+            key, _, value = line.removeprefix(_BOM).partition(b":")
+            if key == b"data":
+                data += value + b"\n"
+            elif key == b"event":
+                name = value.strip()
+            elif not line:
+                if len(data) > allowance.event:
+                    raise allowance.refusal()
+                if (content := bytes(data).strip()) and content != b"[DONE]" and name not in _KEEP_ALIVES:
+                    yield content
+                name, data = b"", bytearray()
+        if len(unfinished) + len(data) > allowance.event:
+            raise allowance.refusal()
+    # Some servers leave out the blank line after the last event. One that was cut short is not whole JSON.
+    last = bytes(data) + (unfinished[5:] if unfinished.startswith(b"data:") else b"")
+    try:
+        from_json(last)
+    except ValueError:
+        return
+    yield last
