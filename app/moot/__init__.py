@@ -7,8 +7,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from moot.config.agents import BuiltinAgent, CommandAgent, PythonAgent, ScriptedAgent
+    from moot.config.agents import CommandAgent, PythonAgent, ScriptedAgent
     from moot.config.errors import TeamError
+    from moot.config.models import BuiltinAgent, ModelAgent
     from moot.config.remote import RemoteAgent
     from moot.team import Team
     from moot_coordinator.flows import (
@@ -42,6 +43,7 @@ __all__ = [
     "Job",
     "Loop",
     "Map",
+    "ModelAgent",
     "Parallel",
     "PythonAgent",
     "Question",
@@ -69,6 +71,7 @@ _MODULES = (
     "moot.config.errors",
     "moot.config.agents",
     "moot.config.remote",
+    "moot.config.models",
     "moot_coordinator.flows",
     "moot.team",
 )

@@ -3,9 +3,15 @@
 import itertools
 import json
 import re
+import sys
 import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from moot.launch import members
+from moot.launch.sources import in_this_process
 
 TOKENS_IN, TOKENS_OUT = 10, 5
 TOKENS = TOKENS_IN + TOKENS_OUT
@@ -161,3 +167,16 @@ class _Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *_):
         pass
+
+
+@pytest.fixture
+def model():
+    with ScriptedModel() as server:
+        yield server
+
+
+@pytest.fixture
+def in_process(monkeypatch):
+    """Serves local agents over loopback from the test's process, where each child would import pydantic-ai anew."""
+    monkeypatch.setattr(members, "in_a_child", lambda name, agent, around, _: in_this_process(name, agent, around))
+    monkeypatch.setattr(sys, "path", list(sys.path))

@@ -6,18 +6,15 @@ import json
 import re
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
-from importlib import import_module
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
 from moot.config.agent import LocalAgent, Surroundings
-from moot_agents.builtin.cards import CARDS
 from moot_agents.command import INPUT, command_handler
 from moot_agents.function import function_handler, load_function
 from moot_agents.scripted import scripted_handler
-from moot_coordinator.spec import unknown
 from moot_protocol import Card, Handler
 
 
@@ -105,29 +102,6 @@ class CommandAgent(LocalAgent):
         command = beside(self.command, around.folder)
         handler = command_handler(command, self.ok_exit, self.env, cwd, around.limits.reply_bytes)
         yield handler, Card(name, self.description, self.stated_skills)
-
-
-def _check_builtin(value: Any) -> Any:
-    if not isinstance(value, str) or value not in CARDS:
-        raise ValueError(unknown("built-in agent", str(value), CARDS))
-    return value
-
-
-class BuiltinAgent(LocalAgent):
-    """One of the four that work on the workspace. They only read, so a call is safe to repeat."""
-
-    marks = ("builtin",)
-
-    builtin: Annotated[Literal["code", "docs", "security", "analyst"], BeforeValidator(_check_builtin)]
-    idempotent: bool = True
-
-    def card(self, name: str, folder: Path | None) -> Card:
-        own = CARDS[self.builtin]
-        return Card(name, self.description or own.description, own.skills + self.stated_skills)
-
-    @asynccontextmanager
-    async def open(self, name: str, around: Surroundings) -> AsyncIterator[tuple[Handler, Card]]:
-        yield function_handler(import_module(f"moot_agents.builtin.{self.builtin}").handle), self.card(name, None)
 
 
 def _as_reply(value: Any) -> Any:

@@ -5,11 +5,12 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, SerializeAsAny
 
 from moot.config.agent import Agent
-from moot.config.agents import BuiltinAgent, CommandAgent, PythonAgent, ScriptedAgent
+from moot.config.agents import CommandAgent, PythonAgent, ScriptedAgent
+from moot.config.models import BuiltinAgent, ModelAgent
 from moot.config.remote import RemoteAgent, as_url
 from moot_coordinator.spec import fault, unknown
 
-KINDS: tuple[type[Agent], ...] = (RemoteAgent, CommandAgent, PythonAgent, BuiltinAgent, ScriptedAgent)
+KINDS: tuple[type[Agent], ...] = (RemoteAgent, ModelAgent, CommandAgent, PythonAgent, BuiltinAgent, ScriptedAgent)
 
 
 def parse_agent(value: Any) -> Agent:

@@ -1,14 +1,18 @@
 """The team file as a whole."""
 
+import json
+import os
+from collections.abc import Mapping
 from dataclasses import fields
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, PositiveInt, TypeAdapter, model_validator
+from pydantic import BeforeValidator, Field, PositiveInt, TypeAdapter, ValidationInfo, model_validator
 
 from moot.config.agent import Agent
-from moot.config.agents import BuiltinAgent
 from moot.config.kinds import AnyAgent
+from moot.config.models import AnyModel, BuiltinAgent, ModelAgent, ServedModel, parse_model
 from moot_agents.builtin.cards import CARDS
+from moot_agents.model.roles import SYNTHESISER
 from moot_coordinator.flows import AnyStep, Route, Step
 from moot_coordinator.flows.check import check_team, refuse_cycles
 from moot_coordinator.spec import Budget, Strict, fault, unknown
@@ -30,9 +34,22 @@ def _built_ins() -> dict[str, Agent]:
     return {name: BuiltinAgent.model_validate({"builtin": name}) for name in CARDS}
 
 
+def _default_model(environment: Mapping[str, str]) -> str | ServedModel | None:
+    if not (text := environment.get("MOOT_MODEL", "").strip()):
+        return None
+    try:
+        return parse_model(json.loads(text) if text.startswith("{") else text)
+    except ValueError as error:
+        wanted = 'provider:name, such as openai:gpt-5, or JSON: {"url": "http://localhost:8080/v1", "name": "qwen"}'
+        raise fault((), f"MOOT_MODEL should be {wanted}") from error
+
+
 class TeamSpec(Strict):
+    """The context of its validation, if there is one, is the environment in which MOOT_MODEL is looked up."""
+
     name: str = Field("moot", min_length=1)
     description: str = ""
+    model: AnyModel | None = None
     agents: dict[str, AnyAgent] = Field(default_factory=_built_ins)
     flows: dict[str, AnyStep] = Field(default_factory=dict)
     embedding: str | None = None
@@ -42,11 +59,22 @@ class TeamSpec(Strict):
 
     @model_validator(mode="before")
     @classmethod
-    def _without_empty_keys(cls, value: Any) -> Any:
+    def _with_defaults(cls, value: Any, info: ValidationInfo) -> Any:
         """A key whose entries are all commented out reads as null."""
-        if isinstance(value, dict):
-            return {key: item for key, item in value.items() if item is not None or key not in cls.model_fields}
-        return value
+        if not isinstance(value, dict):
+            return value
+        given = {key: item for key, item in value.items() if item is not None or key not in cls.model_fields}
+        return given if "model" in given else given | {"model": _default_model(info.context or os.environ)}
+
+    @model_validator(mode="after")
+    def _has_its_models(self) -> Self:
+        for name, agent in self.agents.items():
+            if isinstance(agent, ModelAgent) and agent.enabled and not (agent.model or self.model):
+                message = (
+                    "this needs a model. Give it or the team `model: openai:gpt-5` (or another), or set MOOT_MODEL"
+                )
+                raise fault(("agents", name), message)
+        return self
 
     @model_validator(mode="after")
     def _names_agree(self) -> Self:
@@ -64,4 +92,10 @@ class TeamSpec(Strict):
     def lineup(self) -> tuple[dict[str, Agent], dict[str, Step]]:
         """The agents that are switched on, and the flows with `main` among them."""
         agents = {name: agent for name, agent in self.agents.items() if agent.enabled}
-        return agents, {"main": Route(route="all", top=3), **self.flows}
+        merge = "sections"
+        if self.model and "main" not in self.flows and sum(not agent.internal for agent in agents.values()) > 1:
+            merge = "synthesiser"
+            while merge in self.agents or merge in self.flows:
+                merge += "_"
+            agents[merge] = ModelAgent(instructions=SYNTHESISER, internal=True, idempotent=True)
+        return agents, {"main": Route(route="all", top=3, merge=merge), **self.flows}

@@ -5,12 +5,13 @@ from pathlib import Path
 
 from moot.config.agent import Agent, LocalAgent, Surroundings
 from moot.config.agents import CommandAgent, PythonAgent
+from moot.config.models import BuiltinAgent, ModelAgent
 from moot.config.remote import RemoteAgent
 from moot.config.site import Site
 from moot.config.team import TeamSpec
 from moot.launch.sources import LocalSource, in_a_child, in_this_process
 from moot_coordinator.directory import Member, Policy, RemoteSource
-from moot_protocol.client import Credentials, Link, OAuth, Pool, Tls
+from moot_protocol.client import Link, Pool
 
 OWN_SECRETS = ("MOOT_TOKEN", "MOOT_REGISTER_TOKEN", "MOOT_STORE")
 # A short header value, such as a version, is no secret, and any variable might happen to equal it.
@@ -29,16 +30,23 @@ def member_of(name: str, agent: Agent, team: TeamSpec, site: Site, pool: Pool) -
         tools=agent.tool_names(),
     )
     if isinstance(agent, RemoteAgent):
-        credentials = _credentials(agent, site.folder or Path.cwd())
+        credentials = agent.credentials(site.folder or Path.cwd())
         sources = [RemoteSource(Link(pool, url, credentials), site.cache / "cards") for url in agent.url]
         return Member(name, sources, policy, agent.description, agent.stated_skills)
     assert isinstance(agent, LocalAgent)
     around = surroundings(name, agent, team, site)
-    if isinstance(agent, PythonAgent) and callable(agent.python):
+    if _holds_functions(agent):
         server = in_this_process(name, agent, around)
     else:
         server = in_a_child(name, agent, around, environment_of(agent, team, site))
     return Member(name, [LocalSource(server, agent.card(name, site.folder), pool)], policy)
+
+
+def _holds_functions(agent: LocalAgent) -> bool:
+    """A function object cannot be sent to another process."""
+    if isinstance(agent, ModelAgent):
+        return agent.holds_functions
+    return isinstance(agent, PythonAgent) and callable(agent.python)
 
 
 def surroundings(name: str, agent: LocalAgent, team: TeamSpec, site: Site) -> Surroundings:
@@ -47,8 +55,9 @@ def surroundings(name: str, agent: LocalAgent, team: TeamSpec, site: Site) -> Su
         card = other.card(used, site.folder) if isinstance(other, LocalAgent) else None
         return card.description if card else other.description
 
-    colleagues = {used: about(used) for _, used in agent.agents_used()}
-    return Surroundings(site.folder, site.agent_store(name), team.limits, None, colleagues)
+    colleagues = {used: about(used) for _, used in agent.agents_used() if team.agents[used].enabled}
+    model = team.model if isinstance(agent, ModelAgent | BuiltinAgent) else None
+    return Surroundings(site.folder, site.agent_store(name), team.limits, model, colleagues)
 
 
 def environment_of(agent: LocalAgent, team: TeamSpec, site: Site) -> dict[str, str]:
@@ -58,13 +67,3 @@ def environment_of(agent: LocalAgent, team: TeamSpec, site: Site) -> dict[str, s
     given = os.environ if isinstance(agent, CommandAgent) else site.environment
     kept = {name: value for name, value in given.items() if name not in OWN_SECRETS and value.strip() not in secrets}
     return kept | {"MOOT_HOME": str(site.home)}
-
-
-def _credentials(agent: RemoteAgent, folder: Path) -> Credentials:
-    oauth, tls = agent.oauth, agent.tls
-    return Credentials(
-        agent.token,
-        agent.headers,
-        OAuth(oauth.token_url, oauth.client_id, oauth.client_secret, oauth.scopes) if oauth else None,
-        Tls(*(path and folder / path.expanduser() for path in (tls.ca, tls.cert, tls.key))) if tls else None,
-    )

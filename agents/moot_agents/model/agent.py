@@ -1,0 +1,210 @@
+"""A model with tools, as an agent."""
+
+from collections.abc import AsyncIterable, AsyncIterator, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from dataclasses import dataclass, replace
+from typing import Any, cast
+
+import pydantic_ai
+from pydantic import BaseModel, Field, ValidationError
+from pydantic_ai import (
+    Agent,
+    AgentRunResult,
+    AgentStreamEvent,
+    DeferredToolRequests,
+    ModelRetry,
+    ModelSettings,
+    PartDeltaEvent,
+    PartStartEvent,
+    RunContext,
+    RunUsage,
+    TextPart,
+    TextPartDelta,
+    UsageLimits,
+)
+from pydantic_ai import exceptions as errors
+from pydantic_ai.capabilities import AbstractCapability
+from pydantic_ai.models import Model, ModelRequestContext
+
+from moot_agents.model import providers
+from moot_agents.model.pauses import Pause
+from moot_agents.model.prompts import is_handoff, prompt_of, recalled
+from moot_agents.model.spec import Mind, Offer
+from moot_agents.model.structure import Shape
+from moot_agents.model.toolbox import Toolbox
+from moot_protocol import AgentError, File, Handler, Job, Question, Reply, Usage
+
+MAX_TURNS = 50
+_CORRECTIONS = 2
+
+pydantic_ai.BANNER_ENABLED = False  # It also starts a daily check, online, for a newer version.
+
+
+class _Worker(BaseModel):
+    instructions: str
+    tools: list[str] = []
+
+
+class _Allowance(BaseModel):
+    tokens: int
+    key: str
+
+
+class _Hints(BaseModel):
+    """What a coordinator asks beyond the request. With a `decision` schema, it wants a decision and nothing else."""
+
+    decision: dict[str, Any] | None = Field(None, alias="schema")
+    spawn: _Worker | None = None
+    budget: _Allowance | None = None
+
+
+@dataclass
+class _Budget(AbstractCapability[Any]):
+    """Checked before each turn, so that an answer which has been paid for is never thrown away."""
+
+    allowance: _Allowance
+
+    async def before_model_request(
+        self, ctx: RunContext[Any], request_context: ModelRequestContext
+    ) -> ModelRequestContext:
+        if ctx.usage.total_tokens >= self.allowance.tokens:
+            message = f"It stopped before it had an answer, because {self.allowance.key} is spent. Raise it."
+            raise AgentError(message, code="over_budget")
+        return request_context
+
+
+@asynccontextmanager
+async def model_handler(mind: Mind) -> AsyncIterator[Handler]:
+    """Raises AgentError if the model or a tool cannot be used."""
+    async with AsyncExitStack() as stack:
+        model = await stack.enter_async_context(providers.connect(mind.model))
+        yield _Reasoner(mind, model, Toolbox(mind.offers, stack)).handle
+
+
+@dataclass(frozen=True)
+class _Reasoner:
+    mind: Mind
+    model: Model
+    toolbox: Toolbox
+
+    async def handle(self, job: Job) -> Reply | Question:
+        pause = None if job.answer is None else Pause.answered_by(job)
+        if pause and pause.next():
+            return pause.ask(job)
+        spent = RunUsage()
+        try:
+            return replace(await self._reason(job, pause, spent), usage=_usage(spent))
+        except AgentError as error:
+            raise AgentError(str(error), code=error.failure.code, usage=_usage(spent)) from error
+        except errors.ModelAPIError as error:
+            raise providers.refused(error, self.mind.model, _usage(spent)) from error
+        except errors.UsageLimitExceeded as error:
+            message = (
+                f"It took {MAX_TURNS} model turns and gave no answer. Split the work, or sharpen its instructions."
+            )
+            raise AgentError(message, code="max_reached", usage=_usage(spent)) from error
+        except (errors.AgentRunError, errors.UserError) as error:
+            raise self._unusable(error, _usage(spent)) from error
+
+    async def _reason(self, job: Job, pause: Pause | None, spent: RunUsage) -> Reply | Question:
+        hints = _read_hints(job)
+        instructions, offers, shape = self._role(job, hints)
+        files: dict[str, File] = {file.name: file for file in pause.files} if pause else {}
+        capabilities = [*providers.retry_policies(self.mind.patience), shape, hints.budget and _Budget(hints.budget)]
+        async with AsyncExitStack() as work:
+            agent = Agent(
+                self.model,
+                name="agent",
+                output_type=[str, DeferredToolRequests],
+                instructions=[text for text in (instructions, shape and shape.instructions) if text],
+                toolsets=[await self.toolbox.lend(offer, job, files, work) for offer in offers],
+                capabilities=[capability for capability in capabilities if capability],
+                model_settings=cast(ModelSettings, dict(self.mind.settings)),
+                retries={"tools": MAX_TURNS, "output": _CORRECTIONS},
+            )
+            if shape and hints.decision is None:  # The coordinator itself sends an invalid decision back.
+                agent.output_validator(_checker(shape))
+            result = await agent.run(
+                None if pause else prompt_of(job),
+                message_history=pause.messages() if pause else recalled(job.history),
+                deferred_tool_results=pause.results() if pause else None,
+                usage=spent,
+                usage_limits=UsageLimits(request_limit=MAX_TURNS),
+                event_stream_handler=_Relay(job, silent=shape is not None).relay,
+            )
+        if isinstance(result.output, DeferredToolRequests):
+            return Pause.at(result.output, result.all_messages(), list(files.values())).ask(job)
+        return replace(_reply(result, shape), files=tuple(files.values()))
+
+    def _role(self, job: Job, hints: _Hints) -> tuple[str, Sequence[Offer], Shape | None]:
+        mind = self.mind
+        if hints.decision is not None:
+            return mind.instructions, (), Shape(hints.decision)
+        if worker := hints.spawn:
+            if beyond := set(worker.tools) - {offer.name for offer in mind.offers}:
+                raise AgentError(f"A worker can have only its supervisor's tools, and not {', '.join(sorted(beyond))}.")
+            return worker.instructions, [offer for offer in mind.offers if offer.name in worker.tools], None
+        return mind.instructions, mind.offers, None if mind.output is None else Shape(mind.output, is_handoff(job))
+
+    def _unusable(self, error: Exception, usage: Usage) -> AgentError:
+        reason = getattr(error, "message", error)
+        said = providers.without_secrets(str(reason), self.mind.model)
+        if isinstance(error, errors.UserError):
+            clash = "Two of its tools have one name. Give one of them, or its MCP server, a `name`. "
+            return AgentError(clash + said.partition(". ")[0] if "conflicts with" in said else said, usage=usage)
+        return AgentError(f"The model gave no usable reply. {said}", code="bad_reply", usage=usage)
+
+
+@dataclass
+class _Relay:
+    """Streams the model's words to the caller. JSON is held back, since it may yet be refused."""
+
+    job: Job
+    silent: bool
+    spoken: bool = False
+
+    async def relay(self, ctx: RunContext[Any], events: AsyncIterable[AgentStreamEvent]) -> None:
+        async for event in events:
+            match event:
+                case PartStartEvent(part=TextPart(content=text)):
+                    self._say(f"\n\n{text}" if self.spoken else text)
+                case PartDeltaEvent(delta=TextPartDelta(content_delta=text)):
+                    self._say(text)
+
+    def _say(self, text: str) -> None:
+        if text and not self.silent:
+            self.spoken = True
+            self.job.channel.chunk(text)
+
+
+def _read_hints(job: Job) -> _Hints:
+    try:
+        return _Hints.model_validate(job.channel.hints)
+    except ValidationError as error:
+        raise AgentError(f"The request's metadata has an unusable moot.{error.errors()[0]['loc'][0]}.") from error
+
+
+def _checker(shape: Shape) -> Any:
+    async def check(ctx: RunContext[Any], text: str) -> str:
+        try:
+            shape.read(text)
+        except ModelRetry as misfit:
+            if ctx.last_attempt:
+                raise AgentError(f"The model kept missing its `output`. {misfit}", code="bad_reply") from misfit
+            raise
+        return text
+
+    return check
+
+
+def _reply(result: AgentRunResult[Any], shape: Shape | None) -> Reply:
+    with suppress(ModelRetry):
+        if shape:
+            return Reply.of_data(shape.read(result.output))
+    cut_off = result.response.finish_reason == "length"
+    return Reply(result.output, gaps=("The reply was cut off at the model's token limit.",) if cut_off else ())
+
+
+def _usage(spent: RunUsage) -> Usage:
+    """The cost is from genai-prices, and is 0 for a model that it does not list."""
+    return Usage(spent.total_tokens, float(spent.cost or 0))

@@ -1,0 +1,120 @@
+"""The kinds of agent that use a model: a model agent, and a built-in once the team has one."""
+
+import re
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager
+from importlib import import_module
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeFloat, PositiveInt
+
+from moot.config.agent import LocalAgent, Surroundings
+from moot.config.remote import HeaderValue, Url
+from moot.config.tools import AgentTool, PythonTool, Tools
+from moot_agents.builtin.cards import CARDS
+from moot_agents.function import function_handler
+from moot_agents.model.roles import BUILT_IN
+from moot_agents.model.spec import Mind, Server
+from moot_coordinator.spec import Place, Strict, fault, unknown
+from moot_protocol import Card, Handler
+
+_DESCRIPTION_CHARACTERS = 500
+
+
+class ServedModel(Strict):
+    """A model on an OpenAI-compatible server. `url` includes its `/v1`."""
+
+    url: Url
+    name: str = Field(min_length=1)
+    key: HeaderValue | None = Field(None, repr=False)
+
+
+def parse_model(value: Any) -> str | ServedModel:
+    if isinstance(value, dict | ServedModel):
+        return ServedModel.model_validate(value)
+    if isinstance(value, str) and re.fullmatch(r"[\w/-]+:(?!//)\S+", value.strip()):
+        return value.strip()
+    raise ValueError("a model is provider:name, such as openai:gpt-5, or {url, name, key} for a compatible server")
+
+
+def _check_schema(schema: dict[str, Any]) -> dict[str, Any]:
+    # jsonschema is slow to load, and most teams have no schema.
+    if flaw := import_module("moot_agents.model.schemas").flaw_in(schema):
+        raise fault(*flaw)
+    return schema
+
+
+AnyModel = Annotated[str | ServedModel, BeforeValidator(parse_model)]
+
+
+class ModelAgent(LocalAgent):
+    """A model with instructions and tools. With no `model` it uses the team's."""
+
+    marks = ("instructions", "model", "tools", "output")
+
+    instructions: str = ""
+    model: AnyModel | None = None
+    tools: Tools = Field(default_factory=list)
+    output: Annotated[dict[str, Any], AfterValidator(_check_schema)] | None = None
+    temperature: NonNegativeFloat | None = None
+    max_tokens: PositiveInt | None = None
+
+    @property
+    def holds_functions(self) -> bool:
+        return any(isinstance(tool, PythonTool) and callable(tool.python) for tool in self.tools)
+
+    def agents_used(self) -> Iterator[tuple[Place, str]]:
+        for index, tool in enumerate(self.tools):
+            if isinstance(tool, AgentTool):
+                yield ("tools", index, "agent"), tool.agent
+
+    def tool_names(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(tool.label for tool in self.tools))
+
+    def card(self, name: str, folder: Path | None) -> Card:
+        description = self.description or " ".join(self.instructions.split())[:_DESCRIPTION_CHARACTERS]
+        return Card(name, description, self.stated_skills)
+
+    @asynccontextmanager
+    async def open(self, name: str, around: Surroundings) -> AsyncIterator[tuple[Handler, Card]]:
+        model = self.model or parse_model(around.model)
+        mind = Mind(
+            model if isinstance(model, str) else Server(model.url, model.name, model.key),
+            self.instructions or self.description,
+            [offer for tool in self.tools if (offer := tool.offer(around))],
+            self.output,
+            self.model_dump(include={"temperature", "max_tokens"}, exclude_none=True),
+            self.timeout,
+        )
+        async with import_module("moot_agents.model.agent").model_handler(mind) as handler:
+            yield handler, self.card(name, None)
+
+
+def _check_builtin(value: Any) -> Any:
+    if not isinstance(value, str) or value not in CARDS:
+        raise ValueError(unknown("built-in agent", str(value), CARDS))
+    return value
+
+
+class BuiltinAgent(LocalAgent):
+    """One of the four that work on the workspace. They only read, so a call is safe to repeat."""
+
+    marks = ("builtin",)
+
+    builtin: Annotated[Literal["code", "docs", "security", "analyst"], BeforeValidator(_check_builtin)]
+    idempotent: bool = True
+
+    def card(self, name: str, folder: Path | None) -> Card:
+        own = CARDS[self.builtin]
+        return Card(name, self.description or own.description, own.skills + self.stated_skills)
+
+    @asynccontextmanager
+    async def open(self, name: str, around: Surroundings) -> AsyncIterator[tuple[Handler, Card]]:
+        card = self.card(name, None)
+        if around.model is None:
+            yield function_handler(import_module(f"moot_agents.builtin.{self.builtin}").handle), card
+            return
+        reasoner = ModelAgent.model_validate(BUILT_IN[self.builtin] | {"timeout": self.timeout})
+        async with reasoner.open(name, around) as (handler, _):
+            yield handler, card

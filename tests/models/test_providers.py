@@ -1,0 +1,85 @@
+"""The three providers with protocols of their own, against stand-ins that stream as their APIs do."""
+
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+
+from moot import Team
+
+DECISION = '{"agents": ["billing"], "reason": "Money.", "confidence": 0.9}'
+RESPONSE = {"id": "resp_1", "object": "response", "created_at": 1750000000, "model": "gpt-5", "output": []}
+PIECE = {"item_id": "msg_1", "output_index": 0, "content_index": 0}
+OPENAI = [
+    {"type": "response.created", "response": RESPONSE | {"status": "in_progress"}},
+    {"type": "response.output_text.delta", "delta": DECISION, "logprobs": [], **PIECE},
+    {
+        "type": "response.completed",
+        "response": RESPONSE | {"status": "completed", "usage": {"input_tokens": 10, "output_tokens": 5}},
+    },
+]
+MESSAGE = {"id": "msg_1", "type": "message", "role": "assistant", "model": "claude-sonnet-4-5", "content": []}
+ANTHROPIC = [
+    {"type": "message_start", "message": MESSAGE | {"usage": {"input_tokens": 10, "output_tokens": 1}}},
+    {"type": "content_block_start", "index": 0, "content_block": {"type": "text", "text": ""}},
+    {"type": "content_block_delta", "index": 0, "delta": {"type": "text_delta", "text": DECISION}},
+    {"type": "content_block_stop", "index": 0},
+    {"type": "message_delta", "delta": {"stop_reason": "end_turn"}, "usage": {"output_tokens": 5}},
+    {"type": "message_stop"},
+]
+GOOGLE = [
+    {
+        "candidates": [{"content": {"role": "model", "parts": [{"text": DECISION}]}, "finishReason": "STOP"}],
+        "usageMetadata": {"promptTokenCount": 10, "candidatesTokenCount": 5, "totalTokenCount": 15},
+        "modelVersion": "gemini-2.5-flash",
+    }
+]
+
+
+@pytest.fixture
+def provider():
+    """It is busy once, and then streams its `events`."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            server.bodies.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+            busy = len(server.bodies) == 1
+            self.send_response(429 if busy else 200)
+            self.send_header("Content-Type", "application/json" if busy else "text/event-stream")
+            self.send_header("Retry-After", "0")
+            self.end_headers()
+            if busy:
+                self.wfile.write(b'{"error": {"code": 429, "message": "Slow down", "type": "rate_limit_error"}}')
+            for event in () if busy else server.events:
+                name = f"event: {event['type']}\n" if "type" in event else ""
+                self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.bodies = []
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "variables", "events", "schema_key"),
+    [
+        ("openai-responses:gpt-5", ("OPENAI_API_KEY", "OPENAI_BASE_URL"), OPENAI, "text"),
+        ("anthropic:claude-sonnet-4-5", ("ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL"), ANTHROPIC, "output_config"),
+        ("google:gemini-2.5-flash", ("GOOGLE_API_KEY", "GOOGLE_GEMINI_BASE_URL"), GOOGLE, "generationConfig"),
+    ],
+)
+async def test_a_provider_is_waited_for_and_held_to_the_schema(
+    provider, monkeypatch, name, variables, events, schema_key
+):
+    provider.events = events
+    monkeypatch.setenv(variables[0], "a-test-key")
+    monkeypatch.setenv(variables[1], f"http://127.0.0.1:{provider.server_port}")
+    agents = {"boss": {"instructions": "Route."}, "billing": lambda job: "Refunded.", "legal": lambda job: "Sued."}
+    async with Team(agents, {"main": {"route": ["billing", "legal"], "by": "boss"}}, model=name) as team:
+        run = await team.ask("My invoice is wrong")
+    assert (run.error, run.answer, run.usage.tokens, len(provider.bodies)) == (None, "Refunded.", 15, 2)
+    assert '["billing", "legal"]' in json.dumps(provider.bodies[1][schema_key])
+    assert run.usage.cost > 0
