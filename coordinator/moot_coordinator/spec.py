@@ -62,7 +62,12 @@ class Strict(BaseModel):
     def _refuse_unknown_keys(cls, value: Any) -> Any:
         for key in value if isinstance(value, dict) else ():
             if key not in cls.model_fields and key not in cls.known_keys():
-                raise fault((key if isinstance(key, int) else str(key),), unknown("key", str(key), cls.known_keys()))
+                message = unknown("key", str(key), cls.known_keys())
+                if value[key] is None:  # As `{description: Finds, then fixes}` reads.
+                    message = (
+                        f"unknown key {key!r}, with no value. Inside braces, put text that holds a comma in quotes"
+                    )
+                raise fault((key if isinstance(key, int) else str(key),), message)
         return value
 
 

@@ -60,6 +60,9 @@ def test_values_stay_as_typed_and_variables_expand_outside_flows(tmp_path, saved
         ("flows:\n  main:\n    call: code\n    input: {{ request }}", 4, "put a template in quotes"),
         ("flows:\n  a: b\n  b:\n    sequence: [code, a]", 4, "a cycle: a -> b -> a"),
         ("limits:\n  step: 5", 2, "Did you mean 'steps'?"),
+        ("name: a\ndescription:\xa0b\nflows: {}", 3, "moot.yaml:2: this line has a no-break space"),
+        ("```yaml\nname: a\n```", 1, "Remove the Markdown fence"),
+        ("agents:\n  a: {builtin: code, description: Finds, then fixes}", 2, "text that holds a comma in quotes"),
         ("- a\n- b", 1, "this should be a mapping"),
     ],
 )

@@ -118,3 +118,13 @@ def test_a_full_disk_fails_the_run_clearly_and_harms_no_earlier_run(moot, worker
     assert "Free some disk space" in run["error"]["message"]
     assert moot.json("show", earlier.run_id)["answer"] == "did small"
     assert Team.load(path).ask_sync("again").answer == "did again"
+
+
+def test_a_run_queued_behind_one_whose_owner_died_carries_that_one_on_first(moot, worker, team):
+    process, run_id = in_mid_call(moot, worker)
+    second = moot.start("ask", "later", "--to", "w", "--thread", moot.json("show", run_id)["thread"])
+    second.says(f"behind run {run_id}")
+    process.kill()
+    worker.release()
+    assert second.stdout.read() == "did later\n"
+    assert worker.started == ["first", "hold", "did hold", "later"]

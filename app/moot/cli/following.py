@@ -73,7 +73,7 @@ async def _watch(team: Verbs, run_id: str) -> Run:
                     if event.type not in ("chunk", "question"):
                         say(str(event))
                     continue
-                if event.type in ("routed", "state", "replied", "failed"):
+                if event.type in ("queued", "routed", "state", "replied", "failed"):
                     screen.print(harmless(str(event)), style="dim", soft_wrap=True)
                 spinner.update(screen.render_str(harmless(" · ".join(list(working.values())[:4]) or "Working")))
     raise AssertionError("A watch ends with the run.")

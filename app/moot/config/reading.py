@@ -15,6 +15,7 @@ from moot.config.team import TeamSpec
 from moot_coordinator.spec import Place, fault
 
 _VARIABLE = re.compile(r"\$(\$?)\{([A-Za-z_]\w*)(?::-([^}]*))?\}")
+_NO_BREAK_SPACE = re.compile(rb"(?m)(^ *|[:,-] ?)\xc2\xa0")
 _TAG = "tag:yaml.org,2002:"
 # Values that are text even when they look like something else: `[sleep, 1.50]`, `token: 0123`, `[true]`.
 _AS_TYPED = {"command", "mcp", "env", "headers", "token", "client_id", "client_secret", "key", "replies"}
@@ -22,18 +23,32 @@ _MOST_VALUES = 200_000
 _HINTS = {
     "\\t": "Indent with spaces, not tabs.",
     "mapping values are not allowed": "Check the indentation, and put text that holds a colon in quotes.",
+    "'`'": "Remove the Markdown fence, or put that text in quotes.",
     "duplicate key": "Remove or rename one of them.",
 }
 
 
 def read_team(path: Path, environment: Mapping[str, str]) -> TeamSpec:
-    yaml = YAML(typ="safe", pure=True)
     try:
-        root = yaml.compose(path.read_bytes())
-        _prepare(root, path)
-        document = yaml.constructor.construct_document(root) if root else None
+        content = path.read_bytes()
     except OSError as error:
         raise TeamError(f"Cannot read the team file {path}: {error.strerror}. Check the path.") from error
+    try:
+        return _parse(content, path, environment)
+    except TeamError as error:
+        # It looks like a space but is not one to YAML, so the error that it causes seems to be about something else.
+        if not (pasted := _NO_BREAK_SPACE.search(content)):
+            raise
+        line = content.count(b"\n", 0, pasted.start()) + 1
+        raise TeamError(f"{error}\n{path}:{line}: this line has a no-break space. Retype its spaces.") from error
+
+
+def _parse(content: bytes, path: Path, environment: Mapping[str, str]) -> TeamSpec:
+    yaml = YAML(typ="safe", pure=True)
+    try:
+        root = yaml.compose(content)
+        _prepare(root, path)
+        document = yaml.constructor.construct_document(root) if root else None
     except MarkedYAMLError as error:
         raise TeamError(_syntax(error, path)) from error
     except YAMLError as error:

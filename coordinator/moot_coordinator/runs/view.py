@@ -87,6 +87,7 @@ class RunEvent(_View):
 
     type: Literal[
         "started",
+        "queued",
         "routed",
         "state",
         "calling",
@@ -109,7 +110,7 @@ class RunEvent(_View):
         """A line of progress."""
         said = " ".join(self.text[:300].split())
         match self.type:
-            case "routed":
+            case "routed" | "queued":
                 return said
             case "state":
                 return f"State: {said}"

@@ -48,12 +48,14 @@ class Watch:
             events = [event for _, event in stored]
             self._seen.update(event_id for event_id, _ in stored)
             self.log = log_of(self._run_id, events, self._user)
-            await self._take_up()
+            head = await self._take_up()
             yield None
             waited = max((index for index, event in enumerate(events) if isinstance(event, ev.Parked)), default=0)
             for event in events[waited:]:
                 if told := announce(self._run_id, event):
                     yield told
+            if head not in (None, self._run_id):
+                yield RunEvent(type="queued", run_id=self._run_id, text=f"Queued in its thread, behind run {head}")
             while self.log.status == "working" or (past_questions and not self.log.ended):
                 news = await self._next(queue)
                 if isinstance(news, RunEvent):
@@ -91,11 +93,15 @@ class Watch:
             await self._take_up()
         return queue.get_nowait()
 
-    async def _take_up(self) -> None:
-        """A run whose owner died is carried on by whoever waits for it, and so is the run that it is queued behind."""
-        started = self.log.started
+    async def _take_up(self) -> str | None:
+        """A run whose owner died is carried on by whoever waits for it, and so is the run that it is queued behind.
+
+        Gives the run whose turn it is in the thread, if that had to be looked up.
+        """
+        started, head = self.log.started, None
         if self._run_id not in self._owner.runners:
             with suppress(StoreError):
                 head = None if self.log.ended else await self._services.store.head(started.thread, started.user)
                 for run_id in {self._run_id, head or self._run_id}:
                     await self._owner.take_up(run_id)
+        return head
