@@ -1,6 +1,9 @@
 """Model agents in a team file, and in processes of their own."""
 
 import json
+import re
+import textwrap
+from pathlib import Path
 
 import httpx
 import pytest
@@ -36,6 +39,17 @@ def test_a_mistake_is_refused_with_its_line(moot, entry, words):
         Team.load(path)
     assert str(error.value).startswith(f"{path}:5: agents.writer.")
     assert words in str(error.value)
+
+
+def test_every_team_on_the_manuals_page_loads(moot, monkeypatch):
+    page = (Path(__file__).parents[2] / "docs/agents.md").read_text()
+    for variable in re.findall(r"\$\{(\w+)}", page):
+        monkeypatch.setenv(variable, "a-token")
+    blocks = re.findall(r"```yaml\n(.*?)```", page, re.DOTALL)
+    assert blocks
+    for block in blocks:
+        agent = f"model: openai:gpt-5\nagents:\n  only:\n{textwrap.indent(block, '    ')}"
+        Team.load(moot.write("moot.yaml", agent if block.startswith("tools:") else block))
 
 
 def test_an_agent_needs_a_model_from_somewhere_unless_it_is_switched_off(moot, monkeypatch):

@@ -1,7 +1,10 @@
 """Tools, and the pauses that some of them make."""
 
 import json
+import socket
 import sys
+
+import pytest
 
 from moot import AgentError, File, Reply
 from tests.support.openai_server import TOKENS, call
@@ -174,6 +177,20 @@ async def test_an_mcp_server_at_a_url_gets_its_headers_and_needs_approval(team_o
     assert "Knows owls." in model.seen[1].results[0]
     assert f"cannot use the MCP server at {url.removeprefix('http://')}." in refused
     assert "hush" not in refused
+
+
+async def test_a_function_whose_parameters_are_not_json_is_named(team_of):
+    def send(connection: socket.socket): ...
+
+    async with team_of(clerk={"tools": [send]}) as team:
+        assert "The tool send needs parameters whose types can be" in (await team.ask("Go")).error.message
+
+
+@pytest.mark.slow
+async def test_two_tools_of_one_name_are_refused_with_the_remedy(team_of):
+    server = {"mcp": [sys.executable, "-c", MCP_SERVER]}
+    async with team_of(clerk={"tools": [{"tool": "calculate", "name": "count"}, server]}) as team:
+        assert "Two of its tools are called 'count'. Give one" in (await team.ask("Go")).error.message
 
 
 async def test_an_mcp_program_that_cannot_start_is_named(team_of):

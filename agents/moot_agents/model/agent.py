@@ -1,5 +1,6 @@
 """A model with tools, as an agent."""
 
+import re
 from collections.abc import AsyncIterable, AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass, replace
@@ -150,8 +151,9 @@ class _Reasoner:
         reason = getattr(error, "message", error)
         said = providers.without_secrets(str(reason), self.mind.model)
         if isinstance(error, errors.UserError):
-            clash = "Two of its tools have one name. Give one of them, or its MCP server, a `name`. "
-            return AgentError(clash + said.partition(". ")[0] if "conflicts with" in said else said, usage=usage)
+            if clash := re.search(r"conflicts with existing tool.*?: ('[^']+')", said):
+                said = f"Two of its tools are called {clash[1]}. Give one of them, or its MCP server, a `name`."
+            return AgentError(said, usage=usage)
         return AgentError(f"The model gave no usable reply. {said}", code="bad_reply", usage=usage)
 
 

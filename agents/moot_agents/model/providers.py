@@ -101,6 +101,8 @@ def _reason(error: errors.ModelAPIError) -> str:
 def _advice(error: errors.ModelAPIError, status: int | None) -> str:
     if isinstance(error, errors.ModelConnectionError):
         return "Check that its server is running and can be reached."
+    if isinstance(error, errors.ModelEmptyResponseError):
+        return "Check that the address is the server's API, and that it can stream."
     if isinstance(error, errors.ModelQuotaExceededError):
         return "Check the account's credit and quota."
     if isinstance(error, errors.ModelRateLimitError):

@@ -81,7 +81,7 @@ def _checked(name: str, function: Callable[..., Any]) -> None:
     try:
         Tool(function, name=name)
     except Exception as error:
-        reason = str(error).partition("\n")[0]
+        reason = str(error).partition("\n")[0].partition(". ")[0]
         raise AgentError(f"The tool {name} needs parameters whose types can be written as JSON. {reason}") from error
 
 
