@@ -42,6 +42,42 @@ async def test_a_question_is_shown_in_full(fake, script, shown):
     assert outcome(await call(fake(*script))) == shown
 
 
+CONFIRM = {"originalFunctionCall": {"name": "pay", "args": {"sum": 5.0}}, "toolConfirmation": {"hint": "Sure?"}}
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "asked", "answer", "response"),
+    [
+        ("adk_request_input", {"message": "Which?"}, ("question", "Which?"), "A-17", {"result": "A-17"}),
+        ("review", {"n": 1}, ("question", 'It waits for the result of review({"n": 1}).'), "ok", {"result": "ok"}),
+        (
+            "adk_request_confirmation",
+            CONFIRM,
+            ("approval", 'Sure?\nAllow pay({"sum": 5})?'),
+            "Yes",
+            {"confirmed": True},
+        ),
+        (
+            "adk_request_confirmation",
+            CONFIRM,
+            ("approval", 'Sure?\nAllow pay({"sum": 5})?'),
+            "eh",
+            {"confirmed": False},
+        ),
+    ],
+)
+async def test_an_adk_agent_paused_in_a_call_gets_that_calls_response(fake, name, arguments, asked, answer, response):
+    marks = {"adk_type": "function_call", "adk_is_long_running": True}
+    paused = ask({"data": {"id": "f1", "name": name, "args": arguments}, "metadata": marks})
+    agent = fake(lambda request: "done" if request.task_id else paused)
+    async with Team(agents={"remote": agent.url}) as team:
+        run = await team.ask("go", to="remote")
+        assert (run.questions[0].kind, run.questions[0].text) == asked
+        await team.answer(run.run_id, answer)
+    expected = {"data": {"id": "f1", "name": name, "response": response}, "metadata": {"adk_type": "function_response"}}
+    assert agent.messages[1].parts == [expected]
+
+
 async def test_the_snapshot_that_opens_an_answers_stream_does_not_ask_again(fake):
     before = task() | {"status": {"state": "input-required", **say("Which city?")}}
     after = Http(200, events({"task": before}, artifact("Sunny"), status("completed")), SSE)

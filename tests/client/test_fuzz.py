@@ -22,6 +22,7 @@ PARTS = (
     {"file": {"fileWithBytes": "AP8Q"}},
 )
 HINTS = {"usage": {"tokens": 1, "cost": 0.5}, "gaps": ["g"], "code": "timeout", "question": {"id": "q"}}
+PAUSED = {"adk_type": "function_call", "adk_is_long_running": True}
 OPENING = {"task": task("working", metadata={"moot": HINTS}, history=[say("hello")["message"]])}
 STREAMS = [
     [OPENING, status("working", "note"), artifact(*PARTS), artifact("more", append=True), status("completed")],
@@ -29,6 +30,7 @@ STREAMS = [
     [OPENING, status("failed", *PARTS)],
     [task(artifacts=[artifact(*PARTS)["artifactUpdate"]["artifact"]])],
     [say(*PARTS)],
+    [OPENING, ask({"data": {"id": "f", "name": "adk_request_input", "args": {"message": "?"}}, "metadata": PAUSED})],
 ]
 JUNK = [None, True, 0, -1, 7, 10**400, 1.5, float("nan"), "", "x", "\x00", [], [None], ["x"], [[]], {}, {"x": {}}]
 DEAF = SimpleNamespace(**dict.fromkeys(("accepted", "alive", "progress", "chunk"), lambda *_: None))

@@ -28,6 +28,7 @@ TOO_MUCH = {
     "replacements": (lambda: repeat(artifact("x" * 5000)), "reply_bytes"),
     "notes": (lambda: repeat(status("working", "x" * 5000)), "reply_bytes"),
     "comments": (lambda: repeat(b": " + b"x" * 5000 + b"\n\n"), "reply_bytes"),
+    "blank lines": (lambda: repeat(b"\n" * 5000), "reply_bytes"),
     "one line": (lambda: chain([b"data: "], repeat(b"x" * 5000)), "reply_bytes"),
     "one event": (lambda: repeat(b"data: x\n" * 500), "reply_bytes"),
     "one status": (lambda: [status("completed", "x" * 25_000)], "reply_bytes"),
@@ -53,6 +54,11 @@ async def test_a_task_too_large_from_its_first_event_is_stopped(fake):
     async with Team(agents={"remote": agent.url}, limits=SMALL) as team:
         assert outcome(await team.ask("ping", to="remote")) == "too_large"
         assert await soon(lambda: agent.cancels) == ["t1"]
+
+
+async def test_a_reply_that_would_swell_in_memory_is_refused(fake):
+    swelling = Http(200, b'{"result": {"parts": [{"data": [' + b"{}," * 1_100_000 + b"{}]}]}}")
+    assert "too many objects" in (await call(fake(swelling))).error.message
 
 
 async def test_a_fetched_task_is_bounded_too(fake):

@@ -1,5 +1,6 @@
 """Reading a response, whole or as server-sent events, in bounded memory."""
 
+import asyncio
 import re
 from collections.abc import AsyncGenerator
 from typing import Any
@@ -14,6 +15,10 @@ from moot_protocol.messages import Failure
 _BOM = b"\xef\xbb\xbf"
 _LINE_END = re.compile(rb"\r\n|\r|\n")
 _KEEP_ALIVES = (b"ping", b"heartbeat", b"keepalive", b"keep-alive")
+# What a line, an object or a list counts as at least. Each costs far more time and memory than its one or two bytes.
+_LEAST_BYTES = 16
+# An agent that floods its stream takes turns with the others.
+_BYTES_A_TURN = 4096
 
 
 def parse(content: bytes) -> Any:
@@ -48,6 +53,12 @@ class Allowance:
     def refusal(self) -> CallError:
         return too_large("reply", self._limit, "reply_bytes")
 
+    def parse(self, content: bytes) -> Any:
+        if (content.count(b"{") + content.count(b"[")) * _LEAST_BYTES > max(self.event, MB):
+            message = "Its reply has too many objects and lists. Ask for less, or raise limits.reply_bytes."
+            raise CallError(Failure("too_large", message, "unknown"))
+        return parse(content)
+
     def spend(self, size: int) -> None:
         self._left -= size
         if self._left < 0:
@@ -58,9 +69,11 @@ async def events(response: aiohttp.ClientResponse, allowance: Allowance) -> Asyn
     """The data of each server-sent event (HTML Living Standard, 9.2.6)."""
     unfinished, data = bytearray(), bytearray()
     name, after_cr = b"", False
-    async for piece in response.content.iter_any():
-        allowance.spend(len(piece))
+    async for piece in response.content.iter_chunked(_BYTES_A_TURN):
+        if len(piece) == _BYTES_A_TURN:
+            await asyncio.sleep(0)
         *lines, rest = _LINE_END.split(piece.removeprefix(b"\n") if after_cr else piece)
+        allowance.spend(max(len(piece), len(lines) * _LEAST_BYTES))
         after_cr = piece.endswith(b"\r")
         if lines and unfinished:
             lines[0], unfinished = bytes(unfinished) + lines[0], bytearray()
@@ -82,7 +95,9 @@ async def events(response: aiohttp.ClientResponse, allowance: Allowance) -> Asyn
     # Some servers leave out the blank line after the last event. One that was cut short is not whole JSON.
     last = bytes(data) + (unfinished[5:] if unfinished.startswith(b"data:") else b"")
     try:
-        from_json(last)
-    except ValueError:
+        allowance.parse(last)
+    except CallError as error:
+        if error.failure.code == "too_large":
+            raise
         return
     yield last

@@ -6,6 +6,7 @@ from urllib.parse import quote
 
 from yarl import URL
 
+from moot_protocol.client import adk
 from moot_protocol.messages import Message
 from moot_protocol.wire import Json, Spelling, write_parts
 
@@ -46,7 +47,7 @@ class Interface:
 
     def send(self, message: Message, *, streaming: bool) -> Request:
         spelling = self.spelling
-        parts = write_parts(message.text, message.data, message.files, spelling)
+        parts = adk.response(message, spelling) or write_parts(message.text, message.data, message.files, spelling)
         written: Json = {"messageId": message.id, "role": "ROLE_USER"}
         written["content" if spelling == "0.3-rest" else "parts"] = parts
         if spelling == "0.3":

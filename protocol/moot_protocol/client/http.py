@@ -67,11 +67,11 @@ class Link:
             if response.content_type == "text/event-stream":
                 async with aclosing(bodies.events(response, allowance)) as events:
                     async for data in events:
-                        yield bodies.parse(self.access.hide(data))
+                        yield allowance.parse(self.access.hide(data))
             elif (content := await bodies.read(response, allowance.event)) is None:
                 raise allowance.refusal()
             else:
-                yield bodies.parse(self.access.hide(content))
+                yield allowance.parse(self.access.hide(content))
 
     @asynccontextmanager
     async def _response(

@@ -49,7 +49,7 @@ async def values(link: Link, request: Request) -> AsyncGenerator[Any]:
                     )
                 except (DecodeError, json_format.Error) as error:
                     raise bad_reply("Its response is not an A2A message, or is nested too deeply") from error
-                yield bodies.parse(link.access.hide(value.encode()))
+                yield allowance.parse(link.access.hide(value.encode()))
 
 
 async def _call(

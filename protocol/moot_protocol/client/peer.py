@@ -19,8 +19,7 @@ from moot_protocol.messages import Failure, Message, Question, Reply
 # A 0.3 subscription opens with no snapshot, so a change made just before it would never be heard of.
 _RESUBSCRIBE_SECONDS = 10
 _LONGEST_POLL_SECONDS = 1.0
-# An agent that floods its stream, or sends a great deal at once, takes turns with the others.
-_EVENTS_A_TURN = 16
+# A reply this large is put together off the event loop, which other calls need.
 _BYTES_FOR_A_THREAD = 200_000
 _LONGEST_REASON = 10_000
 # A fetch that the agent refuses this many times in a row is not going to work.
@@ -135,11 +134,8 @@ class Peer:
     ) -> None:
         answering = sent is not None and sent.task_id is not None
         announce = sent is not None
-        count = 0
         async with aclosing(self._values(interface, request)) as values:
             async for value in values:
-                if (count := count + 1) % _EVENTS_A_TURN == 0:
-                    await asyncio.sleep(0)
                 try:
                     update = tracker.take(value)
                 finally:  # Even a task whose first event is refused must be known, so that it can be canceled.

@@ -7,6 +7,7 @@ from typing import Any, get_args
 from pydantic.alias_generators import to_snake
 from pydantic_core import to_json
 
+from moot_protocol.client import adk
 from moot_protocol.client.errors import bad_reply, from_body, too_large
 from moot_protocol.limits import Limits
 from moot_protocol.messages import ErrorCode, Failure, Question, Reply, Usage
@@ -205,6 +206,8 @@ class Tracker:
             listed = said.data.get("questions", ()) if isinstance(said.data, dict) else ()
             text = next((str(each["text"]) for each in listed if each["id"] == asked.get("id")), said.text)
             return Question(text, kind, id=_identifier(asked.get("id")))
+        if self.state == "input-required" and (call := adk.paused_call(parts_of(self._said), self._spelling)):
+            return adk.question(plain(call, self._limits.nesting), said.text)
         # A sign-in link, a form or the choices may come as text, data or a file part.
         details = Reply.of_data(said.data).text if said.data is not None else ""
         lines = [said.text, details] if said.text or details else [self._reply(said).text]
