@@ -8,7 +8,7 @@ from types import SimpleNamespace
 from pydantic import TypeAdapter
 
 from moot_protocol import Card, Failure, Limits, Message, Question, Reply
-from moot_protocol.client import CallError, Link, Peer, Pool
+from moot_protocol.client import CallError, Link, Peer, Pool, discover
 from moot_protocol.client.dialects import Interface
 from moot_protocol.client.discovery import Discovery
 from tests.client.calling import rpc, task
@@ -46,6 +46,9 @@ def places(value):
 class Replay(Link):
     """Gives the next values to whatever is asked, and then knows no task."""
 
+    async def card(self, url):
+        return self.left, url
+
     async def values(self, request):
         while self.left:
             yield self.left.pop(0)
@@ -72,3 +75,45 @@ async def test_no_shape_of_reply_is_an_internal_error():
             stored = STORED[type(result.outcome)]
             stored.validate_json(stored.dump_json(result.outcome))
     assert ends.keys() == {"Reply", "Question", "Failure", "bad_reply", "agent_failed"}
+
+
+async def test_no_shape_of_card_is_an_internal_error():
+    chance, ends = random.Random(1), Counter()
+    pieces = [
+        "http://",
+        "https://",
+        "grpc://",
+        "/",
+        ":",
+        "[",
+        "]",
+        "::",
+        "@",
+        "80",
+        "99999",
+        "a",
+        "é",
+        "%",
+        " ",
+        "\0",
+        "..",
+    ]
+    async with Pool() as pool:
+        link = Replay(pool, "http://127.0.0.1:1/a")
+        for _ in range(3000):
+            url = "".join(chance.choices(pieces, k=chance.randint(1, 6)))
+            interface = {"url": url, "protocolBinding": chance.choice(["GRPC", "JSONRPC"]), "protocolVersion": "1"}
+            link.left = {
+                "name": "x",
+                "skills": [{"tags": ["t"], "examples": ["e"]}],
+                "supportedInterfaces": [interface],
+            }
+            holder, key = chance.choice(list(places(link.left)))
+            holder[key] = chance.choice(JUNK) if chance.random() < 0.5 else holder[key]
+            try:
+                for found in (await discover(link)).found.interfaces:
+                    found.about("get", "t1")
+                ends["found"] += 1
+            except CallError as error:
+                ends[error.failure.code] += 1
+    assert ends.keys() == {"found", "bad_reply", "unreachable"}

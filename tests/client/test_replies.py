@@ -198,6 +198,26 @@ def test_the_command_line_keeps_whole_numbers_whole_and_fails_with_the_agent(fak
     assert "quota" not in failed.stdout
 
 
+def test_mcp_keeps_whole_numbers_whole_and_flags_an_agents_failure(fake, moot):
+    counts, fails = fake(say({"data": {"count": 3.0, "ratio": 0.5}})), fake(status("failed", "quota used up"))
+    server = moot.start(
+        "mcp", "--team", moot.write("t.yaml", json.dumps({"agents": {"a": counts.url, "b": fails.url}}))
+    )
+
+    def request(method, **params):
+        print(
+            json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}), file=server.stdin, flush=True
+        )
+        return next(reply["result"] for reply in map(json.loads, server.stdout) if "id" in reply)
+
+    request("initialize", protocolVersion="2025-11-25", capabilities={}, clientInfo={"name": "test", "version": "1"})
+    print('{"jsonrpc": "2.0", "method": "notifications/initialized"}', file=server.stdin, flush=True)
+    counted, failed = (request("tools/call", name="ask", arguments={"request": "?", "to": name}) for name in "ab")
+    assert json.dumps(counted["structuredContent"]["data"]) == '{"count": 3, "ratio": 0.5}'
+    assert failed["isError"]
+    assert "quota used up" in failed["content"][0]["text"]
+
+
 @pytest.mark.parametrize(
     "step",
     [
