@@ -26,15 +26,15 @@ async def main(folder: Path) -> None:
     }
 
     async def measure(to: str, end: Callable[[str], Awaitable[object]]) -> float:
-        events = owner.stream("x", to=to)
+        events, deadline = owner.stream("x", to=to), time.perf_counter() + TIMEOUT  # At the earliest.
         run_id = (await anext(events)).run_id
         with await asyncio.to_thread(pipe.open) as alive:
-            began = time.perf_counter()
+            began = deadline if to == "timed" else time.perf_counter()
             died = asyncio.create_task(asyncio.to_thread(lambda: alive.read() or time.perf_counter()))
             await end(run_id)
             seconds = float(await died) - began
         await events.aclose()
-        return seconds - (TIMEOUT if to == "timed" else 0)
+        return seconds
 
     async with Team(agents, flows, workspace=folder) as owner, Team(agents, flows, workspace=folder) as other:
         ways = {
