@@ -6,12 +6,12 @@ import json
 import re
 
 import pytest
-from mcp import Client
+from mcp import Client, MCPError
 from mcp.types import ElicitResult
 
 from moot import File, Question, Reply
 from tests.support.mcp import stdio_client
-from tests.support.processes import Moot
+from tests.support.processes import Moot, soon
 from tests.support.project import QUESTION, write_project
 from tests.support.served import Worker, served
 
@@ -95,12 +95,41 @@ async def test_schemas_are_flat_and_names_are_safe(connect):
         assert [(a["name"], a["status"]) for a in (await call(client, "list_agents"))["agents"]] == [("odd", "up")]
 
 
+async def test_every_tool_takes_its_optional_arguments_left_out_or_filled_in(url):
+    async def values():
+        run = await call(client, "ask", request="order", to="odd")
+        return {
+            "request": "x",
+            "to": "odd",
+            "thread": f"after {run['run_id']}",
+            "wait_seconds": "30.5",
+            "run_id": run["run_id"],
+            "offset": 0.0,
+            "step": "odd",
+            "text": "A-17",
+            "question_id": run["questions"][0]["id"],
+            "limit": "5",
+        }
+
+    async with Client(url) as client:
+        for tool in (await client.list_tools()).tools:
+            for keys in (tool.input_schema["required"], tool.input_schema["properties"]):
+                given = await values()
+                if tool.name == "retry":
+                    await call(client, "cancel", run_id=given["run_id"])
+                result = await client.call_tool(tool.name, {key: given[key] for key in keys})
+                assert not result.is_error, (tool.name, result.content[0].text)
+
+
 @pytest.mark.parametrize(
     ("tool", "arguments", "said"),
     [
         ("ask", {}, "ask needs `request`"),
         ("ask", {"requst": "x"}, "Did you mean 'request'?"),
         ("ask", {"request": "x", "wait_seconds": -1}, "non-negative number"),
+        ("ask", {"request": "x", "wait_seconds": "inf"}, "non-negative number"),
+        ("ask", {"request": "x", "thread": "t" * 300}, "`thread` is too long"),
+        ("get_run", {"run_id": "r", "offset": 1.5}, "non-negative integer"),
         ("ask", {"request": "x", "to": "hidden"}, "Unknown agent or flow 'hidden'"),
         ("ask", {"request": "fail"}, "Failed (agent_failed): odd: It raised ValueError"),
         ("get_run", {"run_id": "r_absent"}, "No run has the id"),
@@ -117,7 +146,7 @@ async def test_a_long_answer_comes_in_pages_that_join_to_the_whole(url):
     async def read(result, **arguments):
         pages = []
         while True:
-            assert len(result.model_dump_json().encode()) < 50_000
+            assert len(result.model_dump_json().encode()) < 25_000
             pages.append((run := result.structured_content)["answer"])
             if run["next_offset"] is None:
                 return "".join(pages)
@@ -134,7 +163,7 @@ async def test_a_long_answer_comes_in_pages_that_join_to_the_whole(url):
 
         many = await client.call_tool("ask", {"request": "x", "to": "many"})
         run = many.structured_content
-        assert len(many.model_dump_json().encode()) < 50_000
+        assert len(many.model_dump_json().encode()) < 25_000
         assert len(run["steps"]) + run["more_steps"] == 150
         assert (await call(client, "get_run", run_id=run["run_id"], step="many/149/odd"))["answer"] == "did 149"
 
@@ -143,6 +172,9 @@ async def test_files_are_resource_links(connect):
     async with connect() as client:
         link = (await client.call_tool("ask", {"request": "file"})).content[1]
         (content,) = (await client.read_resource(link.uri)).contents
+        with pytest.raises(MCPError, match="No file has that URI") as absent:
+            await client.read_resource(f"{link.uri}1")
+        assert absent.value.code == {"2025-11-25": -32002, "2026-07-28": -32602}[client.protocol_version]
     assert (link.name, base64.b64decode(content.blob)) == ("a.bin", b"\x00\xff\x10")
 
 
@@ -198,3 +230,23 @@ async def test_the_person_is_asked_directly_and_only_an_explicit_answer_counts(c
         assert (run["answer"], run["usage"]["calls"]) == ("refunded A-17", 1)
         assert asked == ["odd asks: Which order?"] + ["Send refunded A-17?"] * 4
         assert (await call(client, "send", request="x"))["error"]["code"] == "rejected"
+
+
+async def test_a_form_cannot_be_pointed_at_another_run(url):
+    async with Client(url) as client:
+        run = await call(client, "send", request="x")
+        approval = {run["questions"][0]["id"]: ElicitResult(action="accept", content={"approve": True})}
+        with pytest.raises(MCPError, match="requestState"):
+            await client.call_tool("ask", {"request": "x"}, input_responses=approval, request_state=run["run_id"])
+        assert (await call(client, "get_run", run_id=run["run_id"]))["status"] == "input_required"
+
+
+async def test_on_the_stateless_protocol_a_closed_stream_ends_the_wait_but_not_the_run(url):
+    async with Client(url) as client:
+        asking = asyncio.create_task(call(client, "ask", request="hold on"))
+        await soon(lambda: "hold on" in worker.started)
+        asking.cancel()
+        await asyncio.wait([asking])
+        run_id = (await call(client, "list_runs"))["runs"][0]["run_id"]
+        assert (await call(client, "get_run", run_id=run_id, wait_seconds=0.2))["status"] == "working"
+        assert (await call(client, "cancel", run_id=run_id))["status"] == "canceled"

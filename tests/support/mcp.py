@@ -1,12 +1,33 @@
-"""MCP clients: the SDK's, and a raw one over stdio."""
+"""MCP clients, the SDK's and a raw one over stdio, and a door for them that needs no process."""
 
 import itertools
 import json
 import os
+from contextlib import asynccontextmanager
 
 from mcp import Client, StdioServerParameters
+from starlette.applications import Starlette
 
+from moot.assembly import assembled
+from moot.config.reading import read_team
+from moot.config.site import Site
+from moot_coordinator.doors.mcp import McpDoor
+from moot_protocol.address import Address
+from moot_protocol.server import serving
 from tests.support.processes import MOOT
+
+
+@asynccontextmanager
+async def http_door(moot, **team):
+    """Writes moot.yaml and serves its MCP door from this process. Gives the URL."""
+    file = moot.write("moot.yaml", json.dumps(team, ensure_ascii=False))
+    with Address(port=0).listen() as listener:
+        async with (
+            assembled(read_team(file, {}), Site.of(file, moot.folder)) as assembly,
+            McpDoor(assembly.coordinator).http_route() as route,
+            serving(Starlette(routes=[route]), listener) as url,
+        ):
+            yield f"{url}/mcp"
 
 
 def stdio_client(moot, *arguments, **options):
