@@ -63,6 +63,7 @@ def test_values_stay_as_typed_and_variables_expand_outside_flows(tmp_path, saved
         ("name: a\ndescription:\xa0b\nflows: {}", 3, "moot.yaml:2: this line has a no-break space"),
         ("```yaml\nname: a\n```", 1, "Remove the Markdown fence"),
         ("agents:\n  a: {builtin: code, description: Finds, then fixes}", 2, "text that holds a comma in quotes"),
+        ('name: "\\ud83d"', 1, "half of a character"),
         ("- a\n- b", 1, "this should be a mapping"),
     ],
 )
@@ -112,3 +113,8 @@ def test_an_agent_that_is_switched_off_needs_no_secrets_and_gets_no_calls(moot, 
 def test_numbers_in_a_structured_reply_stay_numbers(tmp_path):
     team = load(tmp_path, "agents: {a: {replies: [{key: 1, env: {n: 2.50}, token: [true]}]}}")
     assert team.ask_sync("x").data == {"key": 1, "env": {"n": 2.5}, "token": [True]}
+
+
+def test_a_team_file_may_be_json(tmp_path):
+    team = load(tmp_path, '{"agents": {"a": {"replies": ["\\ud83d\\ude00"]}}}')
+    assert team.ask_sync("x").answer == "\N{GRINNING FACE}"

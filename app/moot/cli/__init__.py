@@ -1,10 +1,17 @@
 """The `moot` command. Each command imports what it needs in its body, so `moot --help` loads no SDK."""
 
+import gc
+
 from moot.cli import asking, listing, routing, servers
 from moot.cli.app import app
+from moot.tuning import tune_process
 
 __all__ = ["asking", "listing", "main", "routing", "servers"]
 
 
 def main() -> None:
-    app(prog_name="moot")
+    tune_process()
+    try:
+        app(prog_name="moot")
+    finally:
+        gc.freeze()  # Python's last collection would walk every imported module, for nothing.

@@ -118,8 +118,6 @@ def command(*, serves: bool = False) -> Callable[[Command], Command]:
 
 
 def _run(work: Coroutine[Any, Any, int], options: Options) -> int:
-    import resource
-
     import uvloop
 
     from moot_protocol import AgentError
@@ -129,9 +127,6 @@ def _run(work: Coroutine[Any, Any, int], options: Options) -> int:
 
     configure_logging(verbose=options.verbose)
     sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
-    # Every call under way holds a connection, and the usual soft limit is a few hundred.
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, 10_240 if hard < 0 else min(hard, 65_536)), hard))
     try:
         code = uvloop.run(work)
         sys.stdout.flush()

@@ -82,6 +82,12 @@ def _prepare(root: Node | None, path: Path) -> None:
             return
         node, as_typed = pending.pop()
         if isinstance(node, ScalarNode):
+            try:  # JSON writes an emoji as two escapes, which YAML leaves as two halves.
+                node.value = node.value.encode("utf-16", "surrogatepass").decode("utf-16")
+            except UnicodeError as error:
+                raise TeamError(
+                    f"{path}:{node.start_mark.line + 1}: a \\u escape here is half of a character."
+                ) from error
             kind = str(node.tag).removeprefix(_TAG)
             if kind in ("timestamp", "value") or (as_typed and kind in ("int", "float", "bool")):
                 node.tag = f"{_TAG}str"

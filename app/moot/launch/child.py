@@ -70,7 +70,3 @@ def main() -> None:
     except BaseException:
         sys.excepthook(*sys.exc_info())
     _die()
-
-
-if __name__ == "__main__":
-    main()

@@ -104,7 +104,7 @@ def in_a_child(name: str, agent: LocalAgent, around: Surroundings, environment: 
     async def server(token: str) -> AsyncIterator[tuple[str, asyncio.Event]]:
         # -P keeps the current folder, which may be a stranger's repository, off the module path.
         process = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-P", "-m", "moot.launch.child", name),
+            *(sys.executable, "-P", "-m", "moot.launch", name),
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,
             env=dict(environment),

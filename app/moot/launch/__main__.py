@@ -1,0 +1,8 @@
+"""Runs one local agent for its parent. The process is tuned before the imports, which are most of its start-up."""
+
+from importlib import import_module
+
+from moot.tuning import tune_process
+
+tune_process()
+import_module("moot.launch.child").main()
