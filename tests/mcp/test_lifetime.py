@@ -1,4 +1,4 @@
-"""What becomes of a run when its MCP client cancels, goes away, or comes back."""
+"""The door as a process: what becomes of a run when its client cancels, leaves or returns, and a clean stdout."""
 
 import pytest
 
@@ -41,3 +41,13 @@ def test_approvals_caller_lets_the_assistant_approve(open_ide):
     client = open_ide()
     run = client.call("ask", request="x", to="gate")
     assert client.call("answer", run_id=run["run_id"], text="YES")["status"] == "completed"
+
+
+def test_what_an_agent_prints_stays_out_of_the_protocol(moot):
+    moot.write("noisy.py", "print('on import')\ndef talk(job):\n    print('on a request')\n    return 'said'\n")
+    moot.write("moot.yaml", "agents: {noisy: {python: 'noisy:talk'}}")
+    server = moot.start("mcp", "--team", "moot.yaml", "-v")
+    assert RawMcp(server).call("ask", request="x", to="noisy")["answer"] == "said"
+    server.stdin.close()
+    assert server.stdout.read() == ""
+    assert all(said in server.log for said in ("on import", "on a request"))
