@@ -3,7 +3,9 @@
 import asyncio
 import re
 from contextlib import AsyncExitStack, ExitStack
+from functools import partial
 
+import pytest
 from mcp import Client
 from mcp.types import ToolListChangedNotification
 
@@ -32,13 +34,13 @@ async def roster(client):
     return (await client.list_tools()).tools[0].description
 
 
-async def test_every_client_is_told_when_a_card_arrives_and_when_it_changes(moot):
+@pytest.mark.parametrize("transport", ["http", pytest.param("stdio", marks=pytest.mark.slow)])
+async def test_every_client_is_told_when_a_card_arrives_and_when_it_changes(moot, transport):
     async with AsyncExitStack() as stack:
         late = stack.enter_context(Fake(name="late", listening=False))
         url = await stack.enter_async_context(http_door(moot, agents={"late": late.url}))
-        connects = [lambda mode=mode, **options: Client(url, mode=mode, **options) for mode in MODES]
-        connects += [lambda mode=mode, **o: stdio_client(moot, "--team", "moot.yaml", mode=mode, **o) for mode in MODES]
-        listeners = [await listening(stack, connect) for connect in connects]
+        connect = partial(Client, url) if transport == "http" else partial(stdio_client, moot, "--team", "moot.yaml")
+        listeners = [await listening(stack, partial(connect, mode=mode)) for mode in MODES]
         for client, told in listeners:
             assert "The agent late." not in await roster(client)
             assert told.empty()
@@ -64,7 +66,7 @@ async def test_a_client_that_has_gone_leaves_no_listener(moot):
     async def visit():
         for mode in MODES:
             async with AsyncExitStack() as stack:
-                client, _ = await listening(stack, lambda mode=mode, **options: Client(url, mode=mode, **options))
+                client, _ = await listening(stack, partial(Client, url, mode=mode))
                 await roster(client)
 
     async with http_door(moot, agents={"one": {"replies": ["pong"]}}) as url:
