@@ -29,6 +29,8 @@ def write_workbook(path, sheets):
     """A tuple is a date, given as the spreadsheet's count of days."""
 
     def cell(value):
+        if isinstance(value, str) and value.startswith("#"):
+            return f'<c r="B3" t="e"><f>1/0</f><v>{value}</v></c>'
         if isinstance(value, str):
             return f'<c t="inlineStr"><is><t>{value}</t></is></c>'
         return f'<c s="1"><v>{value[0]}</v></c>' if isinstance(value, tuple) else f"<c><v>{value}</v></c>"
@@ -89,6 +91,7 @@ def test_an_ambiguous_value_stays_text_and_the_fixes_offered_work(tmp_path, valu
         ("a,b\nx,1\n\ny,\n", [["x", 1], ["y", None]]),
         ("a,b,c\nx,1,2\ny\nz\n", [["x", 1, 2], ["y", None, None], ["z", None, None]]),
         ("Period:,2024\nname,n\na,1\nb,2\n", [["a", 1], ["b", 2]]),
+        ("Who,,Sales\nname,town,n\na,x,1\nb,y,2\n", [["a", "x", 1], ["b", "y", 2]]),
         ("at,n\n05.01.2024 13:30,1\n", [["2024-01-05 13:30:00", 1]]),
     ],
 )
@@ -115,3 +118,12 @@ def test_a_file_that_cannot_be_summed_says_why(tmp_path, content, cause):
 def test_json_reads_dates_and_missing_numbers_as_a_table_does(tmp_path):
     (tmp_path / "t.json").write_text('[{"day": "17/02/2024", "n": NaN}, {"day": "05/01/2024", "n": 1.5}]')
     assert query_data(tmp_path, "FROM t").data["rows"] == [["2024-02-17", None], ["2024-01-05", 1.5]]
+
+
+def test_error_cells_are_named_for_the_sheet_that_has_them(tmp_path):
+    rows = [["name", "n"], ["a", 1]]
+    write_workbook(tmp_path / "book.xlsx", {"Good": rows, "Bad": [*rows, ["b", "#DIV/0!"]]})
+    reply = query_data(tmp_path, "SELECT sum(n) FROM 'book.xlsx#Bad'")
+    assert reply.data["rows"] == [[1]]
+    assert "`B3 #DIV/0!`" in reply.text
+    assert "#DIV/0!" not in query_data(tmp_path, "FROM 'book.xlsx#Good'").text

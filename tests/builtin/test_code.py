@@ -174,3 +174,22 @@ def test_questions_asked_at_once_get_the_answers_they_get_alone(project):
     with ThreadPoolExecutor(8) as pool:
         together = list(pool.map(lambda question: search_code(project, question), questions))
     assert together == [search_code(project, question) for question in questions]
+
+
+def test_a_name_with_more_of_the_words_beats_a_docstring_with_all(tmp_path):
+    model = (
+        'def save_model():\n    """Saved to disk in a safe format.\n\n    Safe on any disk, and needs no token."""\n'
+    )
+    write(tmp_path, {"model.py": model, "user.py": "def _save_token(value):\n    write(value)\n"})
+    assert places(search_code(tmp_path, "Where is the token saved on disk, and is that safe?"))[0] == "user.py:1"
+
+
+def test_a_line_copied_all_over_is_shown_once(tmp_path):
+    files = {f"api{n}.py": f'def call{n}():\n    """Defaults to the saved token."""\n' for n in range(8)}
+    write(tmp_path, files | {"store.py": "def keep():\n    path.write(token)  # saved here\n"})
+    assert sorted(places(search_code(tmp_path, "saved token"))) == ["api0.py:2", "store.py:2"]
+
+
+def test_a_long_decorator_is_not_part_of_the_definition_above(tmp_path):
+    write(tmp_path, {"a.py": 'def other():\n    pass\n\n\n@option(\n    "--port",\n)\ndef main():\n    pass\n'})
+    assert [(hit["line"], hit["symbol"]) for hit in search_code(tmp_path, "port").data["hits"]] == [(6, None)]

@@ -122,3 +122,43 @@ def test_masks_secrets(tmp_path):
     reply = search_docs(tmp_path, "database")
     assert found(reply) == [("a.md", 3, "Database")]
     assert "hunter2" not in reply.text + str(reply.data)
+
+
+@pytest.mark.parametrize(
+    ("question", "text"),
+    [
+        ("How do I log in from the command line?", "The CLI has a login."),
+        ("logging into the CLI", "Login from the command-line."),
+        ("login", "Log in first."),
+        ("How do I set up?", "Setup is quick."),
+        ("setup", "Set up a folder."),
+        ("Is HTTP/2 there?", "It speaks HTTP/2."),
+    ],
+)
+def test_finds_words_written_apart_or_together(tmp_path, question, text):
+    (tmp_path / "a.md").write_text(f"# One\n\nSet a log line for each HTTP command.\n\n# Two\n\n{text}\n")
+    assert found(search_docs(tmp_path, question)) == [("a.md", 7, "Two")]
+
+
+def test_a_heading_is_found_though_the_other_words_are_not(tmp_path):
+    (tmp_path / "a.md").write_text("# Login\n\nRun `tool auth`.\n")
+    reply = search_docs(tmp_path, "How do I log in from my laptop's terminal?")
+    assert found(reply) == [("a.md", 3, "Login")]
+    assert "(only `log in`)" in reply.text
+
+
+def test_a_title_in_front_matter_heads_its_page(tmp_path):
+    (tmp_path / "a.md").write_text("---\ntitle: Pruning\n---\n\n## Description\n\nDrops old runs.\n")
+    assert "`a.md:7` under `Pruning > Description`" in search_docs(tmp_path, "old runs").text
+
+
+@pytest.mark.parametrize("question", ["What does this project do?", "Give me a brief overview", "What is Tidal?"])
+def test_a_general_question_gets_the_readmes_opening(tmp_path, question):
+    badge = "[![Build status of main](https://a.test/b.svg)](https://a.test/builds)"
+    (tmp_path / "README.md").write_text(
+        f"# Tidal\n\n{badge}\n\nPredicts the tides.\n\n## Install\n\nUse pip for Tidal.\n"
+    )
+    reply = search_docs(tmp_path, question)
+    assert "how the README introduces the project" in reply.text
+    assert [hit["text"] for hit in reply.data["hits"]] == ["Predicts the tides."]
+    assert found(search_docs(tmp_path, "What installs Tidal?"))[0][2] == "Install"

@@ -145,3 +145,45 @@ def test_edits_are_seen_on_the_next_call(tmp_path):
 def test_a_token_that_is_not_verified_is_found(tmp_path):
     source = "import jwt\njwt.decode(token, options={'verify_signature': Fal" + "se})"
     assert places(scan_security(write(tmp_path, {"a.py": source}), "")) == ["a.py:2"]
+
+
+def test_a_folder_is_named_only_when_all_of_it_was_scanned(tmp_path):
+    names = [f"app/auth/{n}.py" for n in range(20)] + ["app/login.py", "app/oauth.py", "app/shop.py"]
+    write(tmp_path, dict.fromkeys(names, "x = 1"))
+    first_line = scan_security(tmp_path, QUESTION).text.partition("\n")[0]
+    assert first_line.endswith(": `app/auth/`, `app/login.py`, `app/oauth.py`.")
+    assert "in 1 file chosen by path for `shop`: `app/shop.py`." in scan_security(tmp_path, "shop").text
+
+
+@pytest.mark.parametrize(
+    ("request_", "answers"),
+    [
+        (
+            "Do we unpickle anything or shell out unsafely?",
+            ["Unsafe shell commands**: none found", "Unsafe unpickling or deserialising**: 1 finding"],
+        ),
+        ("Any use of pickle?", ["Unsafe unpickling or deserialising**: 1 finding"]),
+        ("Any SQL injection or SSRF?", ["SQL injection**: none found", "Request forgery**: not checked"]),
+        ("Is there MD5 in page.js?", ["Weak hashes**: not checked"]),
+        ("Did anyone commit an API key?", ["Hard-coded secrets**: none found"]),
+        ("Is the crypto module safe?", []),
+        ("scan crypto.py", []),
+    ],
+)
+def test_the_kinds_of_flaw_asked_about_are_answered_first(tmp_path, request_, answers):
+    write(tmp_path, {"crypto.py": EVAL, "model.py": "import joblib\njoblib.load(path)\n", "page.js": "x()"})
+    lines = scan_security(tmp_path, request_).text.partition("\n\n")[0].split("\n")
+    assert [line[4:].split(",")[0].rstrip(".") for line in lines if line.startswith("- **")] == answers
+
+
+def test_flaws_of_other_kinds_follow_briefly(tmp_path):
+    write(tmp_path, {"a.py": EVAL, "b.py": "import hashlib\nhashlib.md5(data)\n"})
+    reply = scan_security(tmp_path, "Any weak hashes?")
+    assert places(reply) == ["b.py:2", "a.py:2"]
+    assert reply.text.index("`b.py:2`") < reply.text.index("- High: Text is run as code: `a.py:2`")
+
+
+def test_code_that_a_message_quotes_is_an_example(tmp_path):
+    source = f"print(\"Try `Server(secret='my_secret')`\")\nsecret = '{PASSWORD}'  # see `secret`\n"
+    findings = scan_security(write(tmp_path, {"a.py": source}), "").data["findings"]
+    assert [(each["line"], each["severity"]) for each in findings] == [(2, "high"), (1, "low")]

@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from datetime import datetime, time
 from itertools import chain, islice, zip_longest
 from pathlib import Path
+from xml.etree import ElementTree
+from zipfile import ZipFile
 
 from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
@@ -19,6 +21,7 @@ Row = tuple[int, list[str]]
 
 _SAMPLE = 200
 _FIGURE = re.compile(r"[-+(]?[$€£]? ?\d[\d.,/: -]*[%)€]?")
+_ERROR_CELL = re.compile(r'<(?:\w+:)?c(?=[^>]* t="e")(?:[^>]* r="(?P<place>\w+)")?[^>]*>.*?v>(?P<error>#[^<]*)', re.S)
 _TOTAL = re.compile(r"(?i)(?:grand |sub-?)?(?:totals?|totale|totaal|sum|summe|gesamt|итого|合計|合计):?")
 
 
@@ -86,8 +89,22 @@ def _sheet_rows(source: Source, notes: list[str]) -> Iterator[Row]:
         if others := [other for other in filled if other != name]:
             example = code(f"'{source.name}#{others[0]}'")
             notes.append(f"This is the sheet {code(name)}. The file also has {some(others)}: ask for {example}.")
+        if errors := _error_cells(source.path, name):
+            notes.append(f"Cells that hold an error are read as NULL, so sums and averages skip them: {some(errors)}.")
         for line, cells in enumerate(sheets[name].to_python(skip_empty_area=False), 1):
             yield line, [_cell_text(cell) for cell in cells]
+
+
+def _error_cells(path: Path, sheet: str) -> list[str]:
+    """Such as `C2 #DIV/0!`. Calamine gives these as empty cells, so only the sheet's own XML tells them apart."""
+    with ZipFile(path) as book:
+        listed = ElementTree.fromstring(book.read("xl/workbook.xml")).iterfind(".//{*}sheet")
+        ids = [value for each in listed if each.get("name") == sheet for key, value in each.items() if "}id" in key]
+        links = ElementTree.fromstring(book.read("xl/_rels/workbook.xml.rels"))
+        target = next(link.attrib["Target"] for link in links if link.get("Id") in ids)
+        xml = book.read(target[1:] if target.startswith("/") else f"xl/{target}").decode()
+    cells = _ERROR_CELL.finditer(xml) if ' t="e"' in xml else ()
+    return [f"{cell['place'] or ''} {cell['error']}".strip() for cell in cells]
 
 
 def _cell_text(cell: object) -> str:
@@ -136,13 +153,14 @@ def _header_index(rows: list[Row]) -> int:
     sizes = [sum(map(bool, cells)) for _, cells in rows]
     usual = max(Counter(size for size in sizes if size > 1).items(), key=lambda item: item[::-1], default=(1, 0))[0]
     first = next(index for index, size in enumerate(sizes) if size >= min(usual, max(2, usual * 0.6)))
-    # A row of words over figures is the real header, if what is above it is labels, or shorter and set apart.
+    # A row of words over figures is the real header, if above it are labels, groups, or less, set apart.
     for index in range(first + 1, min(first + 5, len(rows) - 1)):
         (line, cells), above = rows[index], rows[first:index]
         if any(map(_FIGURE.fullmatch, cells)) or not any(map(_FIGURE.fullmatch, rows[index + 1][1])):
             continue
         apart = max(sizes[first:index]) < sizes[index] and line > above[-1][0] + 1
-        if apart or all(label[0].endswith(":") for _, label in above):
+        groups = index == first + 1 and above[0][1][0] and sizes[first] < sizes[index] == len(cells)
+        if apart or groups or all(label[0].endswith(":") for _, label in above):
             return index
     # One column, in which a few rows hold the separator.
     return 0 if usual > 1 and first and sizes[first:].count(1) > len(sizes) / 2 else first

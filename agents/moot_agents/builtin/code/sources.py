@@ -81,7 +81,9 @@ class Source(Document):
         long_quote = '"""' if '"""' in self.source else "`"
         for number, line in enumerate(self.lines):
             text = line.lstrip()
-            if not text or (text.startswith(_COMMENT_OR_DECORATOR) and number not in names):
+            # A decorator that runs over several lines is code, or its arguments would join the definition above.
+            remark = text.startswith(_COMMENT_OR_DECORATOR) and not (text[0] == "@" and text.endswith("("))
+            if not text or (remark and number not in names):
                 last_code = last_code if text else number
                 continue
             depth = len(line) - len(text)

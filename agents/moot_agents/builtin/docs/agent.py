@@ -5,6 +5,7 @@ import textwrap
 from pathlib import Path
 from typing import Any
 
+from moot_agents.builtin.docs.overview import is_general, opening, top_readme
 from moot_agents.builtin.docs.pages import Page, is_page
 from moot_agents.builtin.markup import code, fenced
 from moot_agents.builtin.masking import mask
@@ -46,12 +47,19 @@ def search_docs(workspace: Path, query: str) -> Reply:
     """
     pages, skipped = _corpus.read(workspace)
     search = Search(query, pages)
+    if (readme := top_readme(pages)) and is_general(query, search.terms, readme) and (parts := opening(readme)):
+        quotes = [_quote(search, readme, trail, lines, lines.start) for trail, lines in parts]
+        shown = [_section(quote, trail) for quote, (trail, _) in zip(quotes, parts, strict=True)]
+        intro = "The question is a general one, so this is how the README introduces the project."
+        return Reply("\n\n".join([intro, *shown]), {"hits": quotes})
     unasked = [paths for paths, asking in _BACKGROUND if not asking.search(query)]
 
     def prior(page: Page) -> float:
         return 0.5 if any(paths.search(page.path) for paths in unasked) else 1.0
 
-    hits = [] if search.off_topic else search.best(prior, limit=4, per_file=3, name_boost=1.2)
+    hits = search.best(prior, limit=4, per_file=3, name_boost=1.2)
+    if search.off_topic:
+        hits = [hit for hit in hits if hit.named]
     passages: list[dict[str, Any]] = []
     sections = [report.summary(search, hits, "document")]
     for hit in hits:
@@ -59,13 +67,16 @@ def search_docs(workspace: Path, query: str) -> Reply:
         if any(passage["text"] == earlier["text"] for earlier in passages):
             continue
         passages.append(passage)
-        place = code(f"{passage['file']}:{passage['line']}")
-        trail = " > ".join(_title(title) for title in hit.block.trail[-3:])
-        title = place + (f" under {code(trail)}" if trail else "") + report.only(search, hit)
-        # A fence keeps the passage's own headings, images and half-open fences from acting on the answer.
-        sections.append(f"{title}\n{fenced(passage['text'], 'text')}")
+        sections.append(_section(passage, hit.block.trail, report.only(search, hit)))
     sections.append(report.not_searched(skipped))
     return Reply("\n\n".join(filter(None, sections)), {"hits": passages})
+
+
+def _section(passage: dict[str, Any], trail: tuple[str, ...], remark: str = "") -> str:
+    place = code(f"{passage['file']}:{passage['line']}")
+    under = f" under {code(' > '.join(map(_title, trail[-3:])))}" if trail else ""
+    # A fence keeps the passage's own headings, images and half-open fences from acting on the answer.
+    return f"{place}{under}{remark}\n{fenced(passage['text'], 'text')}"
 
 
 def _title(title: str) -> str:
@@ -75,12 +86,17 @@ def _title(title: str) -> str:
 def _passage(search: Search[Page], hit: Hit[Page]) -> dict[str, Any]:
     page, block = hit.document, hit.block
     # A heading with nothing of its own introduces what follows it.
-    body = page.body(block) or range(block.start, min(len(page.lines), block.start + _QUOTE_LINES))
+    first = max(block.start, min(page.front_matter.stop, len(page.lines) - 1))
+    body = page.body(block) or range(first, min(len(page.lines), first + _QUOTE_LINES))
     best = search.best_lines(hit)[0]
     # When no line says more than the heading does, the section is best read from its start.
     if hit.lines.get(block.start, {}).keys() >= hit.lines.get(best, {}).keys():
         best = block.start
-    focus = min(max(best, body.start), body.stop - 1)
+    return _quote(search, page, block.trail, body, min(max(best, body.start), body.stop - 1))
+
+
+def _quote(search: Search[Page], page: Page, trail: tuple[str, ...], body: range, focus: int) -> dict[str, Any]:
+    """As much of the body as fits, with the line `focus` in it."""
 
     def fits(start: int, end: int) -> bool:
         return end - start <= _QUOTE_LINES and sum(len(line) for line in page.lines[start:end]) <= _QUOTE_CHARACTERS
@@ -97,6 +113,6 @@ def _passage(search: Search[Page], hit: Hit[Page]) -> dict[str, Any]:
     return {
         "file": page.path,
         "line": start + 1,
-        "heading": _title(block.trail[-1]) if block.trail else None,
+        "heading": _title(trail[-1]) if trail else None,
         "text": text + ("\n…" if end < body.stop else ""),
     }

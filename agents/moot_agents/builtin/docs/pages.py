@@ -36,7 +36,7 @@ class Page(Document):
         start = size = 0
         for number, line in enumerate(self.lines):
             heading = self._headings.get(number)
-            at_break = number not in self._fenced and line.strip() and not self.lines[number - 1].strip()
+            at_break = number not in self.fenced and line.strip() and not self.lines[number - 1].strip()
             full = size > 3 * _PASSAGE_CHARACTERS or (size > _PASSAGE_CHARACTERS and at_break)
             if number and (heading or full):
                 blocks.append(Block(start, number, tuple(trail.values()), start in self._headings))
@@ -52,7 +52,9 @@ class Page(Document):
         said = [
             number
             for number in range(block.start + block.opens, block.end)
-            if self.lines[number].strip() and (number in self._fenced or not _RULE.match(self.lines[number]))
+            if self.lines[number].strip()
+            and number not in self.front_matter
+            and (number in self.fenced or not _RULE.match(self.lines[number]))
         ]
         return range(said[0], said[-1] + 1) if said else range(0)
 
@@ -65,12 +67,16 @@ class Page(Document):
         return self.path.lower().endswith((".md", ".mdx", ".markdown"))
 
     @cached_property
-    def _fenced(self) -> set[int]:
+    def front_matter(self) -> range:
+        if not (self._is_markdown and self.lines[0].rstrip() == "---"):
+            return range(0)
+        closing = (number for number, line in enumerate(self.lines) if number and line.rstrip() == "---")
+        return range(next(closing, -1) + 1)
+
+    @cached_property
+    def fenced(self) -> set[int]:
         """The lines of code fences and front matter, where `#` starts a comment."""
-        fenced: set[int] = set()
-        if self._is_markdown and self.lines[0].rstrip() == "---":
-            closing = (number for number, line in enumerate(self.lines) if number and line.rstrip() == "---")
-            fenced.update(range(next(closing, -1) + 1))
+        fenced = set(self.front_matter)
         if self._is_rst or ("```" not in self.source and "~~~" not in self.source):
             return fenced
         fence = ""
@@ -93,8 +99,12 @@ class Page(Document):
         # reStructuredText has no fixed levels: styles rank in the order in which they first appear.
         styles: dict[tuple[str, bool], int] = {("=", False): 1, ("-", False): 2} if self._is_markdown else {}
         lines = [*self.lines, ""]
+        # A site generator shows this as the page's top heading, above sections as bare as "Description".
+        for number in self.front_matter:
+            if lines[number].startswith("title: "):
+                yield 0, 1, lines[number].removeprefix("title: ").strip(" '\"")
         for number, line in enumerate(self.lines):
-            if not line or number in self._fenced:
+            if not line or number in self.fenced:
                 continue
             if not self._is_rst and (hashes := _HASHES.match(line)):
                 title = hashes[2].rstrip()

@@ -24,14 +24,14 @@ _CUTOFF = 0.4
 
 @dataclass(frozen=True)
 class Hit(Generic[D]):
-    """`lines` has the terms on each matching line. `named` tells that the block's own name matched."""
+    """`lines` has the terms on each matching line. `named` counts the main words in the block's own name."""
 
     document: D
     block: Block
     score: float
     terms: frozenset[Term]
     lines: dict[int, dict[Term, float]]
-    named: bool
+    named: int
 
 
 class Search(Generic[D]):
@@ -109,17 +109,27 @@ class Search(Generic[D]):
             hits = exact
         if whole := [hit for hit in hits if not self.is_partial(hit)]:
             # A well-named block with half of the words can beat one that merely mentions them all.
-            hits = [hit for hit in hits if not self.is_partial(hit) or (hit.named and hit.score > whole[0].score)]
+            hits = [
+                hit
+                for hit in hits
+                if not self.is_partial(hit) or hit.named > 1 or (hit.named and hit.score > whole[0].score)
+            ]
         else:
             hits = [hit for hit in hits if hit.named or 2 * len(hit.terms & self._major) == len(self._major)]
             limit = 3
         chosen: list[Hit[D]] = []
+        said: set[str] = set()
         for hit in hits:
             if len(chosen) == limit or hit.score < _CUTOFF * hits[0].score:
                 break
+            # A line copied all over a project, such as a parameter's description, is worth showing once.
+            lines = {hit.document.lines[line].strip() for line in self.best_lines(hit)}
+            if not hit.named and lines <= said:
+                continue
             same_file = [other for other in chosen if other.document is hit.document]
             if len(same_file) < per_file and not any(hit.block.trail == other.block.trail for other in same_file):
                 chosen.append(hit)
+                said |= lines
         return chosen
 
     def best_lines(self, hit: Hit[D]) -> list[int]:
@@ -180,8 +190,11 @@ class Search(Generic[D]):
                     evidence[term] = evidence.get(term, 0) + extra
             if covered := sum(self._weights[term] for term in evidence if term in self._major):
                 together = max((self._worth(each) for each in lines.values() if len(each) > 1), default=0)
-                score = (self._worth(evidence) + 0.5 * together) * (covered / total) * prior
-                hits.append(Hit(document, block, score, frozenset(evidence), lines, not self._major.isdisjoint(own)))
+                named = len(self._major.intersection(own))
+                # Any long block mentions several of the words. A short name that joins them is about them.
+                focus = 1 + 3 * (named - 1) * min(1, named / len(parts(name))) if named > 1 else 1
+                score = (self._worth(evidence) + 0.5 * together) * (covered / total) * prior * focus
+                hits.append(Hit(document, block, score, frozenset(evidence), lines, named))
         return hits
 
 

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from Stemmer import Stemmer  # type: ignore[import-not-found]
 
-from moot_agents.builtin.search.vocabulary import FILLER, MINOR, NOT_DOERS, RELATED
+from moot_agents.builtin.search.vocabulary import COMPOUNDS, FILLER, MINOR, NOT_DOERS, RELATED
 
 # Thai, Lao, kana, Han and Hangul: words are not set apart by spaces, or carry their particles with them.
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af"
@@ -17,7 +17,7 @@ _UNSPACED = "\u0e00-\u0eff\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _LETTER = rf"(?:[^\W\d_{_UNSPACED}]|[\u0900-\u0963\u0970-\u0dff])"
 _NAME_PART = rf"(?:{_LETTER}|[\d_])"
 _ACCENTS = re.compile("[\u0300-\u036f]")
-_TOKEN = re.compile(rf"(?P<unspaced>[{_UNSPACED}]+)|(?P<language>\b[A-Za-z](?:\+\+|#))|{_NAME_PART}+")
+_TOKEN = re.compile(rf"(?P<unspaced>[{_UNSPACED}]+)|(?P<language>\b[A-Za-z](?:\+\+|#)|\b[A-Z]+/\d\b)|{_NAME_PART}+")
 _HUMP = r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
 _PARTS = re.compile(rf"[_\s.:-]+|{_HUMP}")
 _WORD_START = re.compile(rf"(?<!{_LETTER})|{_HUMP}")
@@ -132,17 +132,29 @@ def identifier(name: str) -> Identifier:
 
 
 def word(label: str, before: str = "", after: str = "") -> Word:
-    lower = Text(label).lower
-    stems, needles = {stem(lower): 1.0}, {_needle(lower)}
+    lower = _compound(*label.lower().split()) if " " in label else Text(label).lower
+    forms = {lower: 1.0}
     for pair in RELATED:
         for one, other in (pair, pair[::-1]):
             if stem(one) == stem(lower):
-                stems.setdefault(stem(other), 0.8)
-                needles.add(_needle(other))
+                forms.setdefault(other, 0.8)
+    for form, strength in list(forms.items()):
+        if apart := COMPOUNDS.get(form.removesuffix("s")):
+            forms |= {joint.join(apart): strength for joint in " -"}
+    if " " in label:
+        forms[label.lower()] = 1.0
+    stems = {stem(form): strength for form, strength in reversed(forms.items())}
+    needles = set(map(_needle, forms))
     shortest = sorted(
         each for each in needles if not any(each != other and each.startswith(other) for other in needles)
     )
     return Word(label, tuple(shortest), lower in MINOR, stems, before, after)
+
+
+def _compound(first: str, second: str) -> str:
+    """`login` for "log in", "logging in" or "log into". Empty if the two words are not one thing."""
+    second = "in" if second == "into" else second.removesuffix("s")
+    return next((whole for whole, (one, two) in COMPOUNDS.items() if two == second and stem(one) == stem(first)), "")
 
 
 def _needle(lower: str) -> str:
@@ -157,11 +169,16 @@ def _needle(lower: str) -> str:
 
 def words(labels: list[str]) -> list[Term]:
     """A term for each word that says something."""
-    lowers = [Text(label).lower for label in labels]
+    joined: list[str] = []
+    for label in labels:
+        if joined and _compound(joined[-1].lower(), label.lower()):
+            label = f"{joined.pop()} {label}"
+        joined.append(label)
+    lowers = [Text(label).lower for label in joined]
     near = ["", *(each if len(each) > 2 and each not in FILLER else "" for each in lowers), ""]
     return [
         word(label, near[index], near[index + 2] and _needle(near[index + 2]))
-        for index, (label, lower) in enumerate(zip(labels, lowers, strict=True))
+        for index, (label, lower) in enumerate(zip(joined, lowers, strict=True))
         if lower not in FILLER and len(lower) > 1
     ]
 
@@ -181,7 +198,7 @@ def parse(question: str) -> list[Term]:
             terms += words(plain) + [Term(pair, (Text(pair).lower,)) for pair in pairs]
             plain = []
         elif match["language"]:
-            terms += [*words(plain), Term(token, (token.lower(),))]
+            terms += [*words(plain), Term(token, tuple(dict.fromkeys([token.lower(), token.lower().replace("/", "")])))]
             plain = []
         elif parts(token) and (parts(token) != [token] or quoted or question.startswith("(", end)):
             terms += [*words(plain), identifier(Text(token).cased)]

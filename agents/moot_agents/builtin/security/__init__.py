@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from moot_agents.builtin.masking import mask
+from moot_agents.builtin.security.kinds import kinds_in
 from moot_agents.builtin.security.report import report
 from moot_agents.builtin.security.scanner import scanner_for
 from moot_agents.builtin.security.scope import choose
@@ -24,10 +25,11 @@ def scan_security(workspace: Path, scope: str) -> Reply:
 
     Args:
         scope: Paths, globs, or the name of a part of the project, such as "src/api/" or "authentication".
-            Empty for the whole project.
+            Empty for the whole project. Kinds of flaw named here, such as "SQL injection", are answered first.
     """
     folder = Workspace(workspace)
     listing = folder.scan()
     entries = {entry.path: entry for entry in (*listing.files, *listing.private)}
     chosen = choose(mask(scope), list(entries), folder.root)
-    return report(chosen, scanner_for(folder.root).scan(chosen.paths, entries), len(entries), listing.left_out)
+    results = scanner_for(folder.root).scan(chosen.paths, entries)
+    return report(chosen, kinds_in(scope), results, list(entries), listing.left_out)

@@ -13,7 +13,7 @@ from ruff import find_ruff_bin
 from moot_agents.builtin.masking import MASK, mask
 from moot_agents.builtin.security.credentials import assigned
 from moot_agents.builtin.security.findings import Finding, Scanned, Severity
-from moot_agents.builtin.security.rules import NOISE, PASSWORD_RULES, RULES
+from moot_agents.builtin.security.rules import NOISE, PASSWORD_RULES, PATTERNS, RULES
 from moot_protocol import AgentError
 
 _TIMEOUT = 120
@@ -82,15 +82,14 @@ def _finding(path: str, lines: list[str], report: dict[str, Any], text: str) -> 
     return Finding(path, row, severity, code, problem, advice, _snippet(line), accepted)
 
 
-def unverified_tokens(path: str, text: str) -> list[Finding]:
-    """Ruff has no rule for this, and it undoes a login altogether."""
-    if "verify_signature" not in text:
-        return []
-    problem, advice = "A token's signature is not checked", "Verify it with a key and `algorithms` before trusting it."
+def beyond_ruff(path: str, text: str) -> list[Finding]:
+    """Flaws that ruff has no rule for."""
     return [
-        Finding(path, row, "medium", "jwt", problem, advice, _snippet(line), bool(re.search(r"# ?nosec\b", line)))
+        Finding(path, row, "medium", rule, problem, advice, _snippet(line), bool(re.search(r"# ?nosec\b", line)))
+        for rule, hints, pattern, problem, advice in PATTERNS
+        if any(hint in text for hint in hints)
         for row, line in enumerate(text.split("\n"), 1)
-        if re.match(r"""[^#]*["']verify_signature["']: *False""", line)
+        if any(hint in line for hint in hints) and re.match(pattern, line)
     ]
 
 

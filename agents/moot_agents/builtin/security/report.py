@@ -6,11 +6,13 @@ from dataclasses import asdict
 from moot_agents.builtin.markup import code, count, some
 from moot_agents.builtin.security.credentials import RULE
 from moot_agents.builtin.security.findings import SEVERITIES, Finding, Scanned
+from moot_agents.builtin.security.kinds import Kind, kinds_in
 from moot_agents.builtin.security.scanner import is_python
 from moot_agents.builtin.security.scope import Scope
 from moot_protocol import Reply
 
 _PLACES_SHOWN = 5
+_FILES_SHOWN = 12
 _FINDINGS_IN_DATA = 500
 _GAPS = {
     "syntax": "Python that does not parse (secret scan only)",
@@ -25,7 +27,9 @@ _LEFT_OUT = {
 }
 
 
-def report(scope: Scope, results: dict[str, Scanned], total: int, left_out: Counter[str]) -> Reply:
+def report(
+    scope: Scope, kinds: list[Kind], results: dict[str, Scanned], paths: list[str], left_out: Counter[str]
+) -> Reply:
     everything = sorted(
         (finding for result in results.values() for finding in result.findings),
         key=lambda finding: (SEVERITIES.index(finding.severity), finding.path, finding.line),
@@ -34,19 +38,31 @@ def report(scope: Scope, results: dict[str, Scanned], total: int, left_out: Coun
     accepted = [finding for finding in everything if finding.accepted]
     read = [path for path, result in results.items() if result.gap in (None, "syntax")]
     counts = Counter(finding.severity for finding in findings)
-    gaps = _gaps(results, total, left_out)
+    gaps = _gaps(results, len(paths), left_out)
 
     tally = ", ".join(f"{counts[severity]} {severity}" for severity in SEVERITIES if counts[severity])
     verdict = f"**{count(len(findings), 'finding')}** ({tally})" if findings else "**No findings**"
-    if scope.matched:
-        where = f"whose paths fit {some(scope.matched)}: {some(_folded(read))}" if read else "that could be read"
-    else:
+    if not scope.matched:
         where = "across the whole workspace"
-    blocks = [f"{verdict} in {count(len(read), 'file')} {where}."]
+    elif read:
+        where = f"chosen by path for {some(scope.matched)}: {some(_folded(read, paths), _FILES_SHOWN)}"
+    else:
+        where = "that could be read"
+    scanned = f"{count(len(read), 'file')} {where}"
+    # "The crypto module" says where to look, not what for.
+    kinds = [kind for kind in kinds if not any(kind in kinds_in(part) for part in scope.matched)]
+    if kinds:
+        rules = {rule for kind in kinds for rule in kind.rules.split()}
+        linted = any(is_python(path) and result.gap is None for path, result in results.items())
+        blocks = ["\n".join(_answer(kind, everything, linted) for kind in kinds), f"Scanned {scanned}."]
+        blocks += _groups([finding for finding in findings if finding.rule in rules])
+        blocks += _briefly([finding for finding in findings if finding.rule not in rules])
+        findings.sort(key=lambda finding: finding.rule not in rules)
+    else:
+        blocks = [f"{verdict} in {scanned}.", *_groups(findings)]
     if scope.missing:
         instead = "only the other parts were" if scope.matched else "the whole workspace was"
         blocks.insert(0, f"No file that may be scanned has a path like {some(scope.missing)}, so {instead} scanned.")
-    blocks += _groups(findings)
     if accepted:
         blocks.append(f"Waived by a comment on the line: {some([f'{f.path}:{f.line}' for f in accepted])}.")
     blocks.append(f"Not scanned: {'; '.join(gaps)}.")
@@ -58,6 +74,25 @@ def report(scope: Scope, results: dict[str, Scanned], total: int, left_out: Coun
         "not_scanned": gaps,
     }
     return Reply("\n\n".join(blocks), data)
+
+
+def _answer(kind: Kind, findings: list[Finding], linted: bool) -> str:
+    found = Counter(finding.accepted for finding in findings if finding.rule in kind.rules.split())
+    if not kind.rules:
+        verdict = "not checked, as no rule here looks for that"
+    elif kind.rules != RULE and not linted:
+        verdict = "not checked, as the rules need Python that parses and there is none here"
+    else:
+        verdict = count(found[False], "finding") if found[False] else "none found"
+    return f"- **{kind.name}**: {verdict}{f' ({found[True]} waived)' if found[True] else ''}."
+
+
+def _briefly(findings: list[Finding]) -> list[str]:
+    places = defaultdict(list)
+    for finding in findings:
+        places[f"{finding.severity.capitalize()}: {finding.problem}"].append(f"{finding.path}:{finding.line}")
+    lines = [f"- {problem}: {some(found, 2)}" for problem, found in places.items()]
+    return ["\n".join(["Of other kinds (ask for a full scan to see what to do):", *lines])] if lines else []
 
 
 def _groups(findings: list[Finding]) -> list[str]:
@@ -77,16 +112,16 @@ def _groups(findings: list[Finding]) -> list[str]:
     return blocks
 
 
-def _folded(paths: list[str]) -> list[str]:
-    """A folder stands for its files when there are many."""
-    if len(paths) <= _PLACES_SHOWN:
-        return paths
-    folders = Counter(path.rpartition("/")[0] for path in paths)
-    return [
-        f"{folder}/" if folder and size > 1 else path
-        for folder, size in folders.most_common()
-        for path in [path for path in paths if path.rpartition("/")[0] == folder][: 1 if folder else None]
-    ]
+def _folded(read: list[str], paths: list[str]) -> list[str]:
+    """When there are many files, a folder stands for its own, but only if all of them were read."""
+    if len(read) <= _FILES_SHOWN:
+        return read
+    partly = {folder for path in set(paths).difference(read) for folder in _folders(path)}
+    return list(dict.fromkeys(next((each for each in _folders(path) if each not in partly), path) for path in read))
+
+
+def _folders(path: str) -> list[str]:
+    return [path[: at + 1] for at, character in enumerate(path) if character == "/"]
 
 
 def _gaps(results: dict[str, Scanned], total: int, left_out: Counter[str]) -> list[str]:

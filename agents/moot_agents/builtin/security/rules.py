@@ -59,3 +59,21 @@ _TABLE: list[tuple[str, Severity, str, str]] = [
     ("S113", "low", "Request can hang for ever", "Pass `timeout`."),
 ]
 RULES = {code: (severity, problem, advice) for codes, severity, problem, advice in _TABLE for code in codes.split()}
+
+# Each has a name, words that a line must hold, the pattern of such a line, the problem and the advice.
+PATTERNS = [
+    (
+        "jwt",
+        ["verify_signature"],
+        r"""[^#]*["']verify_signature["']: *False""",
+        "A token's signature is not checked",
+        "Verify it with a key and `algorithms` before trusting it.",
+    ),
+    (
+        "pickle",
+        ["joblib.load", "allow_pickle", "weights_only"],
+        r"""(?:[^#`"']|"[^"]*"|'[^']*')*\b(?:joblib\.load\(|allow_pickle=True|weights_only=False)""",
+        "A model or array is loaded with pickle, which can run code",
+        "Load only files that you made, or use a format such as safetensors.",
+    ),
+]

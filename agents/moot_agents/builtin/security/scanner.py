@@ -8,7 +8,7 @@ from pathlib import Path
 
 from moot_agents.builtin.security.credentials import ASSIGNED, IN_URL, RULE, find_secrets, is_env_file
 from moot_agents.builtin.security.findings import Finding, Scanned
-from moot_agents.builtin.security.lint import lint, unverified_tokens
+from moot_agents.builtin.security.lint import beyond_ruff, lint
 from moot_agents.workspace import MAX_TEXT_BYTES, Entry, Workspace
 
 # Bounds both ruff's command line and the text held in memory.
@@ -43,9 +43,9 @@ class Scanner:
             if entry.path in texts:
                 python = linted.get(entry.path, Scanned())
                 if is_python(entry.path):
-                    python.findings += unverified_tokens(entry.path, texts[entry.path])
+                    python.findings += beyond_ruff(entry.path, texts[entry.path])
                 findings = _merge(find_secrets(entry.path, texts[entry.path]), python.findings)
-                prose = _docstring_lines(texts[entry.path]) if findings and is_python(entry.path) else set()
+                prose = _prose_lines(texts[entry.path], findings) if findings and is_python(entry.path) else set()
                 result = Scanned([_in_context(finding, finding.line in prose) for finding in findings], python.gap)
             else:
                 result = Scanned(gap="huge" if entry.size > MAX_TEXT_BYTES else "binary")
@@ -70,9 +70,19 @@ def _merge(secrets: list[Finding], linted: list[Finding]) -> list[Finding]:
     return [*hidden.values(), *others.values()]
 
 
-def _docstring_lines(text: str) -> set[int]:
-    """Found by their quotes, as parsing a large file would cost more than all the rest of its scan."""
-    lines: set[int] = set()
+def _prose_lines(text: str, findings: list[Finding]) -> set[int]:
+    """Docstrings, and the lines whose secret is in code that a message or comment quotes between backticks.
+
+    They are found by their quotes, as parsing a large file would cost more than all the rest of its scan.
+    """
+    rows = text.split("\n")
+    lines = {
+        finding.line
+        for finding in findings
+        if finding.problem == ASSIGNED
+        for quoted in re.findall(r"`([^`]+)`", "".join(rows[finding.line - 1 : finding.line]))
+        if "=" in quoted and finding.snippet.partition(" ")[0] in quoted
+    }
     line, at = 1, 0
     for string in _TRIPLE_QUOTED.finditer(text):
         line, at = line + text.count("\n", at, string.start()), string.start()
@@ -81,7 +91,7 @@ def _docstring_lines(text: str) -> set[int]:
     return lines
 
 
-def _in_context(finding: Finding, in_docstring: bool) -> Finding:
+def _in_context(finding: Finding, in_prose: bool) -> Finding:
     if is_env_file(finding.path) and not finding.path.endswith((".example", ".sample", ".template", ".dist")):
         advice = "That is its place, but check that git does not track the file; if it ever did, revoke the secret."
         return replace(finding, severity="low", problem="Secret in an environment file", advice=advice)
@@ -90,6 +100,6 @@ def _in_context(finding: Finding, in_docstring: bool) -> Finding:
         return finding
     if _TEST.search(finding.path):
         return replace(finding, severity="low", problem=f"{finding.problem}, in a test")
-    if finding.rule == RULE and (in_docstring or finding.path.endswith((".md", ".rst"))):
+    if finding.rule == RULE and (in_prose or finding.path.endswith((".md", ".rst"))):
         return replace(finding, severity="low", problem="Secret in documentation, probably an example")
     return finding

@@ -6,6 +6,8 @@ from fnmatch import fnmatchcase
 from functools import lru_cache
 from pathlib import Path
 
+from moot_agents.builtin.security.kinds import kinds_in
+
 # Words that say what to look for, or nothing at all, and so never say where.
 _GENERAL_WORDS = """
 a about across all also an and any anything anywhere app application are as at audit bad be before by can check code
@@ -58,7 +60,11 @@ def choose(request: str, paths: list[str], root: Path) -> Scope:
     prose = re.sub(r"\b(sign|log)-(in|up|out)\b", r"\1\2", prose)
     marked = ["".join(groups) for groups in _NAMED_PART.findall(prose)]
     parts = [
-        word for word in marked if _is_specific(word) or re.search(rf"\b(?=pass|sql|token){word} (?:{_PART})", prose)
+        word
+        for word in marked
+        # "Check for use of pickle" names a flaw, and "the crypto module" a part.
+        if (_is_specific(word) and not kinds_in(word))
+        or ((kinds_in(word) or word.startswith(("pass", "token"))) and re.search(rf"\b{word} (?:{_PART})", prose))
     ]
     if not re.search(r"\b(?:anywhere|everywhere|whole|entire)\b", prose):
         parts += _ALWAYS_A_PART.findall(prose)
