@@ -44,6 +44,14 @@ async def test_a_reply_that_was_not_streamed_comes_whole_in_the_last_chunk(door,
     assert [(chunk["artifact"]["parts"], chunk.get("lastChunk")) for chunk in chunks] == [([{"text": "wait"}], True)]
 
 
+async def test_a_stream_has_its_answer_as_an_update_even_if_the_task_ended_first(door):
+    await door.send("hi", messageId="m")
+    async with door.stream("SendStreamingMessage", message=message("hi", messageId="m")) as events:
+        task, artifact, status = await events.rest()
+    assert artifact["artifactUpdate"]["artifact"]["parts"] == [{"text": "hi"}]
+    assert (state(task["task"]), state(status["statusUpdate"])) == ("WORKING", "COMPLETED")
+
+
 async def test_stopping_a_server_under_a_blocking_send_logs_no_error(serve, worker, caplog):
     async with serve() as door, calling(door.url) as caller:
         blocking = asyncio.create_task(caller.send("wait"))
@@ -183,11 +191,12 @@ async def test_rest_answers_in_the_media_type_that_the_caller_names(door):
 
 async def test_a_0_3_stream_ends_with_a_final_status_at_a_question_too(door):
     sent = old_message("ask")
-    for _ in range(2):  # The second time, the task is waiting before the stream opens.
-        async with door.stream("message/stream", message=sent) as events:
-            *earlier, last = await events.rest()
-        assert (last["kind"], state(last), last["final"]) == ("status-update", "input-required", True)
-        assert not any(event.get("final") for event in earlier)
+    async with door.stream("message/stream", message=sent) as events:
+        *earlier, last = await events.rest()
+    assert (last["kind"], state(last), last["final"]) == ("status-update", "input-required", True)
+    assert not any(event.get("final") for event in earlier)
+    async with door.stream("tasks/resubscribe", id=last["taskId"]) as events:
+        assert (await events.rest())[-1] == last
     body = {"message": {"messageId": "rest", "role": "ROLE_USER", "content": [{"text": "ask"}]}}
     async with door.http.post(f"{door.url}/v1/message:stream", json=body) as response:
         assert (await Events(response).rest())[-1]["statusUpdate"]["final"]

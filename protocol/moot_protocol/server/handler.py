@@ -3,7 +3,7 @@
 The SDK's default handler keeps live tasks in memory and passes exception text to callers, so this takes its place.
 """
 
-from collections.abc import AsyncGenerator, AsyncIterator
+from collections.abc import AsyncGenerator, AsyncIterator, Iterator
 from contextlib import aclosing, asynccontextmanager
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -70,8 +70,13 @@ class Handler(RequestHandler):
         with safely():
             history = _history_length(params.configuration) or 0
             async with self._sent(params, context) as (task, updates):
-                async for event in _events(task, updates, history, past_questions=False):
-                    yield event
+                if task.state == "working":
+                    async for event in _events(task, updates, history, past_questions=False):
+                        yield event
+                else:  # It was quick, or the message is a repeat. Clients that read only updates must see these too.
+                    begun = Task(task.id, task.context_id, "working", task.updated, task.messages, asked=task.asked)
+                    for event in (write_task(begun, history), *_change(task, "")):
+                        yield event
 
     @validate_request_params
     async def on_subscribe_to_task(
@@ -240,11 +245,15 @@ async def _events(task: Task, updates: _Updates, history: int, *, past_questions
                 streamed.append(text)
             case Task() as changed:
                 task = changed
-                if reply := task.reply:
-                    # The rest is appended where it can be, so a client that only concatenates sees nothing twice.
-                    sent = "".join(streamed)
-                    append = bool(sent) and reply.text.startswith(sent)
-                    text = reply.text[len(sent) :] if append else reply.text
-                    yield answer_event(task, text, reply.data, reply.files, append=append, last=True)
+                for event in _change(task, "".join(streamed)):
+                    yield event
                 streamed.clear()  # After a question the answer starts afresh.
-                yield status_event(task)
+
+
+def _change(task: Task, streamed: str) -> Iterator[Event]:
+    if reply := task.reply:
+        # The rest is appended where it can be, so a client that only concatenates sees nothing twice.
+        append = bool(streamed) and reply.text.startswith(streamed)
+        text = reply.text[len(streamed) :] if append else reply.text
+        yield answer_event(task, text, reply.data, reply.files, append=append, last=True)
+    yield status_event(task)

@@ -244,7 +244,7 @@ def _dump_state(job: Job) -> str:
 def _with_outcome(task: Task, outcome: Reply | Question | Failure) -> Task:
     task = replace(task, updated=now(), usage=outcome.usage)
     if isinstance(outcome, Reply):
-        return replace(task, state="completed", reply=outcome)
+        return replace(task, state="completed", reply=outcome, gaps=outcome.gaps)
     if isinstance(outcome, Question):
         return replace(task, state="waiting", question=outcome)
     return replace(task, state="failed", failure=outcome)
