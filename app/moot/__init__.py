@@ -64,21 +64,21 @@ __all__ = [
     "Usage",
 ]
 
-# Lightest first.
-_MODULES = (
-    "moot_protocol",
-    "moot_protocol.tasks",
-    "moot.config.errors",
-    "moot.config.agents",
-    "moot.config.remote",
-    "moot.config.models",
-    "moot_coordinator.flows",
-    "moot.team",
-)
+# The flows are in moot_coordinator.flows.
+_HOMES = {
+    "moot_protocol": ("AgentError", "File", "Job", "Question", "Reply", "Usage"),
+    "moot_protocol.tasks": ("Refusal",),
+    "moot_coordinator.runs.view": ("Run", "RunEvent"),
+    "moot.config.agents": ("CommandAgent", "PythonAgent", "ScriptedAgent"),
+    "moot.config.errors": ("TeamError",),
+    "moot.config.models": ("BuiltinAgent", "ModelAgent"),
+    "moot.config.remote": ("RemoteAgent",),
+    "moot.team": ("Team",),
+}
 
 
 def __getattr__(name: str) -> Any:
-    for module in _MODULES if name in __all__ else ():
-        if found := getattr(import_module(module), name, None):
-            return found
-    raise AttributeError(f"module 'moot' has no attribute {name!r}")
+    if name not in __all__:
+        raise AttributeError(f"module 'moot' has no attribute {name!r}")
+    home = next((module for module, names in _HOMES.items() if name in names), "moot_coordinator.flows")
+    return getattr(import_module(home), name)

@@ -167,6 +167,12 @@ class Coordinator:
                     yield event
         yield RunEvent(type="ended" if watch.log.ended else "waiting", run_id=run_id, run=view(watch.log))
 
+    async def outcome(self, run_id: str, user: str | None = None) -> Run:
+        """Where `watch` would end. For a run that this process is carrying, it costs nothing along the way."""
+        runner = self._owner.runners.get(run_id)
+        log = await runner.next_stop() if runner and runner.is_for(user) else None
+        return view(log) if log and not log.is_working else await result_of(self.watch(run_id, user))
+
     async def answer(
         self,
         run_id: str,

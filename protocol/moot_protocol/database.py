@@ -7,6 +7,7 @@ import sqlite3
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -16,6 +17,7 @@ T = TypeVar("T")
 _Write = tuple[Callable[[sqlite3.Connection], Any], asyncio.Future[Any]]
 
 _BUSY_SECONDS = 30
+_LINGER_SECONDS = 0.001
 
 
 class StoreError(Exception):
@@ -35,6 +37,7 @@ class Database:
         self._pending: list[_Write] = []
         self._busy_since: float | None = None
         self._timer: asyncio.Handle | None = None
+        self._hurried = False
         self._lock: FileLock | None = None
         self._closed = False
         try:
@@ -56,7 +59,8 @@ class Database:
     def _prepare(self, kind: int, migrations: Sequence[Sequence[str]]) -> None:
         db = self._connection
         if self._format(kind, len(migrations)) < len(migrations):
-            self._use_wal()
+            # SQLite does not wait for a lock on these, and processes that start together all get here.
+            _patiently(lambda: db.executescript("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL"))
             db.execute("BEGIN IMMEDIATE")
             for statements in migrations[self._format(kind, len(migrations)) :]:  # Another process may have been first.
                 for statement in statements:
@@ -64,19 +68,7 @@ class Database:
             db.execute(f"PRAGMA application_id = {kind}")
             db.execute(f"PRAGMA user_version = {len(migrations)}")
             db.execute("COMMIT")
-        db.execute("PRAGMA synchronous = NORMAL")
-
-    def _use_wal(self) -> None:
-        deadline = time.monotonic() + _BUSY_SECONDS
-        while True:  # SQLite does not wait for a lock here, and processes that start together all get here.
-            try:
-                self._connection.execute("PRAGMA auto_vacuum = INCREMENTAL")
-                self._connection.execute("PRAGMA journal_mode = WAL")
-                return
-            except sqlite3.OperationalError as error:
-                if not _is_busy(error) or time.monotonic() > deadline:
-                    raise
-                time.sleep(0.01)
+        db.executescript("PRAGMA synchronous = NORMAL; PRAGMA busy_timeout = 0")
 
     def _format(self, kind: int, newest: int) -> int:
         version, found, tables = self._connection.execute(
@@ -94,40 +86,38 @@ class Database:
 
     def read(self, sql: str, *values: Any) -> list[Any]:
         try:
-            return self._connection.execute(sql, values).fetchall()
+            return _patiently(lambda: self._connection.execute(sql, values).fetchall())
         except sqlite3.Error as error:
             raise self._error("read", error) from error
 
-    def write(self, change: Callable[[sqlite3.Connection], T]) -> asyncio.Future[T]:
-        """Queues a change that is made whole or not at all. Changes commit in order, many to a transaction."""
+    def write(self, change: Callable[[sqlite3.Connection], T], *, urgent: bool = True) -> asyncio.Future[T]:
+        """Queues a change. Changes commit in order, many to a transaction.
+
+        A change may refuse by raising, but only before it writes. One that is not `urgent` waits a millisecond for
+        others to share its commit.
+        """
         loop = asyncio.get_running_loop()
         future: asyncio.Future[T] = loop.create_future()
         self._pending.append((change, future))
-        if self._timer is None:
-            self._timer = loop.call_soon(self._flush)
+        if urgent and not self._hurried:
+            if self._timer:
+                self._timer.cancel()
+            self._timer, self._hurried = loop.call_soon(self._flush), True
+        elif self._timer is None:
+            self._timer = loop.call_later(_LINGER_SECONDS, self._flush)
         return future
 
     def _flush(self) -> None:
-        db, self._timer = self._connection, None
+        db, self._timer, self._hurried = self._connection, None, False
         batch, self._pending = self._pending, []
-        outcomes: list[Any] = []
         try:
             if not self._begin():
-                self._pending = batch
-                self._timer = asyncio.get_running_loop().call_later(0.002, self._flush)
+                self._pending, self._hurried = batch, True
+                self._timer = asyncio.get_running_loop().call_later(_LINGER_SECONDS, self._flush)
                 return
-            for change, _ in batch:
-                db.execute("SAVEPOINT change")
-                try:
-                    outcomes.append(change(db))
-                except sqlite3.Error:
-                    raise
-                except Exception as refusal:
-                    db.execute("ROLLBACK TO change")
-                    outcomes.append(refusal)
-                db.execute("RELEASE change")
+            outcomes = [_attempt(change, db) for change, _ in batch]
             db.execute("COMMIT")
-        except sqlite3.Error as error:
+        except Exception as error:
             with suppress(sqlite3.Error):
                 db.execute("ROLLBACK")
             outcomes = [self._error("written", error) for _ in batch]
@@ -141,25 +131,22 @@ class Database:
 
     def _begin(self) -> bool:
         """False while another process is writing: waiting inside SQLite would stop the event loop."""
-        db = self._connection
-        db.execute(f"PRAGMA busy_timeout = {_BUSY_SECONDS * 1000 if self._closed else 0}")
+        begin = partial(self._connection.execute, "BEGIN IMMEDIATE")
         try:
-            db.execute("BEGIN IMMEDIATE")
+            _patiently(begin) if self._closed else begin()
         except sqlite3.OperationalError as error:
             self._busy_since = self._busy_since or time.monotonic()
             if _is_busy(error) and not self._closed and time.monotonic() - self._busy_since < _BUSY_SECONDS:
                 return False
             self._busy_since = None
             raise
-        finally:
-            db.execute(f"PRAGMA busy_timeout = {_BUSY_SECONDS * 1000}")
         self._busy_since = None
         return True
 
     def shrink(self) -> None:
         """Gives the space of deleted rows back to the disk."""
         try:
-            self._connection.executescript("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(PASSIVE)")
+            _patiently(lambda: self._connection.executescript("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint"))
         except sqlite3.Error as error:
             raise self._error("written", error) from error
 
@@ -219,3 +206,27 @@ class Database:
 
 def _is_busy(error: sqlite3.OperationalError) -> bool:
     return error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY
+
+
+def _patiently(statement: Callable[[], T]) -> T:
+    """Blocks, so it is for what seldom waits: a read does only while another process recovers or closes the file."""
+    began = None
+    while True:
+        try:
+            return statement()
+        except sqlite3.OperationalError as error:
+            began = began or time.monotonic()
+            if not _is_busy(error) or time.monotonic() - began > _BUSY_SECONDS:
+                raise
+            time.sleep(0.005)
+
+
+def _attempt(change: Callable[[sqlite3.Connection], Any], db: sqlite3.Connection) -> Any:
+    """What the change gives, or its refusal. Failing after a write fails the transaction, so none is half made."""
+    before = db.total_changes
+    try:
+        return change(db)
+    except Exception as error:
+        if isinstance(error, sqlite3.Error) or db.total_changes != before or not db.in_transaction:
+            raise
+        return error

@@ -24,15 +24,15 @@ async def test_a_number_too_big_for_protobuf_keeps_its_digits(door):
     assert data["data"] == {"n": str(10**400)}
 
 
-async def test_a_chunk_arrives_while_the_agent_works_and_the_chunks_add_up(door, worker):
+async def test_a_chunk_arrives_while_the_agent_works_and_the_last_replaces_them_with_the_whole(door, worker):
     async with door.stream("SendStreamingMessage", message=message("hold")) as events:
         first = await events.until("artifactUpdate")
         worker.release.set()
         *between, last = await events.rest()
     chunks = [first, *(event["artifactUpdate"] for event in between if "artifactUpdate" in event)]
     assert first["artifact"]["parts"] == [{"text": "Hello, "}]
-    assert "".join(chunk["artifact"]["parts"][0]["text"] for chunk in chunks) == "Hello, world"
-    assert [chunk.get("append", False) for chunk in chunks] == [False] + [True] * (len(chunks) - 1)
+    assert chunks[-1]["artifact"]["parts"] == [{"text": "Hello, world"}]
+    assert [chunk.get("append", False) for chunk in chunks] == [False, *[True] * (len(chunks) - 2), False]
     assert chunks[-1]["lastChunk"] and state(last["statusUpdate"]) == "COMPLETED"
 
 

@@ -100,7 +100,7 @@ class Allowance:
     budget: Budget
 
 
-@dataclass(frozen=True)
+@dataclass
 class Scope:
     """`fresh`, `retries` and `cache` hold for every call below the step that set them.
 
@@ -121,7 +121,7 @@ class Scope:
     def child(self, name: str | int, *, final: bool = False, **changes: Any) -> "Scope":
         """Parts that are not agents, flows or numbers start with `@`, so no path can arise twice."""
         path = f"{self.path}/{name}" if self.path else str(name)
-        return replace(self, path=path, final=final and self.final, **changes)
+        return Scope(**{**vars(self), "path": path, "final": final and self.final, **changes})
 
     def fork(self) -> Frame:
         return Frame(dict(self.frame.memory), views=self.frame.views)

@@ -114,7 +114,6 @@ class _Attempt:
             return await journal.record(finished(failure=self._named(refused), instead="refusal"))
         shared = not (scope.fresh or scope.cache or self.agent in log.talking)
         context = (log.contexts.get(self.agent) or self.caller.thread.contexts.get(self.agent)) if shared else None
-        # Not waited for: the Sending that follows is, and events are stored in order.
         journal.note(
             ev.Calling(
                 path=scope.path, agent=self.agent, text=given.text, digest=fingerprint, shared=shared, context=context
@@ -134,7 +133,7 @@ class _Attempt:
             # Unless the agent itself said that the task is over, it is told to stop.
             return await journal.record(finished(failure=self._named(outcome), cancel=result.task_id is None))
         assert isinstance(outcome, Reply)
-        await journal.record(finished(reply=outcome))
+        journal.note(finished(reply=outcome))
         if self.scope.cache and not any(
             each.paused and each.paused.question.kind != "calls" for each in call.exchanges
         ):

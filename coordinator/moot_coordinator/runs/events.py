@@ -10,12 +10,12 @@ from moot_coordinator.routing.decision import Decision
 from moot_protocol import Failure, Question, Reply
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class _Event:
     at: float = field(default_factory=lambda: time.time_ns() // 1000 / 1e6)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Started(_Event):
     """`flows` is a copy of those the run needs, so that editing the team file cannot break it.
 
@@ -35,7 +35,7 @@ class Started(_Event):
     retry_of: str | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Routed(_Event):
     """`digest`, here and below, stands for the step's input, so that a retry can tell whether it changed."""
 
@@ -45,7 +45,7 @@ class Routed(_Event):
     digest: str
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Decided(_Event):
     """Something that walking the flow again might not repeat: who won a race, a timeout, a state entered."""
 
@@ -63,7 +63,7 @@ class Context:
     replica: str
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Calling(_Event):
     """A call is `shared` when it has the agent's context for this thread."""
 
@@ -76,7 +76,7 @@ class Calling(_Event):
     context: Context | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Sending(_Event):
     """Stored before a message leaves. Exchange 0 is the request, and each answer is another."""
 
@@ -88,7 +88,7 @@ class Sending(_Event):
     drops_duplicates: bool
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Accepted(_Event):
     type: Literal["accepted"] = "accepted"
     path: str
@@ -96,7 +96,7 @@ class Accepted(_Event):
     context_id: str | None
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Paused(_Event):
     """The agent ended an exchange by asking a person, or by asking for calls to other agents."""
 
@@ -105,7 +105,7 @@ class Paused(_Event):
     question: Question
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Finished(_Event):
     """A call with neither `reply` nor `failure` was canceled. `cancel` says that its remote task must be told.
 
@@ -123,7 +123,7 @@ class Finished(_Event):
     instead: Literal["cache", "retry", "refusal"] | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Released(_Event):
     """The agent acknowledged the cancel."""
 
@@ -131,7 +131,7 @@ class Released(_Event):
     path: str
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Asked(_Event):
     type: Literal["asked"] = "asked"
     path: str
@@ -142,13 +142,13 @@ class Asked(_Event):
     digest: str = ""
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Withdrawn(_Event):
     type: Literal["withdrawn"] = "withdrawn"
     id: str
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Answered(_Event):
     """Any process may append this and Cancel. All other events are the owner's."""
 
@@ -159,13 +159,13 @@ class Answered(_Event):
     message_id: str | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Cancel(_Event):
     type: Literal["cancel"] = "cancel"
     user: str = ""
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Parked(_Event):
     """Nothing can move until a question is answered."""
 
@@ -181,7 +181,7 @@ class ThreadState:
     notes: dict[str, str] = field(default_factory=dict)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Ended(_Event):
     """`gaps` say why the answer is partial."""
 

@@ -30,11 +30,14 @@ class Journal:
         self.broken: BaseException | None = None
         self._wake = wake
 
-    def note(self, *events: ev.Event) -> asyncio.Future[list[int]]:
-        """Stores the events together. Nothing may act on them until they are stored: for that, use `record`."""
-        if self.broken:  # What follows a lost event must not be stored without it.
-            raise self.broken
-        stored = asyncio.ensure_future(self.store.append(self.log.run_id, events))
+    def note(self, *events: ev.Event, urgent: bool = False) -> asyncio.Future[list[int]]:
+        """Stores the events together, within a millisecond.
+
+        The walk may go on from them at once. Whatever the outside can see (a message, a cancel, the run's end) waits
+        for a later write, and no write is made unless all before it were.
+        """
+        self.check()
+        stored = asyncio.ensure_future(self.store.append(self.log.run_id, events, self.check, urgent))
         for event in events:
             self.log.apply(event)
 
@@ -42,7 +45,7 @@ class Journal:
             if stored.cancelled():
                 return
             if error := stored.exception():
-                self.broken = error
+                self.broken = self.broken or error
             else:
                 for news in zip(stored.result(), events, strict=True):
                     self.hub.publish(self.log.run_id, news)
@@ -53,6 +56,9 @@ class Journal:
         return stored
 
     async def record(self, *events: ev.Event) -> None:
-        await asyncio.shield(self.note(*events))
+        """Returns once these events, and all before them, are stored."""
+        await asyncio.shield(self.note(*events, urgent=True))
+
+    def check(self) -> None:
         if self.broken:
             raise self.broken

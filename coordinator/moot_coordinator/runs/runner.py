@@ -37,9 +37,11 @@ class Runner:
         self._services = services
         self._passed_on = passed_on
         self._attention = asyncio.Event()
+        self._user: str | None = None
         self._mail = False
         self._errands = Background()
         self._canceling: set[str] = set()
+        self._waiters: list[asyncio.Future[RunLog | None]] = []
 
     def poke(self) -> None:
         """An answer or a cancel may have come."""
@@ -58,41 +60,66 @@ class Runner:
                 await self._errands.close()
                 await asyncio.sleep(1)
         finally:
+            self._tell_waiters(None)
             await self._errands.close()
+
+    def is_for(self, user: str | None) -> bool:
+        return user is None or user == self._user
+
+    def next_stop(self) -> asyncio.Future[RunLog | None]:
+        """The log when the run next ends or parks, or None if this runner will not see that."""
+        self._waiters.append(waiter := asyncio.get_running_loop().create_future())
+        if self.stopped.is_set() or self.unstored:
+            self._tell_waiters(None)
+        return waiter
+
+    def _tell_waiters(self, run: RunLog | None) -> None:
+        while self._waiters:
+            if not (waiter := self._waiters.pop()).done():
+                waiter.set_result(run)
 
     def _store_failed(self, error: StoreError) -> None:
         if not self.unstored:
             log.error("Run %s stopped. %s", self.run_id, error)
             self.unstored = ev.Ended(status="failed", failure=Failure("store_failed", str(error), "unknown"))
             self._services.hub.publish(self.run_id, None)
+            self._tell_waiters(None)
 
     async def _carry(self, fresh: tuple[ev.Started, Mapping[str, Step]] | None) -> None:
         store = self._services.store
         events = [fresh[0]] if fresh else [event for _, event in await store.read(self.run_id)]
         journal = Journal(RunLog(self.run_id, events), store, self._services.hub, self._attention.set)
         self._canceling.clear()
+        self._user = journal.log.started.user
         while True:
+            released = False
             while journal.log.is_working:
                 self.stopped.clear()
-                await self._stop(journal, await self._advance(journal, fresh[1] if fresh else None))
+                released = await self._stop(journal, await self._advance(journal, fresh[1] if fresh else None))
             self.unstored = None
             self.stopped.set()
+            self._tell_waiters(journal.log)
+            if released:
+                return
             await self._run_errands(journal)
             if not journal.log.is_working and await store.release(self.run_id, _next_due(journal.log)):
                 return
             await self._hear(journal)
 
-    async def _stop(self, journal: Journal, event: ev.Parked | ev.Ended) -> None:
+    async def _stop(self, journal: Journal, event: ev.Parked | ev.Ended) -> bool:
+        """True if the run was let go of as well, as it is when nothing is left to tell its agents."""
         if isinstance(event, ev.Ended):
             await abandon(journal, "")
-        stored = await journal.store.stop(self.run_id, event, journal.log.heard)
+        release = not (self._errands.busy or journal.log.owed_cancels)
+        stored = await journal.store.stop(self.run_id, event, journal.log.heard, journal.check, release)
         if stored is None:
-            return await self._hear(journal)
+            await self._hear(journal)
+            return False
         journal.log.apply(event)
         journal.hub.publish(self.run_id, (stored[0], event))
         if stored[1]:
             self._passed_on(stored[1])
-        return None
+        return release
 
     async def _hear(self, journal: Journal) -> None:
         self._mail = False
@@ -138,15 +165,14 @@ class Runner:
                 self._send_cancels(journal)
                 await self._attention.wait()
                 self._attention.clear()
-                if journal.broken:
-                    raise journal.broken
+                journal.check()
                 if self._mail:
                     await self._hear(journal)
                     walk.hear_answers()
             return task.result() if task.done() else None
         finally:
-            task.cancel()
-            await asyncio.gather(task, return_exceptions=True)
+            if task.cancel():
+                await asyncio.gather(task, return_exceptions=True)
 
     async def _setting(self, run: RunLog, flows: Mapping[str, Step] | None) -> Setting:
         store = self._services.store
@@ -182,6 +208,7 @@ class Runner:
         for pause in _CANCEL_PAUSES:
             await asyncio.sleep(pause)
             with suppress(CallError, TimeoutError, StoreError):
+                await journal.record()  # That the call was given up on must be stored before the agent is told.
                 if replica:
                     async with asyncio.timeout(_CANCEL_SECONDS):
                         await (await replica.source.connect()).cancel(call.task_id or "")

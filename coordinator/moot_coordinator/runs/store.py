@@ -24,13 +24,12 @@ _KIND = 0x4D6F5275  # "MoRu"
 _MIGRATIONS = [
     [
         """CREATE TABLE runs (
-            seq INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, user TEXT NOT NULL, thread TEXT NOT NULL,
+            seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, user TEXT NOT NULL, thread TEXT NOT NULL,
             status TEXT NOT NULL, updated REAL NOT NULL, owner TEXT, due REAL)""",
         "CREATE INDEX runs_by_thread ON runs (thread, seq)",
         "CREATE INDEX runs_unfinished ON runs (thread, seq) WHERE status IN ('queued', 'working', 'input_required')",
         "CREATE INDEX runs_due ON runs (due) WHERE due IS NOT NULL",
-        """CREATE TABLE events (
-            id INTEGER PRIMARY KEY AUTOINCREMENT, run TEXT NOT NULL, type TEXT NOT NULL, body TEXT NOT NULL)""",
+        "CREATE TABLE events (id INTEGER PRIMARY KEY, run TEXT NOT NULL, type TEXT NOT NULL, body TEXT NOT NULL)",
         "CREATE INDEX events_by_run ON events (run, id)",
         "CREATE TABLE cache (key TEXT PRIMARY KEY, stored REAL NOT NULL, expires REAL NOT NULL, reply TEXT NOT NULL)",
         "CREATE TABLE turns (key TEXT PRIMARY KEY, turn INTEGER NOT NULL) WITHOUT ROWID",
@@ -88,24 +87,39 @@ class RunStore:
 
         return await self._db.write(change)
 
-    def append(self, run_id: str, events: Sequence[ev.Event]) -> Awaitable[list[int]]:
-        """Queued at once, so events are stored in the order of these calls, whenever they are awaited."""
+    def append(
+        self, run_id: str, events: Sequence[ev.Event], check: Callable[[], None], urgent: bool
+    ) -> Awaitable[list[int]]:
+        """Queued at once, so events are stored in the order of these calls. `check` may refuse them by raising."""
         rows = [(event.type, ev.dump(event)) for event in events]
-        return self._db.write(lambda db: [_insert(db, run_id, *row) for row in rows])
 
-    async def stop(self, run_id: str, event: ev.Parked | ev.Ended, heard: int) -> tuple[int, str | None] | None:
-        """Parks or ends the run, and gives the event's id and the thread's next run.
+        def change(db: sqlite3.Connection) -> list[int]:
+            check()
+            return [_insert(db, run_id, *row) for row in rows]
+
+        return self._db.write(change, urgent=urgent)
+
+    async def stop(
+        self, run_id: str, event: ev.Parked | ev.Ended, heard: int, check: Callable[[], None], release: bool
+    ) -> tuple[int, str | None] | None:
+        """Parks or ends the run, and gives the event's id and the thread's next run. It may `release` the run too.
 
         Does nothing, and gives None, if an answer or cancel has come beyond the `heard` that the owner knows of.
         """
         body = ev.dump(event)
 
         def change(db: sqlite3.Connection) -> tuple[int, str | None] | None:
-            if self._db.read(f"SELECT count(*) FROM events WHERE run = ? AND {_FROM_OUTSIDE}", run_id)[0][0] > heard:
+            check()
+            posted = f"SELECT count(*) FROM events WHERE run = runs.id AND {_FROM_OUTSIDE}"
+            thread, user, told = db.execute(
+                f"SELECT thread, user, ({posted}) FROM runs WHERE id = ?", (run_id,)
+            ).fetchone()
+            if told > heard:
                 return None
             status = event.status if isinstance(event, ev.Ended) else "input_required"
-            update = "UPDATE runs SET status = ?, updated = ? WHERE id = ? RETURNING thread, user"
-            head = self._head(*db.execute(update, (status, event.at, run_id)).fetchall()[0])
+            let_go = ", owner = NULL, due = NULL" if release else ""
+            db.execute(f"UPDATE runs SET status = ?, updated = ?{let_go} WHERE id = ?", (status, event.at, run_id))
+            head = self._head(thread, user)
             following = head[0] if head and head[1] == "queued" else None
             if following:
                 db.execute("UPDATE runs SET status = 'working', due = 0 WHERE id = ?", (following,))
@@ -244,6 +258,8 @@ class RunStore:
                     SELECT 1 FROM runs WHERE thread = run.thread AND {_UNFINISHED}) LIMIT {_PRUNED_AT_ONCE}""",
                 (before,),
             ).fetchall()
+            # A last row that belongs to no run keeps ids rising, which `changes` relies on.
+            db.execute("DELETE FROM events WHERE run = '' AND id < ?", (_insert(db, "", "pruned", ""),))
             db.executemany("DELETE FROM events WHERE run = ?", old)
             db.executemany("DELETE FROM runs WHERE id = ?", old)
             db.execute("DELETE FROM cache WHERE expires < ?", (time.time(),))

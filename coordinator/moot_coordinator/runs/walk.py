@@ -136,7 +136,7 @@ class Walk:
 
     async def route(self, path: str, given: Reply, decision: Decision) -> None:
         if path not in self._log.routes:
-            await self._journal.record(ev.Routed(path=path, decision=decision, digest=digest(given.text)))
+            self._journal.note(ev.Routed(path=path, decision=decision, digest=digest(given.text)))
 
     def decided(self, path: str, what: str) -> Any:
         return self._log.decisions.get((path, what))

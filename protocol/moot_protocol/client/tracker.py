@@ -102,7 +102,9 @@ class Tracker:
         if self.kind == "artifact-update":
             if self.waiting:  # The task has moved on from the question that its opening snapshot showed.
                 self.state, self._said = "working", {}
-            return Update(chunk=self._take_artifact(event["artifact"], append=event.get("append") is True))
+            chunk = self._take_artifact(event["artifact"], append=(append := event.get("append") is True))
+            came_whole = event.get("lastChunk") is True and not append and len(self._artifacts) == 1
+            return Update(chunk="" if came_whole else chunk)
         if self.kind == "task":
             self._take_task(event)
         return self._take_status(event["status"])

@@ -75,7 +75,7 @@ class Handler(RequestHandler):
                         yield event
                 else:  # It was quick, or the message is a repeat. Clients that read only updates must see these too.
                     begun = Task(task.id, task.context_id, "working", task.updated, task.messages, asked=task.asked)
-                    for event in (write_task(begun, history), *_change(task, "")):
+                    for event in (write_task(begun, history), *_change(task)):
                         yield event
 
     @validate_request_params
@@ -235,25 +235,23 @@ def _refuse_reused_id(message: Message, task: Task) -> None:
 async def _events(task: Task, updates: _Updates, history: int, *, past_questions: bool) -> AsyncGenerator[Event]:
     """A task's stream: the task, then notes and pieces of the answer, then its new status."""
     yield write_task(task, history)
-    streamed: list[str] = []
+    streaming = False
     while not task.ended and (task.state == "working" or past_questions):
         match await anext(updates):
             case Note(text):
                 yield status_event(task, text)
             case Piece(text):
-                yield answer_event(task, text, append=bool(streamed), last=False)
-                streamed.append(text)
+                yield answer_event(task, text, append=streaming, last=False)
+                streaming = True
             case Task() as changed:
                 task = changed
-                for event in _change(task, "".join(streamed)):
+                for event in _change(task):
                     yield event
-                streamed.clear()  # After a question the answer starts afresh.
+                streaming = False  # After a question the answer starts afresh.
 
 
-def _change(task: Task, streamed: str) -> Iterator[Event]:
+def _change(task: Task) -> Iterator[Event]:
     if reply := task.reply:
-        # The rest is appended where it can be, so a client that only concatenates sees nothing twice.
-        append = bool(streamed) and reply.text.startswith(streamed)
-        text = reply.text[len(streamed) :] if append else reply.text
-        yield answer_event(task, text, reply.data, reply.files, append=append, last=True)
+        # Whole, in place of any pieces: Google ADK's client keeps nothing but the last chunk.
+        yield answer_event(task, reply.text, reply.data, reply.files, append=False, last=True)
     yield status_event(task)

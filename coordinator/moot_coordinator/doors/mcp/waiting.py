@@ -19,6 +19,7 @@ _QUESTION_SECONDS = 3.0
 # Even a call that will not wait takes up a run whose owner died.
 _SHORTEST_SECONDS = 0.02
 _PROGRESS_GAP_SECONDS = 0.1
+_QUIET_SECONDS = 5.0
 
 
 class Wait:
@@ -55,6 +56,10 @@ class Wait:
                 return await self._team.get(self._run_id, "")
 
     async def _watch(self) -> Run:
+        if (self._context.meta or {}).get("progress_token") is None:
+            with suppress(TimeoutError):  # Most runs are short, and nobody is listening to their events.
+                async with asyncio.timeout_at(min(self._deadline, self._clock() + _QUIET_SECONDS)):
+                    return await self._team.outcome(self._run_id, "")
         with suppress(TimeoutError):
             async with (
                 asyncio.timeout_at(self._deadline) as timeout,
