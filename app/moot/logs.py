@@ -1,7 +1,11 @@
-"""Logs go to stderr, with nothing in them that a terminal would obey."""
+"""Logs go to stderr, with the run's id, and with nothing in them that a terminal would obey."""
 
+import json
 import logging
+import os
 import re
+import sys
+from datetime import UTC, datetime
 
 _CONTROL = re.compile(r"\r(?!\n)|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _OWN = ("moot", "moot_agents", "moot_coordinator", "moot_protocol")
@@ -12,17 +16,49 @@ def harmless(text: str) -> str:
     return _CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
-class _Formatter(logging.Formatter):
+def _run_id() -> str | None:
+    """A process that has not loaded the protocol is in no run."""
+    tracing = sys.modules.get("moot_protocol.tracing")
+    return tracing.run_id.get() if tracing else None
+
+
+class _Text(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
+        record.run = f"[{run_id}] " if (run_id := _run_id()) else ""
         return harmless(super().format(record))
+
+
+class _Json(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        entry = {
+            "time": datetime.fromtimestamp(record.created, UTC).isoformat(),
+            "level": record.levelname.lower(),
+            "logger": record.name,
+            "run_id": _run_id(),
+            "message": record.getMessage(),
+            "exception": self.formatException(record.exc_info) if record.exc_info else None,
+            **getattr(record, "facts", {}),
+        }
+        return harmless(
+            json.dumps({key: value for key, value in entry.items() if value is not None}, ensure_ascii=False)
+        )
+
+
+def logs_are_json() -> bool:
+    return os.environ.get("MOOT_LOG_FORMAT", "").lower() == "json"
 
 
 def configure_logging(*, verbose: bool) -> None:
     """Libraries stay at warnings even when verbose: their debug lines hold headers and whole requests."""
     handler = logging.StreamHandler()
-    handler.setFormatter(_Formatter("%(asctime)s %(levelname)s %(name)s: %(message)s" if verbose else "%(message)s"))
+    prefix = "%(asctime)s %(levelname)s %(name)s: " if verbose else ""
+    handler.setFormatter(_Json() if logs_are_json() else _Text(f"{prefix}%(run)s%(message)s"))
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     for name in _OWN:
         logging.getLogger(name).setLevel(logging.DEBUG if verbose else logging.INFO)
+    # A line for each call and run would only repeat the progress that a person already sees.
+    logging.getLogger("moot_coordinator.runs.tally").setLevel(
+        logging.INFO if verbose or logs_are_json() else logging.WARNING
+    )
     # The SDK logs each request that it refuses, with a traceback, though the caller is told and nothing is wrong here.
     logging.getLogger("a2a").setLevel(logging.WARNING if verbose else logging.CRITICAL)

@@ -23,11 +23,12 @@ from moot_coordinator.runs.hub import Hub
 from moot_coordinator.runs.log import RunLog
 from moot_coordinator.runs.owner import Owner
 from moot_coordinator.runs.store import RunQuery, RunStore
+from moot_coordinator.runs.tally import Tally
 from moot_coordinator.runs.view import Run, RunEvent, view
 from moot_coordinator.runs.walk import Services
 from moot_coordinator.runs.watching import Watch, log_of
 from moot_coordinator.spec import Budget, unknown
-from moot_protocol import AgentError, Card, Failure, Limits, Reply
+from moot_protocol import AgentError, Card, Failure, Limits, Reply, tracing
 from moot_protocol.background import Background
 from moot_protocol.tasks import Refusal
 from moot_protocol.wire import check_sizes
@@ -65,6 +66,7 @@ class Coordinator:
         """One that is `serving` takes up every run whose owner died."""
         self.charter = charter
         self.directory = directory
+        self.tally = Tally()
         self._matcher = matcher
         self._path = store
         self._serving = serving
@@ -77,7 +79,7 @@ class Coordinator:
 
     async def __aenter__(self) -> Self:
         self._store = RunStore(self._path)
-        self._services = Services(self._store, Hub(), self.directory, self._matcher, self.charter.limits)
+        self._services = Services(self._store, Hub(), self.directory, self._matcher, self.charter.limits, self.tally)
         self._owner = Owner(self._services, orphans=self._serving)
         return self
 
@@ -96,6 +98,9 @@ class Coordinator:
         self._admit(request, to)
         flows, copy = self._flows_for(to)
         run_id = _identifier("r", to_json([user or "", request.id]) if request.id else None)
+        # The spans of every process that ever carries the run hang from this one.
+        with tracing.span("start run", {"moot.run_id": run_id}):
+            trace = tracing.carrier()
         started = ev.Started(
             request=Reply(request.text or _text_of(request.data), request.data, tuple(request.files)),
             to=to,
@@ -107,6 +112,7 @@ class Coordinator:
             hops=request.hops,
             workspace=workspace,
             retry_of=retry_of,
+            trace=trace,
         )
 
         async def create() -> None:
@@ -238,6 +244,10 @@ class Coordinator:
 
     async def count(self, query: RunQuery) -> int:
         return await self._store.count(query)
+
+    async def unfinished(self) -> dict[str, int]:
+        """How many runs are queued, working and waiting for an answer."""
+        return await self._store.unfinished()
 
     async def runs(
         self, limit: int, thread: str | None = None, status: str | None = None, user: str | None = None

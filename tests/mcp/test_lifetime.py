@@ -1,5 +1,8 @@
 """The door as a process: what becomes of a run when its client cancels, leaves or returns, and a clean stdout."""
 
+import re
+import shlex
+
 import pytest
 
 from tests.support.mcp import RawMcp
@@ -51,3 +54,11 @@ def test_what_an_agent_prints_stays_out_of_the_protocol(moot):
     server.stdin.close()
     assert server.stdout.read() == ""
     assert all(said in server.log for said in ("on import", "on a request"))
+
+
+def test_the_command_that_a_person_is_given_to_approve_works_from_any_folder(moot):
+    moot.write("my team/t.yaml", "agents: {}\nflows: {main: {approve: 'Go?'}}")
+    client = RawMcp(moot.start("mcp", "--team", "my team/t.yaml"))
+    run = client.call("ask", request="x")
+    moot.run(*shlex.split(re.search(r"`moot (.*)`", run["next"])[1]), cwd="/")
+    assert client.call("get_run", run_id=run["run_id"])["status"] == "completed"

@@ -100,7 +100,7 @@ class Moot:
     def serve(self, *arguments, port=0, **options):
         """`up` or `agent NAME`, once it is listening at its `url`."""
         process = self.start(*arguments, "--port", port, **options)
-        process.url = process.says(r"is up at (\S+)\s")[1]
+        process.url = process.says(r'is up at ([^\s"]+)[\s"]')[1]
         return process
 
     def close(self):

@@ -26,6 +26,7 @@ from pydantic_ai import (
 from pydantic_ai import exceptions as errors
 from pydantic_ai.capabilities import AbstractCapability
 from pydantic_ai.models import Model, ModelRequestContext
+from pydantic_ai.models.instrumented import InstrumentationSettings
 
 from moot_agents.model import providers
 from moot_agents.model.pauses import Pause
@@ -33,7 +34,7 @@ from moot_agents.model.prompts import is_handoff, prompt_of, recalled
 from moot_agents.model.spec import Mind, Offer
 from moot_agents.model.structure import Shape
 from moot_agents.model.toolbox import Toolbox
-from moot_protocol import AgentError, File, Handler, Job, Question, Reply, Usage
+from moot_protocol import AgentError, File, Handler, Job, Question, Reply, Usage, tracing
 
 MAX_TURNS = 50
 _CORRECTIONS = 2
@@ -123,6 +124,11 @@ class _Reasoner:
                 model_settings=cast(ModelSettings, dict(self.mind.settings)),
                 retries={"tools": MAX_TURNS, "output": _CORRECTIONS},
             )
+            if tracing.is_on():
+                content = tracing.shows_content()
+                agent.instrument = InstrumentationSettings(
+                    include_content=content, include_binary_content=False, include_model_request_parameters=content
+                )
             if shape and hints.decision is None:  # The coordinator itself sends an invalid decision back.
                 agent.output_validator(_checker(shape))
             result = await agent.run(

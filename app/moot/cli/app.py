@@ -120,6 +120,7 @@ def command(*, serves: bool = False) -> Callable[[Command], Command]:
 def _run(work: Coroutine[Any, Any, int], options: Options) -> int:
     import uvloop
 
+    from moot.telemetry import exporting
     from moot_protocol import AgentError
     from moot_protocol.address import ListenError
     from moot_protocol.database import StoreError
@@ -128,7 +129,8 @@ def _run(work: Coroutine[Any, Any, int], options: Options) -> int:
     configure_logging(verbose=options.verbose)
     sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     try:
-        code = uvloop.run(work)
+        with exporting("moot"):
+            code = uvloop.run(work)
         sys.stdout.flush()
         return code
     except (TeamError, ListenError, AgentError, Refusal, StoreError) as error:

@@ -1,5 +1,6 @@
 """The commands that serve: the team over HTTP or stdio, or one agent."""
 
+import logging
 import os
 import signal
 from collections.abc import Coroutine
@@ -11,6 +12,8 @@ import typer
 
 from moot.cli.app import OK, Options, command
 from moot.config.errors import TeamError
+
+log = logging.getLogger(__name__)
 
 Host = Annotated[str, typer.Option(metavar="H", help="Any address but loopback needs MOOT_TOKEN.")]
 Port = Annotated[int, typer.Option(metavar="P", min=0, max=65_535, help="0 takes a free one.")]
@@ -40,10 +43,11 @@ async def up(options: Options, host: Host = "127.0.0.1", port: Port = 8700) -> i
     import asyncio
 
     from moot.assembly import assembled
-    from moot.cli.printing import say
     from moot_coordinator.doors.a2a import TeamService
     from moot_coordinator.doors.api import api_routes
     from moot_coordinator.doors.mcp import McpDoor
+    from moot_coordinator.doors.metrics import metrics_route
+    from moot_protocol.address import url_of
     from moot_protocol.server import create_app, serving
     from moot_protocol.server.push import Notifier
 
@@ -54,20 +58,20 @@ async def up(options: Options, host: Host = "127.0.0.1", port: Port = 8700) -> i
         with address.listen() as listener:
             async with (
                 assembled(team, site, serving=True) as assembly,
-                McpDoor(assembly.coordinator).http_route() as mcp,
+                McpDoor(assembly.coordinator, f"--server {address.public_url or url_of(listener)}").http_route() as mcp,
             ):
                 coordinator = assembly.coordinator
-                service, routes = TeamService(coordinator), [mcp, *api_routes(coordinator)]
+                service, routes = TeamService(coordinator), [mcp, metrics_route(coordinator), *api_routes(coordinator)]
                 async with (
                     Notifier(service, site.store, site.setting("ALLOW_PRIVATE")) as push,
                     serving(create_app(service, address, team.limits, routes, push), listener) as url,
                 ):
                     names = coordinator.directory.public
                     who = ", ".join(names) if len(names) <= 10 else f"{len(names)} agents"
-                    say(f"Team {team.name} is up at {url} with {who}.")
-                    say(f"  MCP        {url}/mcp")
-                    say(f"  A2A card   {url}/.well-known/agent-card.json")
-                    say(f"  Workspace  {site.workspace}")
+                    log.info(f"Team {team.name} is up at {url} with {who}.")
+                    log.info(f"  MCP        {url}/mcp")
+                    log.info(f"  A2A card   {url}/.well-known/agent-card.json")
+                    log.info(f"  Workspace  {site.workspace}")
                     await asyncio.Event().wait()
 
     return await _until_signalled(serve())
@@ -85,7 +89,7 @@ async def mcp(
     # A signal ends the process at once, which loses nothing: the SDK's reader cannot be stopped while stdin is open.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     async with assembled(*options.load(look_here=False)) as assembly:
-        await McpDoor(assembly.coordinator, wait).serve_stdio()
+        await McpDoor(assembly.coordinator, assembly.site.options, wait).serve_stdio()
     return OK
 
 
@@ -101,7 +105,6 @@ async def agent(
 
     from pydantic import ValidationError
 
-    from moot.cli.printing import say
     from moot.config.agent import LocalAgent
     from moot.config.errors import explain
     from moot.config.kinds import parse_agent
@@ -126,7 +129,7 @@ async def agent(
 
     async def serve() -> None:
         async with hosted(name, spec, surroundings(name, spec, team, site), address, site.workspace) as url:
-            say(f"Agent {name} is up at {url}")
+            log.info(f"Agent {name} is up at {url}")
             await asyncio.Event().wait()
 
     return await _until_signalled(serve())

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -45,6 +46,12 @@ class Site:
 
     def address(self, host: str, port: int) -> Address:
         return Address(host, port, self.setting("TOKEN"), self.setting("PUBLIC_URL"))
+
+    @property
+    def options(self) -> str:
+        """What a command needs in order to find this team's runs from any folder."""
+        flag, path = ("--team", self.file.resolve()) if self.file else ("--workspace", self.workspace)
+        return f"{flag} {shlex.quote(str(path))}"
 
     @property
     def home(self) -> Path:

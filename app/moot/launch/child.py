@@ -21,6 +21,7 @@ from moot.config.agent import LocalAgent, Surroundings
 from moot.config.kinds import parse_agent
 from moot.launch.hosting import hosted
 from moot.logs import configure_logging
+from moot.telemetry import exporting
 from moot_protocol import AgentError
 from moot_protocol.address import Address
 from moot_protocol.database import StoreError
@@ -64,7 +65,8 @@ def main() -> None:
         if line := lifeline.readline():
             orders = json.loads(line)
             configure_logging(verbose=orders["verbose"])
-            uvloop.run(_serve(orders, lifeline, report))
+            with exporting(f"moot-{orders['name']}"):
+                uvloop.run(_serve(orders, lifeline, report))
     except BrokenPipeError:
         pass
     except BaseException:

@@ -19,7 +19,7 @@ from moot_coordinator.runs.delivery import Delivery
 from moot_coordinator.runs.journal import Journal, digest
 from moot_coordinator.runs.log import CallLog
 from moot_coordinator.runs.reuse import Reusable, without_attempts
-from moot_protocol import Failure, Message, Question, Reply
+from moot_protocol import Failure, Message, Question, Reply, tracing
 from moot_protocol.background import Background
 from moot_protocol.client import Result
 
@@ -89,7 +89,14 @@ class _Attempt:
             await self._begin(member)
         call = journal.log.calls[path]
         if not call.finished:
-            await self._finish(call, await self._converse(member, call) if member else Result(self._absent()))
+            with tracing.span(f"call {self.agent}", {"gen_ai.agent.name": self.agent, "moot.path": path}, "CLIENT"):
+                result = await self._converse(member, call) if member else Result(self._absent())
+                outcome, said = result.outcome, result.outcome.text if isinstance(result.outcome, Reply) else ""
+                spent = {"moot.tokens": outcome.usage.tokens, "moot.cost": outcome.usage.cost}
+                tracing.describe(
+                    spent, outcome if isinstance(outcome, Failure) else None, input=self.given.text, reply=said
+                )
+                await self._finish(call, result)
         assert call.finished
         return call.finished.reply or call.finished.failure or Failure("interrupted", f"{self.agent} was canceled.")
 
@@ -166,7 +173,7 @@ class _Attempt:
     async def _exchange(self, member: Member, call: CallLog, number: int, message: Message) -> Result:
         journal = self.caller.journal
         log, timeout = journal.log, self.timeout or member.policy.timeout
-        hints = self.hints | {"hops": log.started.hops + 1, "turn": call.turn}
+        hints = self.hints | {"hops": log.started.hops + 1, "turn": call.turn, "run": log.run_id}
         if member.policy.local:
             hints["workspace"] = log.started.workspace
         if left := budgets.tokens_left(self.scope, member, log):

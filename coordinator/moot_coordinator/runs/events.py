@@ -19,7 +19,7 @@ class _Event:
 class Started(_Event):
     """`flows` is a copy of those the run needs, so that editing the team file cannot break it.
 
-    Local agents work in `workspace` whichever process carries the run on.
+    Local agents work in `workspace` whichever process carries the run on, and its spans go under `trace`.
     """
 
     type: Literal["started"] = "started"
@@ -33,6 +33,7 @@ class Started(_Event):
     message_id: str | None = None
     hops: int = 0
     retry_of: str | None = None
+    trace: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(kw_only=True)

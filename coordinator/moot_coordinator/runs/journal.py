@@ -10,7 +10,8 @@ from pydantic_core import to_json
 from moot_coordinator.runs import events as ev
 from moot_coordinator.runs.hub import Hub
 from moot_coordinator.runs.log import RunLog
-from moot_coordinator.runs.store import RunStore
+from moot_coordinator.runs.store import RunStore, Stored
+from moot_coordinator.runs.tally import Tally
 
 
 def digest(*values: Any) -> str:
@@ -23,11 +24,12 @@ class Journal:
     `wake` is called when something needs the owner's attention: a cancel to send, or a write that failed.
     """
 
-    def __init__(self, log: RunLog, store: RunStore, hub: Hub, wake: Callable[[], None]) -> None:
+    def __init__(self, log: RunLog, store: RunStore, hub: Hub, tally: Tally, wake: Callable[[], None]) -> None:
         self.log = log
         self.store = store
         self.hub = hub
         self.broken: BaseException | None = None
+        self._tally = tally
         self._wake = wake
 
     def note(self, *events: ev.Event, urgent: bool = False) -> asyncio.Future[list[int]]:
@@ -48,7 +50,7 @@ class Journal:
                 self.broken = self.broken or error
             else:
                 for news in zip(stored.result(), events, strict=True):
-                    self.hub.publish(self.log.run_id, news)
+                    self.announce(news)
             if error or self.log.owed_cancels:
                 self._wake()
 
@@ -58,6 +60,10 @@ class Journal:
     async def record(self, *events: ev.Event) -> None:
         """Returns once these events, and all before them, are stored."""
         await asyncio.shield(self.note(*events, urgent=True))
+
+    def announce(self, stored: Stored) -> None:
+        self.hub.publish(self.log.run_id, stored)
+        self._tally.count(self.log, stored[1])
 
     def check(self) -> None:
         if self.broken:

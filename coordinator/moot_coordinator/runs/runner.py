@@ -13,7 +13,7 @@ from moot_coordinator.runs.journal import Journal
 from moot_coordinator.runs.log import CallLog, RunLog
 from moot_coordinator.runs.reuse import Reusable
 from moot_coordinator.runs.walk import Services, Setting, Walk, abandon
-from moot_protocol import Failure
+from moot_protocol import Failure, tracing
 from moot_protocol.background import Background
 from moot_protocol.client import CallError
 from moot_protocol.database import StoreError
@@ -50,6 +50,7 @@ class Runner:
 
     async def carry(self, fresh: tuple[ev.Started, Mapping[str, Step]] | None = None) -> None:
         """`fresh` saves reading back a run that this process has just made."""
+        tracing.run_id.set(self.run_id)
         try:
             while True:
                 try:
@@ -80,22 +81,28 @@ class Runner:
 
     def _store_failed(self, error: StoreError) -> None:
         if not self.unstored:
-            log.error("Run %s stopped. %s", self.run_id, error)
+            log.error("The run stopped. %s", error)
             self.unstored = ev.Ended(status="failed", failure=Failure("store_failed", str(error), "unknown"))
             self._services.hub.publish(self.run_id, None)
             self._tell_waiters(None)
 
     async def _carry(self, fresh: tuple[ev.Started, Mapping[str, Step]] | None) -> None:
-        store = self._services.store
+        services, store = self._services, self._services.store
         events = [fresh[0]] if fresh else [event for _, event in await store.read(self.run_id)]
-        journal = Journal(RunLog(self.run_id, events), store, self._services.hub, self._attention.set)
+        journal = Journal(RunLog(self.run_id, events), store, services.hub, services.tally, self._attention.set)
         self._canceling.clear()
-        self._user = journal.log.started.user
+        started = journal.log.started
+        self._user = started.user
         while True:
             released = False
             while journal.log.is_working:
                 self.stopped.clear()
-                released = await self._stop(journal, await self._advance(journal, fresh[1] if fresh else None))
+                with tracing.continued(started.trace), tracing.span(f"run {started.to}", {"moot.run_id": self.run_id}):
+                    stop = await self._advance(journal, fresh[1] if fresh else None)
+                    released = await self._stop(journal, stop)
+                    tracing.describe(
+                        {"moot.status": journal.log.status}, stop.failure if isinstance(stop, ev.Ended) else None
+                    )
             self.unstored = None
             self.stopped.set()
             self._tell_waiters(journal.log)
@@ -116,7 +123,7 @@ class Runner:
             await self._hear(journal)
             return False
         journal.log.apply(event)
-        journal.hub.publish(self.run_id, (stored[0], event))
+        journal.announce((stored[0], event))
         if stored[1]:
             self._passed_on(stored[1])
         return release
@@ -141,7 +148,7 @@ class Runner:
         except StoreError:
             raise
         except Exception:
-            log.exception("Run %s met an error", self.run_id)
+            log.exception("The run met an error")
             outcome = Failure(
                 "bad_flow", "Moot met an error of its own in this run. Its log has the details.", "unknown"
             )

@@ -237,6 +237,10 @@ class RunStore:
         where, values = _matching(query)
         return int(self._db.read(f"SELECT count(*) FROM runs WHERE {where}", *values)[0][0])
 
+    async def unfinished(self) -> dict[str, int]:
+        query = f"SELECT status, count(*) FROM runs INDEXED BY runs_unfinished WHERE {_UNFINISHED} GROUP BY status"
+        return dict.fromkeys(("queued", "working", "input_required"), 0) | dict(self._db.read(query))
+
     async def cached(self, key: str, seconds: float) -> Reply | None:
         rows = self._db.read("SELECT reply FROM cache WHERE key = ? AND stored > ?", key, time.time() - seconds)
         return _REPLY.validate_json(rows[0][0]) if rows else None

@@ -18,6 +18,7 @@ from moot_coordinator.runs.journal import Journal, digest
 from moot_coordinator.runs.log import is_under
 from moot_coordinator.runs.reuse import Reusable
 from moot_coordinator.runs.store import RunStore
+from moot_coordinator.runs.tally import Tally
 from moot_coordinator.spec import Budget
 from moot_protocol import Limits, Reply
 from moot_protocol.background import Background
@@ -32,6 +33,7 @@ class Services:
     directory: Directory
     matcher: Matcher
     limits: Limits
+    tally: Tally
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from contextlib import aclosing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import Any, Literal, Protocol
 
+from moot_protocol import tracing
 from moot_protocol.client.access import origin_of
 from moot_protocol.client.dialects import Interface, Request
 from moot_protocol.client.discovery import Discovery, fetch_card
@@ -93,6 +94,8 @@ class Peer:
                 raise
 
     def _values(self, interface: Interface, request: Request) -> AsyncGenerator[Any]:
+        if trace := tracing.carrier():
+            request = request._replace(headers=request.headers | trace)
         if interface.binding != "GRPC":
             return self._link.values(request)
         from moot_protocol.client import over_grpc  # It needs an extra, and is slow to import.

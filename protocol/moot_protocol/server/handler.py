@@ -20,6 +20,7 @@ from a2a.utils.task import (
     validate_page_size,
 )
 
+from moot_protocol import tracing
 from moot_protocol.limits import Limits
 from moot_protocol.messages import Message
 from moot_protocol.server.convert import (
@@ -103,7 +104,9 @@ class Handler(RequestHandler):
         message, user, webhook = read_message(params, self._limits), context.user.user_name, None
         if params.configuration.HasField("task_push_notification_config"):
             webhook = await self._checked(params.configuration.task_push_notification_config, context)
-        async with self._watched(await self._service.send(message, user), user) as (task, updates):
+        with tracing.continued(context.state.get("headers", {})):
+            task_id = await self._service.send(message, user)
+        async with self._watched(task_id, user) as (task, updates):
             _refuse_reused_id(message, task)
             if webhook:
                 await self._notifier.add(task.id, user, webhook)

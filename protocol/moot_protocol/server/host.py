@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
+from moot_protocol import tracing
 from moot_protocol.background import Background
 from moot_protocol.card import Card
 from moot_protocol.database import StoreError
@@ -171,6 +172,12 @@ class AgentHost:
                         self._settled(self.store.get(task_id, None))
 
     async def _work(self, task: Task, user: str) -> None:
+        run_id = task.messages[-1].hints.get("run")
+        tracing.run_id.set(run_id[:40] if isinstance(run_id, str) else None)
+        with tracing.span(f"agent {self._card.name}", {"a2a.task_id": task.id}, "SERVER"):
+            await self._handle(task, user)
+
+    async def _handle(self, task: Task, user: str) -> None:
         state = None
         outcome: Reply | Question | Failure
         try:
@@ -186,6 +193,7 @@ class AgentHost:
                 raise
             log.exception("%s failed in task %s", self._card.name, task.id)
             outcome = Failure("agent_failed", f"It raised {type(error).__name__}. Its log has the details.")
+        tracing.describe({}, outcome if isinstance(outcome, Failure) else None)
         try:
             settled = await self.store.settle(_with_outcome(task, outcome), user, state)
         except (StoreError, ValueError) as error:

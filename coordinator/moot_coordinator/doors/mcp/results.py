@@ -21,6 +21,7 @@ FILE_URI = "moot://runs/{run_id}/files/{index}"
 LONGEST_THREAD = 200
 
 _DATA_BYTES = 4_000
+_SHORT_CHARACTERS = 300  # At six bytes each, these fit the smallest page, so nothing need be measured.
 _ERROR_BYTES = 1_200
 _PAGING_BYTES = 1_200  # For the sentence on how to read on, in both forms.
 # The room for each text in a list, and for the list. With all of them full, a page still has over 2,000 bytes.
@@ -43,19 +44,21 @@ def error_result(message: str) -> CallToolResult:
     )
 
 
-def approval_advice(run_id: str, question_id: str) -> str:
-    return (
-        f"Only a person can approve this. Ask them to run `moot answer {run_id} yes --question {question_id}`, with "
-        "this server's --team or --workspace. Then call get_run with this run_id."
-    )
+def approval_advice(run_id: str, question_id: str, approver: str) -> str:
+    """`approver` holds the options with which `moot answer` finds this team's runs."""
+    command = f"moot answer {run_id} yes --question {question_id} {cut(approver, 300)}"
+    return f"Only a person can approve this. Ask them to run `{command}`, then call get_run with this run_id."
 
 
-def run_result(run: Run, *, caller_approves: bool, offset: int = 0, step: str | None = None) -> CallToolResult:
+def run_result(run: Run, *, approver: str | None, offset: int = 0, step: str | None = None) -> CallToolResult:
+    """With no `approver`, the caller may approve."""
     whole = _text_of(run, step)
     if offset > len(whole):
         raise Refusal(f"The text has only {len(whole):,} characters. Use the next_offset of the last page.")
     shown, notes = _brief(run)
-    advice = _advice(run, caller_approves)
+    advice = _advice(run, approver)
+    if len(whole) < _SHORT_CHARACTERS and not offset:
+        return _result(shown, whole, None, advice + notes)
     frame = _result(shown, "", None, advice + notes).model_dump(mode="json", by_alias=True, exclude_none=True)
     page = start_of(whole[offset:], max(100, (RESULT_BYTES - size(frame) - _PAGING_BYTES) // 2))
     if (end := offset + len(page)) == len(whole):
@@ -116,6 +119,8 @@ def _brief(run: Run) -> tuple[dict[str, Any], str]:
     outline = _outline(run)
     shown = outline | {"error": clipped(outline["error"], _ERROR_BYTES)}
     for key, (text_room, room) in _LISTS.items():
+        if not outline[key] or size(outline[key]) <= text_room:
+            continue
         shown[key] = leading(clipped(outline[key][:100], text_room), room)
         if left_out := len(outline[key]) - len(shown[key]):
             shown[f"more_{key}"] = left_out
@@ -127,11 +132,11 @@ def _brief(run: Run) -> tuple[dict[str, Any], str]:
     return shown | {"data": None}, f"{notes} Its data is too long to show: get_run with step={DATA!r} reads it."
 
 
-def _advice(run: Run, caller_approves: bool) -> str:
-    if any(question.kind == "question" or caller_approves for question in run.questions):
+def _advice(run: Run, approver: str | None) -> str:
+    if any(question.kind == "question" or approver is None for question in run.questions):
         return "Put the open question to the user, then call answer with this run_id, its question_id and their words."
-    if run.questions:
-        return approval_advice(run.run_id, run.questions[0].id)
+    if run.questions and approver:
+        return approval_advice(run.run_id, run.questions[0].id, approver)
     if run.status == "working":
         return "It is still running. Call get_run with this run_id to wait for the answer. Do not ask again."
     if run.error and run.error.code in ("no_agent", "thread_busy", "rejected"):

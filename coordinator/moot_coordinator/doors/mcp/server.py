@@ -26,6 +26,7 @@ from moot_coordinator.doors.mcp.waiting import Wait
 from moot_coordinator.interface import Request
 from moot_coordinator.runs.view import Run
 from moot_coordinator.spec import unknown
+from moot_protocol import tracing
 from moot_protocol.background import Background
 from moot_protocol.database import StoreError
 from moot_protocol.tasks import Refusal
@@ -50,7 +51,9 @@ class _Server(Server[Any]):
 
 
 class McpDoor:
-    def __init__(self, coordinator: Coordinator, wait_seconds: float = WAIT_SECONDS) -> None:
+    def __init__(self, coordinator: Coordinator, approver: str, wait_seconds: float = WAIT_SECONDS) -> None:
+        """`approver` holds the options with which a person's `moot answer` finds this team's runs."""
+        self._approver = approver
         self._team = coordinator
         self._wait_seconds = wait_seconds
         self._background = Background()
@@ -71,6 +74,8 @@ class McpDoor:
         self._server.add_notification_handler(
             "notifications/initialized", types.NotificationParams, self._changes.serve_session
         )
+        if not tracing.is_on():  # The SDK would make a span that goes nowhere for every message.
+            self._server.middleware.clear()
         # The state that comes back with a form says which run it answers, so the spec has it sealed.
         sealing = RequestStateSecurity.ephemeral(ttl=_FORM_SECONDS)
         self._server.middleware.append(RequestStateBoundary(sealing, default_audience="moot"))
@@ -153,7 +158,7 @@ class McpDoor:
         if tool == "answer":
             question = open_question(await team.log(run_id, ""), arguments.get("question_id"))
             if question.kind == "approval" and not team.charter.caller_approves:
-                raise Refusal(results.approval_advice(run_id, question.id))
+                raise Refusal(results.approval_advice(run_id, question.id, self._approver))
             await team.answer(run_id, arguments["text"], question.id, "")
         elif tool != "get_run":
             to = arguments.get("to") if tool == "ask" else tools.flow_tools(team.charter.flows)[tool]
@@ -165,10 +170,8 @@ class McpDoor:
             await self._team.cancel(run_id, "")
 
     def _shown(self, run: Run, arguments: dict[str, Any]) -> types.CallToolResult:
-        approves = self._team.charter.caller_approves
-        return results.run_result(
-            run, caller_approves=approves, offset=arguments.get("offset", 0), step=arguments.get("step")
-        )
+        approver = None if self._team.charter.caller_approves else self._approver
+        return results.run_result(run, approver=approver, offset=arguments.get("offset", 0), step=arguments.get("step"))
 
 
 def _was_canceled(context: Context) -> bool:
