@@ -71,7 +71,7 @@ def _reaper() -> "subprocess.Popen[bytes]":
 def _tell_reaper(group: int) -> None:
     if pipe := _reaper().stdin:
         with suppress(OSError):
-            pipe.write(b"%d\n" % group)
+            os.write(pipe.fileno(), b"%d\n" % group)
 
 
 def _kill_tree(pid: int, *, running: bool) -> None:
@@ -89,14 +89,19 @@ def _kill_tree(pid: int, *, running: bool) -> None:
 async def run_program(argv: Sequence[str], stdin: str, cwd: Path, env: Mapping[str, str], limit: int) -> Exit:
     """Raises AgentError if it cannot start, or prints more than `limit` bytes."""
     _reaper()
-    try:
+    try:  # The program names itself to the reaper before it runs, so there is no instant in which it is unknown.
         transport, output = await asyncio.get_running_loop().subprocess_exec(
-            lambda: _Output(limit), *argv, cwd=cwd, env=dict(env), start_new_session=True
+            lambda: _Output(limit),
+            *argv,
+            cwd=cwd,
+            env=dict(env),
+            start_new_session=True,
+            preexec_fn=lambda: _tell_reaper(os.getpid()),
         )
     except OSError as error:
         missing = f"its folder {cwd} does not exist" if not cwd.is_dir() else error.strerror
         raise AgentError(f"Cannot run {argv[0]}: {missing}. Install it, or correct the command.") from error
-    _tell_reaper(pid := transport.get_pid())
+    pid = transport.get_pid()
     try:
         try:
             pipe = cast(asyncio.WriteTransport, transport.get_pipe_transport(0))

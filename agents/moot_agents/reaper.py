@@ -9,6 +9,14 @@ import signal
 import sys
 
 
+def _exists(group: int) -> bool:
+    for send in (os.killpg, os.kill):  # It may not have made its group yet.
+        with contextlib.suppress(OSError):
+            send(group, 0)
+            return True
+    return False
+
+
 def main() -> None:
     groups: set[int] = set()
     for line in sys.stdin:
@@ -16,6 +24,7 @@ def main() -> None:
             groups.add(group)
         else:
             groups.discard(-group)
+        groups = set(filter(_exists, groups))  # A program that could not start is never reported as ended.
     for group in groups:
         with contextlib.suppress(OSError):
             os.killpg(group, signal.SIGKILL)

@@ -97,7 +97,7 @@ class Coordinator:
         to = request.to or "main"
         self._admit(request, to)
         flows, copy = self._flows_for(to)
-        run_id = _identifier("r", to_json([user or "", request.id]) if request.id else None)
+        run_id = run_id_of(request.id, user or "") if request.id else _identifier("r")
         # The spans of every process that ever carries the run hang from this one.
         with tracing.span("start run", {"moot.run_id": run_id}):
             trace = tracing.carrier()
@@ -321,6 +321,10 @@ def _thread_busy(events: list[ev.Event], run_id: str) -> ev.Ended:
 
 def _text_of(data: Any) -> str:
     return "" if data is None else Reply.of_data(data).text
+
+
+def run_id_of(request_id: str, user: str) -> str:
+    return _identifier("r", to_json([user, request_id]))
 
 
 def _identifier(prefix: str, seed: bytes | None = None) -> str:

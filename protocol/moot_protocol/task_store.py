@@ -78,6 +78,11 @@ class TaskStore:
             return _TASK.validate_json(body)
         raise Refusal("No task has that id.", "not_found")
 
+    def task_of(self, message_id: str, user: str) -> str:
+        for (task_id,) in self.database.read("SELECT task FROM messages WHERE user = ? AND id = ?", user, message_id):
+            return str(task_id)
+        raise Refusal("No message has that id.", "not_found")
+
     def is_working(self, task_id: str) -> bool:
         return bool(self.database.read("SELECT 1 FROM tasks WHERE id = ? AND state = 'working'", task_id))
 

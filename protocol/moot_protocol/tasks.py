@@ -81,6 +81,9 @@ class TaskService(Protocol):
     async def send(self, message: Message, user: str) -> str:
         """Starts a task or answers its question, and returns the task's id. A repeated message does nothing new."""
 
+    async def task_of(self, message_id: str, user: str) -> str:
+        """The id of the task that the message started."""
+
     async def get(self, task_id: str, user: str) -> Task: ...
 
     def watch(self, task_id: str, user: str) -> AsyncGenerator[Task | Note | Piece]:

@@ -21,6 +21,8 @@ Spelling = Literal["1.0", "0.3", "0.3-rest"]
 
 # Declared in the card of an agent that answers a repeated message id with the task it already has.
 DROPS_DUPLICATES = "urn:moot:drops-duplicates:1"
+# Such an agent also cancels a task named by this and its message's id, for a caller that never heard the task's id.
+BY_MESSAGE = "message:"
 
 # A protobuf Struct forgets the order of keys and rounds integers past 2**53, so the exact JSON travels beside it.
 _EXACT = "moot.json"

@@ -3,7 +3,9 @@
 import json
 import resource
 import signal
+import sqlite3
 import subprocess
+from contextlib import closing
 
 import pytest
 
@@ -128,3 +130,16 @@ def test_a_run_queued_behind_one_whose_owner_died_carries_that_one_on_first(moot
     worker.release()
     assert second.stdout.read() == "did later\n"
     assert worker.started == ["first", "hold", "did hold", "later"]
+
+
+def test_a_task_whose_id_was_never_heard_is_canceled_by_its_message(moot, worker, team, tmp_path):
+    store = {"MOOT_STORE": str(tmp_path / "runs.db")}
+    process = moot.start("ask", "hold", "--to", "w", env=store)
+    run_id = process.says(r"Run (\S+) started")[1]
+    eventually(lambda: worker.started)
+    process.kill()
+    process.wait()
+    with closing(sqlite3.connect(store["MOOT_STORE"])) as db, db:
+        db.execute("DELETE FROM events WHERE type = 'accepted'")
+    moot.run("cancel", run_id, env=store)
+    eventually(lambda: worker.canceled)

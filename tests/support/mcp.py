@@ -24,7 +24,7 @@ async def http_door(moot, **team):
     with Address(port=0).listen() as listener:
         async with (
             assembled(read_team(file, {}), Site.of(file, moot.folder)) as assembly,
-            McpDoor(assembly.coordinator).http_route() as route,
+            McpDoor(assembly.coordinator, "--team moot.yaml").http_route() as route,
             serving(Starlette(routes=[route]), listener) as url,
         ):
             yield f"{url}/mcp"

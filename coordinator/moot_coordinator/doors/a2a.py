@@ -4,7 +4,7 @@ from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from dataclasses import replace
 
-from moot_coordinator.coordinator import Coordinator, list_questions
+from moot_coordinator.coordinator import Coordinator, list_questions, run_id_of
 from moot_coordinator.interface import Request
 from moot_coordinator.runs.log import RunLog, Status
 from moot_coordinator.runs.store import RunQuery
@@ -58,6 +58,9 @@ class TeamService:
             hops if isinstance(hops, int) and hops > 0 else 0,
         )
         return await self._coordinator.start(request, user)
+
+    async def task_of(self, message_id: str, user: str) -> str:
+        return run_id_of(message_id, user)
 
     async def get(self, task_id: str, user: str) -> Task:
         return _task(await self._coordinator.log(task_id, user))

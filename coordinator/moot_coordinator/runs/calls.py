@@ -138,7 +138,8 @@ class _Attempt:
         )
         if isinstance(outcome, Failure):
             # Unless the agent itself said that the task is over, it is told to stop.
-            return await journal.record(finished(failure=self._named(outcome), cancel=result.task_id is None))
+            running = result.task_id is None and (call.task_id is not None or outcome.work == "unknown")
+            return await journal.record(finished(failure=self._named(outcome), cancel=running))
         assert isinstance(outcome, Reply)
         journal.note(finished(reply=outcome))
         if self.scope.cache and not any(

@@ -126,10 +126,11 @@ class Finished(_Event):
 
 @dataclass(kw_only=True)
 class Released(_Event):
-    """The agent acknowledged the cancel."""
+    """The agent acknowledged the cancel of the task that goes by `name`."""
 
     type: Literal["released"] = "released"
     path: str
+    name: str
 
 
 @dataclass(kw_only=True)

@@ -7,6 +7,7 @@ from typing import Any, Literal, assert_never
 
 from moot_coordinator.runs import events as ev
 from moot_protocol import Usage
+from moot_protocol.wire import BY_MESSAGE
 
 Status = Literal["working", "input_required", "completed", "failed", "canceled"]
 
@@ -40,7 +41,14 @@ class CallLog:
     task_id: str | None = None
     context_id: str | None = None
     finished: ev.Finished | None = None
-    released: bool = False
+    released: set[str] = field(default_factory=set)
+
+    @property
+    def task_name(self) -> str | None:
+        """What its task can be canceled by."""
+        if not self.task_id and self.exchanges and (sending := self.exchanges[-1].sending).drops_duplicates:
+            return BY_MESSAGE + sending.message_id
+        return self.task_id
 
     @property
     def replica(self) -> str | None:
@@ -149,8 +157,8 @@ class RunLog:
             case ev.Finished():
                 self._finish(call, event)
             case ev.Released():
-                call.released = True
-        if call.finished and call.finished.cancel and call.task_id and not call.released:
+                call.released.add(event.name)
+        if call.finished and call.finished.cancel and call.task_name and call.task_name not in call.released:
             self.owed_cancels[call.path] = call
         else:
             self.owed_cancels.pop(call.path, None)

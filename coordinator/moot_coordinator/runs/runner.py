@@ -40,7 +40,7 @@ class Runner:
         self._user: str | None = None
         self._mail = False
         self._errands = Background()
-        self._canceling: set[str] = set()
+        self._canceling: set[tuple[str, str]] = set()
         self._waiters: list[asyncio.Future[RunLog | None]] = []
 
     def poke(self) -> None:
@@ -205,11 +205,12 @@ class Runner:
                 await self._hear(journal)
 
     def _send_cancels(self, journal: Journal) -> None:
-        for path in journal.log.owed_cancels.keys() - self._canceling:
-            self._canceling.add(path)
-            self._errands.start(self._cancel(journal, journal.log.owed_cancels[path]))
+        for call in journal.log.owed_cancels.values():
+            if (name := call.task_name) and (call.path, name) not in self._canceling:
+                self._canceling.add((call.path, name))
+                self._errands.start(self._cancel(journal, call, name))
 
-    async def _cancel(self, journal: Journal, call: CallLog) -> None:
+    async def _cancel(self, journal: Journal, call: CallLog, name: str) -> None:
         member = self._services.directory.members.get(call.agent)
         replica = member.replicas.get(call.replica or "") if member else None
         for pause in _CANCEL_PAUSES:
@@ -218,8 +219,8 @@ class Runner:
                 await journal.record()  # That the call was given up on must be stored before the agent is told.
                 if replica:
                     async with asyncio.timeout(_CANCEL_SECONDS):
-                        await (await replica.source.connect()).cancel(call.task_id or "")
-                return await journal.record(ev.Released(path=call.path))
+                        await (await replica.source.connect()).cancel(name)
+                return await journal.record(ev.Released(path=call.path, name=name))
         return None
 
 

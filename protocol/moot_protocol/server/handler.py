@@ -35,6 +35,7 @@ from moot_protocol.server.convert import (
 from moot_protocol.server.errors import safely
 from moot_protocol.server.push_store import Webhook
 from moot_protocol.tasks import Note, Piece, Refusal, Task, TaskQuery, TaskService
+from moot_protocol.wire import BY_MESSAGE
 
 if TYPE_CHECKING:  # It brings an HTTP client, which an agent that only its team calls need not load.
     from moot_protocol.server.push import Notifier
@@ -123,11 +124,13 @@ class Handler(RequestHandler):
     @validate_request_params
     async def on_cancel_task(self, params: pb.CancelTaskRequest, context: ServerCallContext) -> pb.Task:
         with safely(errors.TaskNotCancelableError):
-            user = context.user.user_name
+            task_id, user = params.id, context.user.user_name
+            if task_id.startswith(BY_MESSAGE):
+                task_id = await self._service.task_of(task_id.removeprefix(BY_MESSAGE), user)
             try:
-                task = await self._service.cancel(params.id, user)
+                task = await self._service.cancel(task_id, user)
             except Refusal:  # A2A makes a cancel idempotent.
-                if (task := await self._service.get(params.id, user)).state != "canceled":
+                if (task := await self._service.get(task_id, user)).state != "canceled":
                     raise
             if self._push:
                 self._push.wake(task.id, user)

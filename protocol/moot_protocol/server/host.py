@@ -84,6 +84,9 @@ class AgentHost:
 
         return await self._background.finish(accept())
 
+    async def task_of(self, message_id: str, user: str) -> str:
+        return self.store.task_of(message_id, user)
+
     async def get(self, task_id: str, user: str) -> Task:
         async def adopt() -> None:
             if task := await self.store.adopt(task_id, user, idempotent=self._idempotent):
