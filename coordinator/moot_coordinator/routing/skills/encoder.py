@@ -1,17 +1,14 @@
-"""Turns a text into vectors with an ONNX sentence encoder."""
+"""Turns a text into vectors with a sentence encoder."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import onnxruntime
-from numpy.typing import NDArray
 from tokenizers import Tokenizer, Truncation
 
 from moot_coordinator.routing.skills.model_files import ModelFiles
+from moot_coordinator.routing.skills.networks import Floats, load_network
 from moot_coordinator.routing.skills.words import FUNCTION_WORDS, WORD
-
-Floats = NDArray[np.float32]
 
 MAX_TOKENS = 256
 
@@ -34,12 +31,7 @@ class Encoder:
     """A mean-pooled sentence encoder. Threads may share it."""
 
     def __init__(self, files: ModelFiles) -> None:
-        options = onnxruntime.SessionOptions()
-        # With one thread the work is done by the caller's, and no pool is left to spin.
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.log_severity_level = 3
-        self._session = onnxruntime.InferenceSession(files.weights, options, providers=["CPUExecutionProvider"])
-        self._inputs = [entry.name for entry in self._session.get_inputs()]
+        self._network = load_network(files.weights)
         self._tokenizer = Tokenizer.from_file(str(files.tokenizer)).compile()
         # Changes when the files do, so that vectors of different models never mix.
         self.identity = repr(
@@ -57,9 +49,7 @@ class Encoder:
         """The whole text, then each slice of it as read in its context. The model runs once."""
         # One text a call: an int8 model scales by the whole batch's range, so neighbours would change a vector.
         encoding = self._tokenizer.encode(text, padding=None, truncation=Truncation(MAX_TOKENS))
-        ids = np.array([encoding.ids], np.int64)
-        feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        tokens = self._session.run(None, {name: feed[name] for name in self._inputs})[0][0].astype(np.float32)
+        tokens = self._network(np.array(encoding.ids, np.int64))
         # The first and last tokens are the model's own markers.
         pieces = [WORD.search(piece.casefold()) for piece in self._tokenizer.decode_tokens(encoding)[1:-1]]
         meaningful = [at for at, word in enumerate(pieces, 1) if word and word[0] not in FUNCTION_WORDS]

@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from moot_coordinator.routing.skills.choice import Match
-from moot_coordinator.routing.skills.encoder import Embedding, Floats
+from moot_coordinator.routing.skills.encoder import Embedding
 from moot_coordinator.routing.skills.lexical import LexicalIndex
 from moot_coordinator.routing.skills.meaning import CardMeaning, Chance, MeaningIndex
+from moot_coordinator.routing.skills.networks import Floats
 from moot_coordinator.routing.skills.topics import Topic
 from moot_coordinator.routing.skills.words import is_identifier, opening
 

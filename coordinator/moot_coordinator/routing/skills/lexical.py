@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from moot_coordinator.routing.skills.encoder import Floats
+from moot_coordinator.routing.skills.networks import Floats
 from moot_coordinator.routing.skills.words import WORD
 
 Grams = tuple[NDArray[np.uint64], NDArray[np.intp]]

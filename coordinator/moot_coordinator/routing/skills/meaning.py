@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from moot_coordinator.routing.skills.encoder import Embedding, Floats, unit
+from moot_coordinator.routing.skills.encoder import Embedding, unit
+from moot_coordinator.routing.skills.networks import Floats
 from moot_coordinator.routing.skills.topics import Topic
 from moot_coordinator.routing.skills.vectors import TOKEN_SCALE, VectorCache
 

@@ -17,6 +17,7 @@ WEIGHTS = (
     "model_quantized.onnx",
     "onnx/model.onnx",
     "model.onnx",
+    "model.safetensors",
 )
 HUB_TIMEOUT = 8
 
@@ -33,7 +34,7 @@ def find_model(model: str) -> ModelFiles:
     if folder.is_dir() or folder.is_absolute() or model.startswith("."):
         if files := _in_folder(folder):
             return files
-        raise FileNotFoundError(f"{folder} is not a folder with {TOKENIZER} and model.onnx or onnx/model.onnx")
+        raise FileNotFoundError(f"{folder} is not a folder with {TOKENIZER} and model.onnx or model.safetensors")
     return _in_hub_cache(model) or _download(model)
 
 
@@ -55,6 +56,8 @@ def _download(model: str) -> ModelFiles:
     published = {file.rfilename for file in info.siblings or ()}
     weights = next((name for name in WEIGHTS if name in published), None)
     if weights is None or TOKENIZER not in published:
-        raise FileNotFoundError(f"it has no ONNX export with a {TOKENIZER}; name a model or folder that has one")
+        raise FileNotFoundError(f"it lacks {TOKENIZER}, or has neither an ONNX export nor model.safetensors")
     log.info("Downloading the embedding model %s, which happens only once.", model)
+    if not weights.endswith(".onnx"):
+        huggingface_hub.hf_hub_download(model, "config.json")
     return ModelFiles(*(Path(huggingface_hub.hf_hub_download(model, name)) for name in (TOKENIZER, weights)))

@@ -12,7 +12,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from moot_coordinator.routing.skills.encoder import Encoder, Floats, unit
+from moot_coordinator.routing.skills.encoder import Encoder, unit
+from moot_coordinator.routing.skills.networks import Floats
 
 FORMAT = 3  # Raise it when the same texts and model would give another file.
 TOKEN_SCALE = 127
