@@ -13,7 +13,7 @@ from moot_protocol.address import Address
 from moot_protocol.limits import Limits
 from moot_protocol.server.bindings import jsonrpc_route, rest_route
 from moot_protocol.server.card import card_document
-from moot_protocol.server.guards import Guard
+from moot_protocol.server.guards import Guard, PageRoute
 from moot_protocol.server.handler import Handler
 from moot_protocol.tasks import TaskService
 
@@ -31,7 +31,7 @@ def create_app(
     routes: Sequence[BaseRoute] = (),
     push: "Notifier | None" = None,
 ) -> Starlette:
-    """A2A at `/`, beside any other `routes`. Only the card and the health check are open without the token."""
+    """A2A at `/`, beside any other `routes`. All need the token but the card, the health check and a `PageRoute`."""
 
     async def card(request: Request) -> Response:
         url = (address.public_url or str(request.base_url)).rstrip("/")
@@ -45,6 +45,7 @@ def create_app(
         return JSONResponse({"status": "ok"})
 
     handler = Handler(service, limits, push)
+    pages = [route for route in routes if isinstance(route, PageRoute)]
     return Starlette(
         routes=[
             jsonrpc_route(handler),
@@ -53,5 +54,5 @@ def create_app(
             *routes,
             rest_route(handler),
         ],
-        middleware=[Middleware(Guard, address, limits, (*_CARD_PATHS, _HEALTH_PATH))],
+        middleware=[Middleware(Guard, address, limits, (*_CARD_PATHS, _HEALTH_PATH), pages)],
     )

@@ -2,13 +2,14 @@
 
 import codecs
 import hmac
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from itertools import accumulate
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
+from starlette.routing import Match, Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from moot_protocol.address import Address, is_loopback
@@ -36,13 +37,23 @@ class _Refused(Exception):
         return JSONResponse(body, self.status, {"WWW-Authenticate": "Bearer"} if self.status == 401 else None)
 
 
+class PageRoute(Route):
+    """A route for browsers, which send cookies and forms instead of bearer tokens and JSON.
+
+    The guard checks only its Host. The route itself must check who calls, from which site, and how much they send.
+    """
+
+
 class Guard:
     """Keeps web pages (by DNS rebinding or a cross-site post) and callers without the token away from a server."""
 
-    def __init__(self, app: ASGIApp, address: Address, limits: Limits, public_paths: Collection[str]) -> None:
+    def __init__(
+        self, app: ASGIApp, address: Address, limits: Limits, public_paths: Collection[str], pages: Sequence[PageRoute]
+    ) -> None:
         self._app = app
         self._token = address.token.encode() if address.token else None
         self._public_paths = public_paths
+        self._pages = pages
         self._public_host = urlsplit(address.public_url or "").hostname
         self._limits = limits
         # Elsewhere the server's names cannot be known, and the token that is required there defeats rebinding.
@@ -51,8 +62,14 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
+        headers = Headers(scope=scope)
+        if self._local and not self._is_own(f"//{headers.get('host', '')}"):
+            misdirected = _Refused(421, "This server does not go by that name. Use localhost, or set MOOT_PUBLIC_URL.")
+            return await misdirected.response(scope["path"])(scope, receive, send)
+        if any(page.matches(scope)[0] is Match.FULL for page in self._pages):
+            return await self._app(scope, receive, send)
         try:
-            self._check(scope, Headers(scope=scope))
+            self._check(scope, headers)
             body = await self._read(Request(scope, receive))
         except _Refused as refused:
             return await refused.response(scope["path"])(scope, receive, send)
@@ -82,11 +99,9 @@ class Guard:
         return _Refused(413, f"The request is over {limit:,} bytes. Send less, or raise limits.request_bytes.")
 
     def _check(self, scope: Scope, headers: Headers) -> None:
-        host = headers.get("host", "")
-        if self._local and not self._is_own(f"//{host}"):
-            raise _Refused(421, "This server does not go by that name. Use localhost, or set MOOT_PUBLIC_URL.")
-        origin = headers.get("origin")
-        if origin is not None and origin.partition("://")[2] != host and not self._is_own(origin):
+        origin = headers.get("origin", "")
+        elsewhere = "origin" in headers and origin.partition("://")[2] != headers.get("host")
+        if elsewhere and not self._is_own(origin):
             raise _Refused(403, "Pages from other sites may not call this server.")
         if self._token and scope["path"] not in self._public_paths:
             scheme, _, given = headers.get("authorization", "").partition(" ")
@@ -96,7 +111,9 @@ class Guard:
         if length > self._limits.request_bytes:
             raise self._too_large()
         content_type = headers.get("content-type", "").partition(";")[0].strip().lower()
-        if (length or "transfer-encoding" in headers) and content_type not in _JSON:
+        # A page on another port of this host can post an empty body unasked. To call it JSON it would need our leave.
+        unasked = elsewhere and scope["method"] == "POST"
+        if (length or "transfer-encoding" in headers or unasked) and content_type not in _JSON:
             raise _Refused(415, "Send JSON, with the header `Content-Type: application/json`.")
 
     def _is_own(self, url: str) -> bool:
