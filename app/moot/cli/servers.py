@@ -45,6 +45,7 @@ async def up(options: Options, host: Host = "127.0.0.1", port: Port = 8700) -> i
     from moot.assembly import assembled
     from moot_coordinator.doors.a2a import TeamService
     from moot_coordinator.doors.api import api_routes
+    from moot_coordinator.doors.console import console_routes
     from moot_coordinator.doors.mcp import McpDoor
     from moot_coordinator.doors.metrics import metrics_route
     from moot_protocol.address import url_of
@@ -62,13 +63,15 @@ async def up(options: Options, host: Host = "127.0.0.1", port: Port = 8700) -> i
             ):
                 coordinator = assembly.coordinator
                 service, routes = TeamService(coordinator), [mcp, metrics_route(coordinator), *api_routes(coordinator)]
+                console = console_routes(coordinator, address)
                 async with (
                     Notifier(service, site.store, site.setting("ALLOW_PRIVATE")) as push,
-                    serving(create_app(service, address, team.limits, routes, push), listener) as url,
+                    serving(create_app(service, address, team.limits, [*routes, *console], push), listener) as url,
                 ):
                     names = coordinator.directory.public
                     who = ", ".join(names) if len(names) <= 10 else f"{len(names)} agents"
                     log.info(f"Team {team.name} is up at {url} with {who}.")
+                    log.info(f"  Console    {url}/")
                     log.info(f"  MCP        {url}/mcp")
                     log.info(f"  A2A card   {url}/.well-known/agent-card.json")
                     log.info(f"  Workspace  {site.workspace}")

@@ -37,6 +37,13 @@ _MIGRATIONS = [
 ]
 _UNFINISHED = "status IN ('queued', 'working', 'input_required')"
 _FROM_OUTSIDE = "type IN ('answered', 'cancel')"
+_ASKING = f"""seq IN (SELECT seq FROM runs AS live INDEXED BY runs_unfinished WHERE {_UNFINISHED} AND (
+    status = 'input_required' OR EXISTS (
+        SELECT 1 FROM events WHERE run = live.id AND type IN ('asked', 'answered', 'withdrawn')
+        GROUP BY json_extract(body, '$.id') HAVING count(*) = 1)))"""
+_SAYING = """(SELECT NOT EXISTS (SELECT 1 FROM json_each(?) WHERE said NOT GLOB value) FROM (
+    SELECT json_extract(body, '$.request.text') || ' ' || run AS said FROM events WHERE run = runs.id
+    ORDER BY id LIMIT 1))"""
 _HISTORY_TURNS = 50
 _PRUNED_AT_ONCE = 200
 _REPLY = TypeAdapter(Reply)
@@ -45,7 +52,11 @@ _THREAD = TypeAdapter(ev.ThreadState)
 
 @dataclass(frozen=True)
 class RunQuery:
-    """Newest first or, with `by_update`, most lately changed first and from after the `(updated, id)` in `before`."""
+    """Newest first or, with `by_update`, most lately changed first and from after the `(updated, id)` in `before`.
+
+    `words` must all be in the run's request or id. No index helps with that, so look through one `window` at a time:
+    how many of the newest runs to pass over, and how many to try. `asking` runs have an open question.
+    """
 
     limit: int
     user: str | None = None
@@ -54,6 +65,10 @@ class RunQuery:
     since: float | None = None
     by_update: bool = False
     before: tuple[float, str] | None = None
+    older_than: str | None = None
+    words: Sequence[str] = ()
+    window: tuple[int, int] | None = None
+    asking: bool = False
 
 
 class RunStore:
@@ -288,6 +303,18 @@ def _matching(query: RunQuery) -> tuple[str, list[Any]]:
         "iif(status = 'queued', 'working', status) IN (SELECT value FROM json_each(?))": (
             json.dumps(query.statuses) if query.statuses else None
         ),
+        "seq < (SELECT seq FROM runs WHERE id = ?)": query.older_than,
+        "seq IN (SELECT seq FROM runs ORDER BY seq DESC LIMIT ?, ?)": query.window,
+        _ASKING: () if query.asking else None,
+        _SAYING: json.dumps([_anywhere(word) for word in query.words]) if query.words else None,
     }
-    given = {test: value for test, value in tests.items() if value is not None}
-    return " AND ".join(given) or "true", list(given.values())
+    given = {test: value if isinstance(value, tuple) else (value,) for test, value in tests.items()}
+    given = {test: values for test, values in given.items() if values != (None,)}
+    return " AND ".join(given) or "true", [value for values in given.values() for value in values]
+
+
+def _anywhere(word: str) -> str:
+    """A GLOB pattern for the word in any letter case. LIKE knows the cases of ASCII only."""
+    cases = ({letter, letter.lower()[0], *(upper for upper in [letter.upper()] if len(upper) == 1)} for letter in word)
+    parts = (f"[{''.join(each)}]" if len(each) > 1 or each & set("*?[") else "".join(each) for each in cases)
+    return f"*{''.join(parts)}*"
