@@ -1,6 +1,7 @@
 """A program as an agent."""
 
 import os
+import shutil
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
@@ -16,17 +17,29 @@ def command_handler(
     command: Sequence[str], ok_exit: Collection[int], env: Mapping[str, str | None], cwd: Path | None, limit: int
 ) -> Handler:
     """With no `cwd` it works in the job's workspace."""
-    merged: dict[str, str | None] = {**os.environ, **env}
-    environment = {name: value for name, value in merged.items() if value is not None}
+    inherited = dict(os.environ)
 
     async def handle(job: Job) -> Reply:
+        # A program that calls Moot back starts from this count, so a circle ends.
+        hops = {"MOOT_HOPS": str(count)} if isinstance(count := job.channel.hints.get("hops"), int) else {}
+        merged: dict[str, str | None] = {**inherited, **hops, **env}
+        environment = {name: value for name, value in merged.items() if value is not None}
         argv = [_argument(job.text, command[:at]) if part == INPUT else part for at, part in enumerate(command)]
-        ended = await run_program(argv, "" if INPUT in command else job.text, cwd or job.workspace, environment, limit)
+        # A program that calls Moot back counts on from here, so a circle ends.
+        given = environment | {"MOOT_HOPS": str(job.channel.hints.get("hops", 1))}
+        ended = await run_program(argv, "" if INPUT in command else job.text, cwd or job.workspace, given, limit)
         if ended.code not in ok_exit:
             raise AgentError(_failure(Path(command[0]).name, ended))
         return Reply(ended.stdout.rstrip("\r\n"))
 
     return handle
+
+
+def check_program(program: str, path: str | None, cwd: Path) -> None:
+    if not cwd.is_dir():
+        raise AgentError(f"Its folder {cwd} does not exist. Correct `cwd`.")
+    if not shutil.which(str(cwd / program) if "/" in program else program, path=path):
+        raise AgentError(f"{program} is not a program that can be run. Install it, or correct the command.")
 
 
 def _argument(text: str, before: Sequence[str]) -> str:

@@ -3,13 +3,14 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from moot.config.site import Site
 from moot.config.team import TeamSpec
-from moot.launch.members import member_of
-from moot_coordinator.coordinator import Charter, Coordinator
-from moot_coordinator.directory import Directory
+from moot.launch.members import member_of, recipe_of
+from moot_coordinator.charter import Charter
+from moot_coordinator.coordinator import Coordinator
+from moot_coordinator.directory import Directory, Member
 from moot_coordinator.routing.matcher import Matcher
 from moot_protocol.client import Pool
 from moot_protocol.task_store import TaskStore
@@ -20,14 +21,19 @@ class Assembly:
     coordinator: Coordinator
     site: Site
     pool: Pool
+    _made: dict[str, tuple[object, Member]] = field(default_factory=dict)
 
-    def extend(self, team: TeamSpec) -> None:
-        """Takes on the team's flows, and those of its agents that are new."""
-        directory = self.coordinator.directory
+    def adopt(self, team: TeamSpec, site: Site) -> None:
+        """New runs get this team. An agent that would be made just as before keeps its process and its state."""
+        made = {}
         for name, agent in team.lineup()[0].items():
-            if name not in directory.members:
-                directory.add(member_of(name, agent, team, self.site, self.pool))
-        self.coordinator.charter = _charter(team, self.site)
+            recipe, before = recipe_of(name, agent, team, site), self._made.get(name)
+            unchanged = before if before and before[0] == recipe else None
+            made[name] = unchanged or (recipe, member_of(name, agent, team, site, self.pool))
+        self._made.clear()
+        self._made.update(made)
+        self.coordinator.directory.replace(member for _, member in made.values())
+        self.coordinator.charter = _charter(team, site)
 
 
 def matcher_for(team: TeamSpec, site: Site) -> Matcher:
@@ -38,10 +44,9 @@ def matcher_for(team: TeamSpec, site: Site) -> Matcher:
 
 
 def _charter(team: TeamSpec, site: Site) -> Charter:
-    flows = team.lineup()[1]
-    return Charter(
-        team.name, team.description, flows, site.workspace, team.budget, team.limits, team.approvals == "caller"
-    )
+    flows, approves, hops = team.lineup()[1], team.approvals == "caller", site.setting("HOPS") or ""
+    above = int(hops) if hops.isdecimal() else 0
+    return Charter(team.name, team.description, flows, site.workspace, team.budget, team.limits, approves, above)
 
 
 @asynccontextmanager
@@ -60,6 +65,6 @@ async def assembled(team: TeamSpec, site: Site, *, serving: bool = False) -> Asy
                 _charter(team, site), directory, matcher, site.store, prune_agents, serving=serving
             )
             assembly = Assembly(coordinator, site, pool)
-            assembly.extend(team)
+            assembly.adopt(team, site)
             async with coordinator:
                 yield assembly

@@ -9,7 +9,7 @@ from pydantic_core import from_json, to_json
 
 from moot.config.errors import TeamError
 from moot.config.remote import as_url
-from moot_coordinator.directory import AgentInfo
+from moot_coordinator.agent_info import AgentInfo
 from moot_coordinator.interface import Preview, Request
 from moot_coordinator.runs.view import Run, RunEvent
 from moot_protocol.client import Pool

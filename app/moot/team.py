@@ -94,7 +94,7 @@ class Team:
             raise TeamError(f"The team already has {name!r}. Choose another name.")
         self._spec = _validated(dict(self._spec) | {key: {**current, name: member}})
         if self._assembly:
-            self._assembly.extend(self._spec)
+            self._assembly.adopt(self._spec, self._site)
 
     async def ask(
         self, text: str, *, to: str | None = None, thread: str | None = None, data: Any = None, files: Files = ()

@@ -4,50 +4,34 @@ import asyncio
 import base64
 import hashlib
 import secrets
-import time
 from collections.abc import AsyncGenerator, Awaitable, Callable, Mapping
 from contextlib import aclosing, suppress
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
 from pydantic_core import to_json
 
-from moot_coordinator.directory import AgentInfo, Directory
-from moot_coordinator.flows import Route, Step
-from moot_coordinator.flows.check import reachable
+from moot_coordinator.agent_info import AgentInfo
+from moot_coordinator.charter import Charter, Pace
+from moot_coordinator.directory import Directory
+from moot_coordinator.flows import Route
 from moot_coordinator.interface import Preview, Ranked, Request, result_of
 from moot_coordinator.routing.matcher import Matcher
 from moot_coordinator.runs import events as ev
 from moot_coordinator.runs.hub import Hub
 from moot_coordinator.runs.log import RunLog
 from moot_coordinator.runs.owner import Owner
+from moot_coordinator.runs.questions import open_question, thread_busy
 from moot_coordinator.runs.store import RunQuery, RunStore
 from moot_coordinator.runs.tally import Tally
 from moot_coordinator.runs.view import Run, RunEvent, view
 from moot_coordinator.runs.walk import Services
 from moot_coordinator.runs.watching import Watch, log_of
-from moot_coordinator.spec import Budget, unknown
-from moot_protocol import AgentError, Card, Failure, Limits, Reply, tracing
+from moot_protocol import Card, Reply, tracing
 from moot_protocol.background import Background
 from moot_protocol.tasks import Refusal
-from moot_protocol.wire import check_sizes
 
-MAX_HOPS = 8
 _CANCEL_WAIT_SECONDS = 5.0
-
-
-@dataclass(frozen=True)
-class Charter:
-    """What a team is, apart from its agents. `flows` includes `main`."""
-
-    name: str
-    description: str
-    flows: Mapping[str, Step]
-    workspace: Path
-    budget: Budget | None = None
-    limits: Limits = field(default_factory=Limits)
-    caller_approves: bool = False
 
 
 class Coordinator:
@@ -71,9 +55,7 @@ class Coordinator:
         self._path = store
         self._serving = serving
         self._prune_agents = prune_agents
-        self._copies: dict[str, tuple[Charter, dict[str, Step], dict[str, Any]]] = {}
-        self._allowance = float(charter.limits.runs_per_minute)
-        self._allowance_at = time.monotonic()
+        self._pace = Pace(charter.limits.runs_per_minute)
         self._starting = 0
         self._background = Background()
 
@@ -95,8 +77,11 @@ class Coordinator:
 
     async def _start(self, request: Request, user: str | None, workspace: str, retry_of: str | None) -> str:
         to = request.to or "main"
-        self._admit(request, to)
-        flows, copy = self._flows_for(to)
+        self.charter.check(request, to, self.directory)
+        if not self._owner.has_room((most := self.charter.limits.runs) - self._starting):
+            raise Refusal(f"{most:,} runs are under way. Try again shortly, or raise limits.runs.", "busy")
+        self._pace.take()
+        flows, copy = self.charter.flows_for(to)
         run_id = run_id_of(request.id, user or "") if request.id else _identifier("r")
         # The spans of every process that ever carries the run hang from this one.
         with tracing.span("start run", {"moot.run_id": run_id}):
@@ -109,7 +94,7 @@ class Coordinator:
             user=user or "",
             budget=self.charter.budget.model_dump(exclude_none=True) if self.charter.budget else None,
             message_id=request.id,
-            hops=request.hops,
+            hops=max(request.hops, self.charter.hops),
             workspace=workspace,
             retry_of=retry_of,
             trace=trace,
@@ -117,7 +102,7 @@ class Coordinator:
 
         async def create() -> None:
             try:
-                if await self._store.create(run_id, started, _thread_busy):
+                if await self._store.create(run_id, started, thread_busy):
                     self._owner.begin(run_id, (started, flows))
             finally:
                 self._starting -= 1
@@ -125,41 +110,6 @@ class Coordinator:
         self._starting += 1
         await self._background.finish(create())
         return run_id
-
-    def _admit(self, request: Request, to: str) -> None:
-        limits, members = self.charter.limits, self.directory.members
-        if to not in self.charter.flows and (to not in members or members[to].policy.internal):
-            message = unknown("agent or flow", to[:80], [*self.directory.public, *self.charter.flows])
-            raise Refusal(message[0].upper() + message[1:])
-        if not (request.text.strip() or request.data is not None or request.files):
-            raise Refusal("The request is empty. Say what the team should do.")
-        if request.hops >= MAX_HOPS:
-            raise Refusal(f"The request has made {MAX_HOPS} hops between teams, the most allowed. Is there a circle?")
-        try:
-            check_sizes(request.data, request.files, limits)
-            size = len(to_json([request.text, request.data, request.files, request.thread]))
-        except AgentError as error:
-            raise Refusal(str(error)) from error
-        except ValueError as error:
-            raise Refusal("The request must be valid Unicode text, and its data plain JSON.") from error
-        if size > limits.request_bytes:
-            raise Refusal(
-                f"The request is over {limits.request_bytes:,} bytes. Send less, or raise limits.request_bytes."
-            )
-        if not self._owner.has_room(limits.runs - self._starting):
-            raise Refusal(f"{limits.runs:,} runs are under way. Try again shortly, or raise limits.runs.", "busy")
-        now, rate = time.monotonic(), limits.runs_per_minute
-        self._allowance, self._allowance_at = min(rate, self._allowance + (now - self._allowance_at) * rate / 60), now
-        if self._allowance < 1:
-            raise Refusal(f"Over {rate:,} runs a minute. Try again shortly, or raise limits.runs_per_minute.", "busy")
-        self._allowance -= 1
-
-    def _flows_for(self, to: str) -> tuple[dict[str, Step], dict[str, Any]]:
-        if to not in self._copies or self._copies[to][0] is not self.charter:
-            flows = reachable(to, self.charter.flows)
-            copy = {name: flow.model_dump(mode="json", exclude_defaults=True) for name, flow in flows.items()}
-            self._copies[to] = self.charter, flows, copy
-        return self._copies[to][1:]
 
     def follow(self, run_id: str, user: str | None = None) -> Watch:
         """For a door that needs the run's log as well as its events."""
@@ -288,35 +238,6 @@ async def preview_of(matcher: Matcher, text: str, cards: Mapping[str, Card], top
     choice = await matcher.choose(text, cards, top)
     ranking = [Ranked(agent=m.agent, score=round(m.score, 4), skill=m.skill, example=m.example) for m in choice.ranking]
     return Preview(agents=list(choice.agents), ranking=ranking, reason=choice.reason, confidence=choice.confidence)
-
-
-def open_question(log: RunLog, question_id: str | None) -> ev.Asked:
-    """The question that an answer is for. Raises Refusal if that is not clear."""
-    if log.ended or log.canceling:
-        raise Refusal(
-            f"Run {log.run_id} is {log.ended.status if log.ended else 'canceled'}, and asks nothing.", "wrong_state"
-        )
-    if question_id in log.open:
-        return log.open[question_id]
-    if question_id in log.answers:
-        raise Refusal(f"Question {question_id} has been answered already. The first answer stands.", "wrong_state")
-    if not log.open:
-        raise Refusal(f"Run {log.run_id} has no open question. Wait for it to go on.", "wrong_state")
-    if not question_id and len(log.open) == 1:
-        return next(iter(log.open.values()))
-    cause = f"No open question has the id {question_id[:80]!r}." if question_id else "Several questions are open."
-    raise Refusal(f"{cause} Say which one this answers, by its id:\n{list_questions(log)}")
-
-
-def list_questions(log: RunLog) -> str:
-    return "\n".join(f"- {asked.id} ({asked.agent or 'approval'}): {asked.text}" for asked in log.open.values())
-
-
-def _thread_busy(events: list[ev.Event], run_id: str) -> ev.Ended:
-    message = f"This thread's run {run_id} waits for an answer. Answer or cancel it, or use another thread.\n"
-    return ev.Ended(
-        status="failed", failure=Failure("thread_busy", message + list_questions(RunLog(run_id, events)), "unstarted")
-    )
 
 
 def _text_of(data: Any) -> str:

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 from pydantic import BaseModel
 
-from moot_coordinator.directory import AgentInfo
+from moot_coordinator.agent_info import AgentInfo
 from moot_coordinator.runs.view import Run, RunEvent
 from moot_protocol import File
 

@@ -49,10 +49,11 @@ def wheel(dist):
     return next(dist.glob("*.whl"))
 
 
-def test_the_wheel_holds_the_four_packages_and_the_licence(origin, wheel):
+def test_the_wheel_holds_the_four_packages_the_examples_and_the_licence(origin, wheel):
     metadata = {name for name in names_in(wheel) if ".dist-info/" in name}
     sources = {name.partition("/")[2] for name in committed(origin) if name.startswith(PACKAGES)}
-    assert names_in(wheel) - metadata == sources
+    examples = {f"moot/templates/{name}" for name in committed(origin) if name.startswith("examples/")}
+    assert names_in(wheel) - metadata == sources | examples
     assert any(name.endswith("/licenses/LICENSE") for name in metadata)
 
 
@@ -94,3 +95,5 @@ def test_installed_elsewhere_it_answers(source, origin, wheel, tmp_path):
     assert "auth/login.py:1" in ask("Where is authenticate defined?", "--to", "code")
     assert "five days" in ask("How long do refunds take?", "--to", "docs")
     assert "42" in ask("select sum(total) from 'orders.csv'", "--to", "analyst")
+    subprocess.run([venv / "bin/moot", "init", "vote"], cwd=project, check=True)
+    assert ask("Lunch is free today") == "fine"

@@ -2,11 +2,11 @@
 
 import gc
 
-from moot.cli import asking, listing, routing, servers
+from moot.cli import asking, inspecting, listing, routing, servers, starting
 from moot.cli.app import app
 from moot.tuning import tune_process
 
-__all__ = ["asking", "listing", "main", "routing", "servers"]
+__all__ = ["asking", "inspecting", "listing", "main", "routing", "servers", "starting"]
 
 
 def main() -> None:

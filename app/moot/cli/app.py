@@ -26,7 +26,7 @@ OK, FAILED, BAD_USAGE, WAITING = 0, 1, 2, 3
 
 app = typer.Typer(
     no_args_is_help=True,
-    add_completion=False,
+    add_completion=True,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},

@@ -1,6 +1,7 @@
 """The commands that start a run, or carry one on."""
 
 import json
+import os
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -41,9 +42,9 @@ async def ask(
         structured = None if data is None else json.loads(data)
     except (ValueError, RecursionError) as error:
         raise TeamError(f"--data is not JSON: {error}. Write it like '{{\"key\": 1}}'.") from error
-    request = Request(
-        _text(text), to, thread, structured, [File.of(path.name, path.read_bytes()) for path in file or ()]
-    )
+    files = [File.of(path.name, path.read_bytes()) for path in file or ()]
+    hops = os.environ.get("MOOT_HOPS", "")  # Set when a command agent's program is the one that asks.
+    request = Request(_text(text), to, thread, structured, files, hops=int(hops) if hops.isdecimal() else 0)
     async with options.verbs() as team:
         run_id = await team.start(request)
         if not no_wait:

@@ -40,9 +40,8 @@ async def _until_signalled(work: Coroutine[Any, Any, None]) -> int:
 @command(serves=True)
 async def up(options: Options, host: Host = "127.0.0.1", port: Port = 8700) -> int:
     """Serve the team over MCP and A2A, and take up runs whose owner died."""
-    import asyncio
-
     from moot.assembly import assembled
+    from moot.reloading import contents_of, follow_file
     from moot_coordinator.doors.a2a import TeamService
     from moot_coordinator.doors.api import api_routes
     from moot_coordinator.doors.console import console_routes
@@ -52,6 +51,7 @@ async def up(options: Options, host: Host = "127.0.0.1", port: Port = 8700) -> i
     from moot_protocol.server import create_app, serving
     from moot_protocol.server.push import Notifier
 
+    loaded = contents_of(options.site())
     team, site = options.load()
     address = site.address(host, port)
 
@@ -75,7 +75,7 @@ async def up(options: Options, host: Host = "127.0.0.1", port: Port = 8700) -> i
                     log.info(f"  MCP        {url}/mcp")
                     log.info(f"  A2A card   {url}/.well-known/agent-card.json")
                     log.info(f"  Workspace  {site.workspace}")
-                    await asyncio.Event().wait()
+                    await follow_file(assembly, team, loaded)
 
     return await _until_signalled(serve())
 

@@ -17,6 +17,7 @@ class Surroundings:
     """What a local agent needs to know of its team. It is sent to the agent's process as JSON.
 
     `folder` is where the team file is, `model` is the team's, and `colleagues` describes the agents it may call.
+    Given a workspace to `rehearse_in`, it starts only if all that its work would need is there.
     """
 
     folder: Path | None
@@ -24,6 +25,7 @@ class Surroundings:
     limits: Limits
     model: Any = None
     colleagues: dict[str, str] | None = None
+    rehearse_in: Path | None = None
 
 
 class Agent(Strict):

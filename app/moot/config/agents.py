@@ -12,7 +12,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 
 from moot.config.agent import LocalAgent, Surroundings
-from moot_agents.command import INPUT, command_handler
+from moot_agents.command import INPUT, check_program, command_handler
 from moot_agents.function import function_handler, load_function
 from moot_agents.scripted import scripted_handler
 from moot_protocol import Card, Handler
@@ -100,6 +100,8 @@ class CommandAgent(LocalAgent):
     async def open(self, name: str, around: Surroundings) -> AsyncIterator[tuple[Handler, Card]]:
         cwd = (around.folder or Path.cwd()) / self.cwd.expanduser() if self.cwd else None
         command = beside(self.command, around.folder)
+        if around.rehearse_in:
+            check_program(command[0], self.env.get("PATH"), cwd or around.rehearse_in)
         handler = command_handler(command, self.ok_exit, self.env, cwd, around.limits.reply_bytes)
         yield handler, Card(name, self.description, self.stated_skills)
 

@@ -87,6 +87,8 @@ class ModelAgent(LocalAgent):
             self.model_dump(include={"temperature", "max_tokens"}, exclude_none=True),
             self.timeout,
         )
+        if around.rehearse_in:
+            await import_module("moot_agents.model.rehearsal").rehearse(mind, around.rehearse_in)
         async with import_module("moot_agents.model.agent").model_handler(mind) as handler:
             yield handler, self.card(name, None)
 

@@ -24,7 +24,7 @@ from moot_agents.model.spec import ASK_HUMAN, Colleague, Function, Mcp, Named, O
 from moot_agents.tools.catalog import OPTIONS, NoOptions
 from moot_coordinator.spec import Strict, fault, unknown
 
-_OPTIONS: dict[str, type[BaseModel]] = {**OPTIONS, ASK_HUMAN: NoOptions}
+TOOL_OPTIONS: dict[str, type[BaseModel]] = {**OPTIONS, ASK_HUMAN: NoOptions}
 # What every provider allows.
 _TOOL_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,63}")
 
@@ -66,14 +66,14 @@ class NamedTool(ToolSpec):
 
     @classmethod
     def of(cls, entry: dict[Any, Any]) -> Self:
-        if not isinstance(tool := entry["tool"], str) or tool not in _OPTIONS:
-            raise ValueError(unknown("tool", str(tool), _OPTIONS))
+        if not isinstance(tool := entry["tool"], str) or tool not in TOOL_OPTIONS:
+            raise ValueError(unknown("tool", str(tool), TOOL_OPTIONS))
         own = ("tool", "name", "approve")
         options = {key: value for key, value in entry.items() if key not in own}
         for key in options:
-            if key not in (known := _OPTIONS[tool].model_fields):
+            if key not in (known := TOOL_OPTIONS[tool].model_fields):
                 raise fault((str(key),), unknown(f"option of {tool}", str(key), [*known, "name", "approve"]))
-        _OPTIONS[tool].model_validate(options)
+        TOOL_OPTIONS[tool].model_validate(options)
         return cls(**{key: entry[key] for key in own if key in entry}, options=options)
 
     @model_serializer(mode="wrap")
@@ -87,7 +87,7 @@ class NamedTool(ToolSpec):
         return self.name or self.tool
 
     def source(self, around: Surroundings) -> Named:
-        return Named(self.tool, _OPTIONS[self.tool].model_validate(self.options))
+        return Named(self.tool, TOOL_OPTIONS[self.tool].model_validate(self.options))
 
 
 class PythonTool(ToolSpec):

@@ -1,6 +1,7 @@
 """From an agent in the team file to a member of the directory."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 
 from moot.config.agent import Agent, LocalAgent, Surroundings
@@ -18,7 +19,7 @@ OWN_SECRETS = ("MOOT_TOKEN", "MOOT_REGISTER_TOKEN", "MOOT_STORE")
 _SHORTEST_SECRET = 6
 
 
-def member_of(name: str, agent: Agent, team: TeamSpec, site: Site, pool: Pool) -> Member:
+def member_of(name: str, agent: Agent, team: TeamSpec, site: Site, pool: Pool, *, rehearse: bool = False) -> Member:
     policy = Policy(
         timeout=agent.timeout,
         limit=agent.limit,
@@ -34,12 +35,20 @@ def member_of(name: str, agent: Agent, team: TeamSpec, site: Site, pool: Pool) -
         sources = [RemoteSource(Link(pool, url, credentials), site.cache / "cards") for url in agent.url]
         return Member(name, sources, policy, agent.description, agent.stated_skills)
     assert isinstance(agent, LocalAgent)
-    around = surroundings(name, agent, team, site)
+    around = replace(surroundings(name, agent, team, site), rehearse_in=site.workspace if rehearse else None)
     if _holds_functions(agent):
         server = in_this_process(name, agent, around)
     else:
         server = in_a_child(name, agent, around, environment_of(agent, team, site))
     return Member(name, [LocalSource(server, agent.card(name, site.folder), pool)], policy)
+
+
+def recipe_of(name: str, agent: Agent, team: TeamSpec, site: Site) -> object:
+    """All that a member is made from."""
+    if not isinstance(agent, LocalAgent):
+        return agent
+    environment = {name: value for name, value in environment_of(agent, team, site).items() if value}
+    return agent, surroundings(name, agent, team, site), environment
 
 
 def _holds_functions(agent: LocalAgent) -> bool:

@@ -15,7 +15,7 @@ from importlib import import_module
 from pydantic_core import to_json
 
 from moot.config.agent import LocalAgent, Surroundings
-from moot_coordinator.directory import Status
+from moot_coordinator.agent_info import Status
 from moot_protocol import AgentError, Card, Failure
 from moot_protocol.address import Address
 from moot_protocol.background import Background

@@ -1,50 +1,24 @@
 """The team's agents by name."""
 
 import asyncio
-from collections.abc import Iterable, Sequence
-from typing import Self
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any, Self
 
-from pydantic import BaseModel
-
+from moot_coordinator.agent_info import AgentInfo
 from moot_coordinator.directory.member import Member
-from moot_coordinator.directory.source import Source, Status
-from moot_protocol import Card, Skill
+from moot_coordinator.directory.source import Source
+from moot_protocol import Card
 from moot_protocol.background import Background
 
 
-class AgentInfo(BaseModel):
-    """`reason` says why an agent is down."""
+class Roster:
+    """The team as it was at one moment."""
 
-    name: str
-    description: str
-    skills: list[Skill]
-    status: Status
-    internal: bool = False
-    reason: str | None = None
-
-
-class Directory:
-    """Discovery starts for all agents at once, and nothing waits for an agent that it does not need."""
-
-    def __init__(self) -> None:
-        self.members: dict[str, Member] = {}
-        self._background = Background()
-
-    async def __aenter__(self) -> Self:
-        return self
-
-    async def __aexit__(self, *_: object) -> None:
-        await self._background.close()
-        await asyncio.gather(*(source.close() for source in _sources(self.members.values())))
-
-    def add(self, member: Member) -> None:
-        self.members[member.name] = member
-        for source in _sources([member]):
-            self._background.start(source.keep_fresh())
-
-    @property
-    def public(self) -> list[str]:
-        return [name for name, member in self.members.items() if not member.policy.internal]
+    def __init__(self, members: Iterable[Member] = ()) -> None:
+        self.members: Mapping[str, Member] = {member.name: member for member in members}
+        self.public = [name for name, member in self.members.items() if not member.policy.internal]
 
     async def cards(self, names: Iterable[str]) -> dict[str, Card]:
         """The cards that are known, of those named."""
@@ -53,6 +27,58 @@ class Directory:
         if unsettled:
             await asyncio.gather(*(source.learn_card(recheck=False) for source in unsettled))
         return {member.name: card for member in members if (card := member.card)}
+
+
+class Directory(Roster):
+    """The team as it is now. Discovery starts for all agents at once, and nothing waits for one it does not need."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._current = Roster()
+        self._held: Counter[Roster] = Counter()
+        self._open: dict[Member, list[asyncio.Task[Any]]] = {}
+        self._background = Background()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._background.close()
+        await asyncio.gather(*(source.close() for source in _sources(self._open)))
+
+    def replace(self, members: Iterable[Member]) -> None:
+        """A member that is left out is closed once no run holds it."""
+        self._current = Roster(members)
+        self.members, self.public = self._current.members, self._current.public
+        for member in self.members.values():
+            if member not in self._open:
+                self._open[member] = [self._background.start(source.keep_fresh()) for source in _sources([member])]
+        self._close_unused()
+
+    @contextmanager
+    def held(self) -> Iterator[Roster]:
+        """Today's members, which stay usable for the length of the block whatever replaces them."""
+        roster = self._current
+        self._held[roster] += 1
+        try:
+            yield roster
+        finally:
+            self._held[roster] -= 1
+            if not self._held[roster]:
+                del self._held[roster]
+                if roster is not self._current:
+                    self._close_unused()
+
+    def _close_unused(self) -> None:
+        used = {member for roster in (self._current, *self._held) for member in roster.members.values()}
+        for member in self._open.keys() - used:
+            self._background.start(self._close(member))
+
+    async def _close(self, member: Member) -> None:
+        for task in self._open.get(member, ()):
+            task.cancel()
+        await asyncio.gather(*(source.close() for source in _sources([member])))
+        self._open.pop(member, None)
 
     async def describe(self) -> list[AgentInfo]:
         await asyncio.gather(*(source.learn_card(recheck=True) for source in _sources(self.members.values())))

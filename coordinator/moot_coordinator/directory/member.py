@@ -7,7 +7,8 @@ from collections.abc import Collection, Sequence
 from contextlib import AbstractAsyncContextManager, nullcontext, suppress
 from dataclasses import dataclass
 
-from moot_coordinator.directory.source import Source, Status
+from moot_coordinator.agent_info import Status
+from moot_coordinator.directory.source import Source
 from moot_coordinator.spec import Budget
 from moot_protocol import Card, Failure, Skill
 from moot_protocol.client import CallError, Peer

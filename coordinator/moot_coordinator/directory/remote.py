@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from moot_coordinator.directory.source import Status
+from moot_coordinator.agent_info import Status
 from moot_protocol import Card, Failure
 from moot_protocol.background import Background
 from moot_protocol.client import CallError, Link, Peer, discover

@@ -1,11 +1,10 @@
 """One server of an agent, wherever it runs."""
 
-from typing import Literal, Protocol
+from typing import Protocol
 
+from moot_coordinator.agent_info import Status
 from moot_protocol import Card
 from moot_protocol.client import Peer
-
-Status = Literal["up", "down", "idle"]
 
 
 class Source(Protocol):

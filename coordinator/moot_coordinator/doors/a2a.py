@@ -4,9 +4,10 @@ from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from dataclasses import replace
 
-from moot_coordinator.coordinator import Coordinator, list_questions, run_id_of
+from moot_coordinator.coordinator import Coordinator, run_id_of
 from moot_coordinator.interface import Request
 from moot_coordinator.runs.log import RunLog, Status
+from moot_coordinator.runs.questions import list_questions
 from moot_coordinator.runs.store import RunQuery
 from moot_coordinator.runs.view import files_of
 from moot_protocol import Card, Message, Question, Skill, Usage

@@ -1,10 +1,10 @@
 """What a step can see and do while it runs."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol
 
-from moot_coordinator.directory import Directory
+from moot_coordinator.directory import Roster
 from moot_coordinator.flows.activity import Activity
 from moot_coordinator.routing.decision import Decision
 from moot_coordinator.routing.matcher import Matcher
@@ -28,7 +28,7 @@ class Runtime(Protocol):
     earlier: Mapping[str, str]
     notes: dict[str, str]
     flows: Mapping[str, "Step"]
-    directory: Directory
+    directory: Roster
     matcher: Matcher
     limits: Limits
 

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 
+from moot_coordinator.directory import Roster
 from moot_coordinator.flows import Step, parse_step
 from moot_coordinator.flows.scope import Outcome
 from moot_coordinator.runs import events as ev
@@ -37,6 +38,7 @@ class Runner:
         self._services = services
         self._passed_on = passed_on
         self._attention = asyncio.Event()
+        self._roster: Roster
         self._user: str | None = None
         self._mail = False
         self._errands = Background()
@@ -54,7 +56,8 @@ class Runner:
         try:
             while True:
                 try:
-                    return await self._carry(fresh)
+                    with self._services.directory.held() as self._roster:
+                        return await self._carry(fresh)
                 except StoreError as error:
                     self._store_failed(error)
                 fresh = None
@@ -191,7 +194,7 @@ class Runner:
             retried = earlier[0].started.retry_of
         if flows is None:
             flows = {name: parse_step(flow) for name, flow in run.started.flows.items()}
-        return Setting(flows, history, thread, Reusable(earlier))
+        return Setting(self._roster, flows, history, thread, Reusable(earlier))
 
     async def _run_errands(self, journal: Journal) -> None:
         """Waits for the cancels that are on their way, unless an answer sets the run going again."""
@@ -211,7 +214,7 @@ class Runner:
                 self._errands.start(self._cancel(journal, call, name))
 
     async def _cancel(self, journal: Journal, call: CallLog, name: str) -> None:
-        member = self._services.directory.members.get(call.agent)
+        member = self._roster.members.get(call.agent)
         replica = member.replicas.get(call.replica or "") if member else None
         for pause in _CANCEL_PAUSES:
             await asyncio.sleep(pause)

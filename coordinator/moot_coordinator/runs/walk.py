@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from moot_coordinator.directory import Directory
+from moot_coordinator.directory import Directory, Roster
 from moot_coordinator.flows.activity import Activity, Gate
 from moot_coordinator.flows.call import call_of
 from moot_coordinator.flows.scope import Allowance, Frame, Outcome, Scope
@@ -40,6 +40,7 @@ class Services:
 class Setting:
     """What a run starts from, beside its own journal."""
 
+    roster: Roster
     flows: Mapping[str, Step]
     history: Sequence[dict[str, str]]
     thread: ev.ThreadState
@@ -57,7 +58,7 @@ class Walk:
         self.earlier: Mapping[str, str] = setting.thread.notes
         self.notes: dict[str, str] = {}
         self.flows = setting.flows
-        self.directory = services.directory
+        self.directory = setting.roster
         self.matcher = services.matcher
         self.limits = services.limits
         self.frame = Frame()

@@ -84,6 +84,15 @@ class Peer:
         with self._translated(), _under_way():
             return await self._result(await self._follow(task_id, listener, None))
 
+    async def probe(self) -> None:
+        """Raises CallError unless the endpoint answers and takes the credentials. It starts no work."""
+        try:
+            with self._translated():
+                await self._ask("get", "moot-check")
+        except CallError as error:
+            if error.failure.code != "agent_failed":
+                raise
+
     async def cancel(self, task_id: str) -> None:
         """Returns once the agent has canceled the task, or has said that there is nothing it can cancel."""
         try:

@@ -5,7 +5,7 @@ from typing import Any
 
 from mcp.types import CallToolResult, TextContent
 
-from moot_coordinator.directory import AgentInfo
+from moot_coordinator.agent_info import AgentInfo
 from moot_coordinator.doors.mcp.fitting import clipped, cut, leading
 from moot_coordinator.doors.mcp.results import RESULT_BYTES
 from moot_coordinator.runs.view import Run

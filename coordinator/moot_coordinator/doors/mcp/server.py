@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from functools import partial
@@ -19,11 +20,12 @@ from mcp.server.transport_security import TransportSecuritySettings
 from mcp.shared.exceptions import MCPError
 from starlette.routing import Route
 
-from moot_coordinator.coordinator import Coordinator, open_question
+from moot_coordinator.coordinator import Coordinator
 from moot_coordinator.doors.mcp import files, listings, results, tools
 from moot_coordinator.doors.mcp.changes import ToolChanges
 from moot_coordinator.doors.mcp.waiting import Wait
 from moot_coordinator.interface import Request
+from moot_coordinator.runs.questions import open_question
 from moot_coordinator.runs.view import Run
 from moot_coordinator.spec import unknown
 from moot_protocol import tracing
@@ -56,6 +58,7 @@ class McpDoor:
         self._approver = approver
         self._team = coordinator
         self._wait_seconds = wait_seconds
+        self._hops = 0
         self._background = Background()
         self._schemas: tuple[object, dict[str, types.Tool]] = (None, {})
         self._changes = ToolChanges(coordinator, self._described_tools, self._background)
@@ -82,6 +85,8 @@ class McpDoor:
 
     async def serve_stdio(self) -> None:
         """Until standard input closes. Meanwhile the SDK points this process's own stdout at stderr."""
+        hops = os.environ.get("MOOT_HOPS", "")  # Set when the client is a command agent's program.
+        self._hops = int(hops) if hops.isdecimal() else 0
         try:
             async with stdio_server() as (reading, writing):
                 await self._server.run(reading, writing, self._server.create_initialization_options())
@@ -162,7 +167,7 @@ class McpDoor:
             await team.answer(run_id, arguments["text"], question.id, "")
         elif tool != "get_run":
             to = arguments.get("to") if tool == "ask" else tools.flow_tools(team.charter.flows)[tool]
-            return await team.start(Request(arguments["request"], to, arguments.get("thread")), "")
+            return await team.start(Request(arguments["request"], to, arguments.get("thread"), hops=self._hops), "")
         return run_id
 
     async def _cancel(self, run_id: str) -> None:

@@ -1,0 +1,79 @@
+"""What a team is, apart from its agents, and which requests it takes."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from pydantic_core import to_json
+
+from moot_coordinator.directory import Roster
+from moot_coordinator.flows import Step
+from moot_coordinator.flows.check import reachable
+from moot_coordinator.interface import Request
+from moot_coordinator.spec import Budget, unknown
+from moot_protocol import AgentError, Limits
+from moot_protocol.tasks import Refusal
+from moot_protocol.wire import check_sizes
+
+MAX_HOPS = 8
+
+
+@dataclass(frozen=True)
+class Charter:
+    """`flows` includes `main`. `hops` counts the teams above this process, when an agent's program started it."""
+
+    name: str
+    description: str
+    flows: Mapping[str, Step]
+    workspace: Path
+    budget: Budget | None = None
+    limits: Limits = field(default_factory=Limits)
+    caller_approves: bool = False
+    hops: int = 0
+    _needed: dict[str, tuple[dict[str, Step], dict[str, Any]]] = field(default_factory=dict, init=False, repr=False)
+
+    def flows_for(self, to: str) -> tuple[dict[str, Step], dict[str, Any]]:
+        """The flows that a run needs, and the copy of them that it stores."""
+        if to not in self._needed:
+            flows = reachable(to, self.flows)
+            copy = {name: flow.model_dump(mode="json", exclude_defaults=True) for name, flow in flows.items()}
+            self._needed[to] = flows, copy
+        return self._needed[to]
+
+    def check(self, request: Request, to: str, roster: Roster) -> None:
+        """Raises Refusal for a request that can never be taken."""
+        if to not in self.flows and (to not in roster.members or roster.members[to].policy.internal):
+            message = unknown("agent or flow", to[:80], [*roster.public, *self.flows])
+            raise Refusal(message[0].upper() + message[1:])
+        if not (request.text.strip() or request.data is not None or request.files):
+            raise Refusal("The request is empty. Say what the team should do.")
+        if max(request.hops, self.hops) >= MAX_HOPS:
+            raise Refusal(f"The request has made {MAX_HOPS} hops between teams, the most allowed. Is there a circle?")
+        try:
+            check_sizes(request.data, request.files, self.limits)
+            size = len(to_json([request.text, request.data, request.files, request.thread]))
+        except AgentError as error:
+            raise Refusal(str(error)) from error
+        except ValueError as error:
+            raise Refusal("The request must be valid Unicode text, and its data plain JSON.") from error
+        if size > (most := self.limits.request_bytes):
+            raise Refusal(f"The request is over {most:,} bytes. Send less, or raise limits.request_bytes.")
+
+
+class Pace:
+    """A token bucket that holds a minute's runs."""
+
+    def __init__(self, per_minute: int) -> None:
+        self._rate = per_minute
+        self._left = float(per_minute)
+        self._at = time.monotonic()
+
+    def take(self) -> None:
+        now = time.monotonic()
+        self._left, self._at = min(self._rate, self._left + (now - self._at) * self._rate / 60), now
+        if self._left < 1:
+            message = f"Over {self._rate:,} runs a minute. Try again shortly, or raise limits.runs_per_minute."
+            raise Refusal(message, "busy")
+        self._left -= 1
