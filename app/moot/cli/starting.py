@@ -1,0 +1,53 @@
+"""The commands for a first team: write its files, and put it in an IDE."""
+
+import shlex
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from moot.cli.app import BAD_USAGE, OK, Options, app, command
+from moot.config.errors import TeamError
+from moot.templates import TEMPLATES, write_template
+
+
+@app.command()
+def init(
+    template: Annotated[str, typer.Argument(metavar="[TEMPLATE]", help=f"One of {', '.join(TEMPLATES)}.")] = "starter",
+) -> None:
+    """Write a team into this folder. Nothing is overwritten."""
+    try:
+        written = write_template(template, Path.cwd())
+    except TeamError as error:
+        print(error, file=sys.stderr)
+        raise typer.Exit(BAD_USAGE) from error
+    print(f"Wrote {', '.join(written)}. Next:\n")
+    for line in TEMPLATES[template].commands:
+        print(f"  {line.format(python=shlex.quote(sys.executable))}")
+    print("  moot connect claude-code  # or claude-desktop, cursor, vscode, codex")
+
+
+@command(serves=True)
+async def connect(
+    options: Options,
+    client: Annotated[
+        str, typer.Argument(metavar="CLIENT", help="One of claude-code, claude-desktop, cursor, vscode, codex.")
+    ],
+    only_print: Annotated[bool, typer.Option("--print", help="Print the entry, and write nothing.")] = False,
+) -> int:
+    """Add the team to an MCP client's configuration, keeping all else in the file."""
+    from moot.clients import client_named, entry_for
+
+    chosen = client_named(client)
+    _, site = options.load()  # A client would show a wrong team file only as a server that failed to start.
+    entry, path = entry_for(site), chosen.file(site.workspace)
+    if only_print:
+        print(f"For {path}:", file=sys.stderr)
+        print(chosen.edited("", entry), end="")
+        return OK
+    print(f"Wrote the server moot to {path}." if chosen.save(path, entry) else f"{path} is up to date.")
+    print(f"  Team       {site.file.absolute() if site.file else 'the built-in agents'}")
+    print(f"  Workspace  {site.workspace}")
+    print(chosen.next_step)
+    return OK

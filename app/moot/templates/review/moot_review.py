@@ -1,0 +1,95 @@
+"""The parts of the review team that need no model."""
+
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from moot import AgentError, Job, Reply
+
+ASSISTANTS = ["claude", "codex", "gemini"]
+# Add your own. Each gets the changed files with those endings, and exits with 0 or 1.
+LINTERS = {
+    "ruff check --no-fix --no-fix-only --no-cache --force-exclude --quiet --output-format concise": (".py", ".pyi"),
+    "shellcheck --format gcc": (".sh", ".bash"),
+}
+LONGEST_DIFF = 300_000
+FINDING = re.compile(r"(?:[-*] +|\d+\. +)?[`*]*(?:\./)?([^:`*]+):(\d+)(?:[-:]\d+)?[`*]*:[`*]* +(.+)")
+
+
+def run(job: Job, *command: str) -> subprocess.CompletedProcess[str]:
+    try:
+        return subprocess.run(command, cwd=job.workspace, capture_output=True, encoding="utf-8", errors="replace")
+    except OSError as error:
+        raise AgentError(f"Cannot run {command[0]}: {error.strerror}. Install it.") from error
+
+
+def diff(job: Job, *options: str) -> str:
+    """From the last commit to the files as they are, so both staged and unstaged changes."""
+    head = run(job, "git", "rev-parse", "--verify", "--quiet", "HEAD")
+    if head.returncode > 1:
+        raise AgentError(f"Git cannot read {job.workspace}. Ask in a repository. It said: {head.stderr.strip()}")
+    base = head.stdout or run(job, "git", "hash-object", "-t", "tree", "/dev/null").stdout  # No commit yet.
+    plain = ["--relative", "--no-color", "--no-ext-diff", "--no-textconv"]
+    done = run(job, "git", "-c", "diff.autoRefreshIndex=false", "diff", *plain, *options, base.strip(), "--")
+    if done.returncode:
+        raise AgentError(f"git diff failed: {done.stderr.strip()}")
+    return done.stdout
+
+
+def changed_files(job: Job) -> list[str]:
+    return [row.split("\t", 2)[2] for row in diff(job, "--numstat", "--no-renames", "-z").split("\0") if row]
+
+
+def changes(job: Job) -> Reply:
+    """Finds what has changed, and who is installed to review it."""
+    files, text = changed_files(job), diff(job)
+    if len(text) > LONGEST_DIFF:
+        raise AgentError(
+            f"The diff has {len(text):,} characters. Review less, or raise LONGEST_DIFF in moot_review.py."
+        )
+    nothing = "There are no staged or unstaged changes to review. A new file counts after `git add`."
+    assistants = [name for name in ASSISTANTS if shutil.which(name)]
+    return Reply("\n".join(files) or nothing, {"files": files, "diff": text, "assistants": assistants})
+
+
+def lint(job: Job) -> str:
+    """Runs the linters that are installed on the files that changed."""
+    present, reports = [name for name in changed_files(job) if (job.workspace / name).is_file()], []
+    for command, endings in LINTERS.items():
+        name, *options = command.split()
+        program = shutil.which(name) or shutil.which(name, path=Path(sys.executable).parent)  # Moot brings ruff.
+        if program and (files := [f"./{file}" for file in present if file.endswith(endings)]):
+            done = run(job, program, *options, *files)
+            failed = f"{name} failed: {done.stderr.strip()}" if done.returncode not in (0, 1) else ""
+            reports.append(f"{done.stdout}{failed}".strip() or f"{name} found nothing.")
+    return "\n".join(reports) or "No linter is installed for these files."
+
+
+def merge(job: Job) -> str:
+    """Lists the findings by place, with the places that most reviewers named first. The rest is kept below."""
+    places: dict[tuple[str, int], list[tuple[str, str]]] = {}
+    remarks = []
+    for each in job.data["replies"]:
+        who, reply, rest = each["label"], each["reply"], []
+        if isinstance(reply, dict):
+            remarks.append(f"## {who}\n\nFailed: {reply['error']['message']}")
+            continue
+        for line in reply.splitlines():
+            if found := FINDING.fullmatch(line.rstrip()):
+                said = found[3].removesuffix("`") if found[3].count("`") % 2 else found[3]
+                places.setdefault((found[1].strip(), int(found[2])), []).append((who, said))
+            else:
+                rest.append(line)
+        if remark := "\n".join(rest).strip():
+            remarks.append(f"## {who}\n\n{remark}")
+    asked = [each["label"] for each in job.data["replies"]]
+    summary = f"Asked: {', '.join(asked)}."
+    if missing := [name for name in ASSISTANTS if name not in asked]:
+        summary += f" Not installed: {', '.join(missing)}."
+    findings = [
+        f"## {path}:{line}\n\n" + "\n".join(f"- {who}: {said}" for who, said in places[path, line])
+        for path, line in sorted(places, key=lambda place: (-len(dict(places[place])), place))
+    ]
+    return "\n\n".join([summary, *findings, *remarks])
