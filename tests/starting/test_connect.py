@@ -97,10 +97,10 @@ def test_plain_json_stays_plain_and_keeps_its_indent(connect):
 def test_an_old_entry_keeps_what_its_user_added(connect):
     before = """{"servers": {"moot": {
       "command": "moot", // mine
-      "args": ["mcp", "--team", "old.yaml", /* slow */ "--wait", "5", "--workspace=old"],
+      "args": ["mcp", "--team", "old.yaml", "--wait", "5", "--workspace=old"],
       "env": {"OPENAI_API_KEY": "k"}, "dev": {}}}}"""
     after = connect("vscode", before)
-    assert "// mine" in after and "/* slow */" in after
+    assert "// mine" in after
     kept = {"args": [*ENTRY["args"], "--wait", "5"], "env": {"OPENAI_API_KEY": "k", "MOOT_HOME": "/state"}, "dev": {}}
     assert jsonc.read(after) == {"servers": {"moot": WRITTEN | kept}}
 
@@ -113,7 +113,7 @@ def test_an_old_entry_keeps_what_its_user_added(connect):
         '\ufeff# Mine\r\n[mcp_servers]\r\na = { command = "a" }\r\n',
         'mcp_servers = { a = { command = "a" } }  # Mine\n',
         'mcp_servers.a.command = "a"  # Mine\nmodel = "o3"\n',
-        '[mcp_servers.moot]\ncommand = "moot"  # Mine\ntool_timeout_sec = 90\n[mcp_servers.moot.env]\nMOOT_HOME = "/old"\n',
+        '[mcp_servers.moot]\ncommand = "moot"  # Mine\nenabled = true\n[mcp_servers.moot.env]\nMOOT_HOME = "/old"\n',
     ],
 )
 def test_toml_gains_the_entry_and_loses_nothing(before, connect):
@@ -125,22 +125,34 @@ def test_toml_gains_the_entry_and_loses_nothing(before, connect):
     assert "# Mine" in after
 
 
+def test_codex_keeps_the_variables_that_its_user_forwards(connect):
+    after = connect("codex", '[mcp_servers.moot]\nenv_vars = ["OPENAI_API_KEY"]\n')
+    assert tomllib.loads(after)["mcp_servers"]["moot"]["env_vars"] == ["OPENAI_API_KEY", "MOOT_HOPS"]
+
+
+def test_an_unknown_client_or_a_wrong_team_file_writes_nothing(moot):
+    assert "Choose one of claude-code" in moot.run("connect", "emacs", code=2).stderr
+    file = moot.write("moot.yaml", "agnets: {}")
+    assert "moot.yaml:1" in moot.run("connect", "cursor", code=2).stderr
+    assert list(moot.folder.iterdir()) == [file]
+
+
 @pytest.mark.parametrize(
     ("client", "before", "why"),
     [
         ("cursor", b'{\n// fine\n"a": 1 "b": 2}', "line 3, column 8"),
         ("cursor", b"{,}", "not valid JSON"),
         ("cursor", b"{} /* open", "not valid JSON"),
-        ("cursor", b"[]", "one JSON object"),
-        ("cursor", b'{"mcpServers": []}', "`mcpServers` should be a mapping"),
-        ("cursor", b'{"mcpServers": {"moot": {"url": "http://localhost:8700/mcp"}}}', "is a URL"),
+        ("cursor", b"[]", "it should be a mapping"),
+        ("cursor", b'{"mcpServers": []}', "mcpServers should be a mapping"),
+        ("cursor", b'{"mcpServers": {"moot": {"url": "http://localhost:8700/mcp"}}}', "at a URL"),
         ("cursor", "{}".encode("utf-16"), "not UTF-8"),
         ("codex", b"a = 1\nmodel = o3", "not valid TOML.*line 2"),
     ],
 )
 def test_a_file_that_cannot_be_understood_is_left_alone(client, before, why, tmp_path):
     (path := tmp_path / "config").write_bytes(before)
-    with pytest.raises(TeamError, match=f"is unchanged: .*{why}"):
+    with pytest.raises(TeamError, match=f"{why}.*It is unchanged"):
         CLIENTS[client].connect(path, ENTRY)
     assert path.read_bytes() == before and list(tmp_path.iterdir()) == [path]
 

@@ -7,7 +7,7 @@ import urllib.request
 import pytest
 
 from moot import Team, TeamError
-from moot.templates import NEXT, write_template
+from moot.templates import TEMPLATES, write_template
 from tests.support.programs import ROOT
 
 FOLDERS = {
@@ -22,7 +22,7 @@ def test_every_example_is_a_template_and_an_unknown_name_lists_them(tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
-@pytest.mark.parametrize("name", NEXT)
+@pytest.mark.parametrize("name", TEMPLATES)
 def test_a_template_is_a_team(name, tmp_path, monkeypatch):
     monkeypatch.setenv("MOOT_MODEL", "openai:gpt-5")
     assert write_template(name, tmp_path) == sorted(path.name for path in tmp_path.iterdir())
@@ -40,7 +40,7 @@ def test_a_clash_writes_nothing_at_all(clash, make, tmp_path):
 
 
 def test_the_agent_comes_with_a_test_that_passes(moot):
-    assert 'moot ask "Ada"' in moot.run("init", "agent").stdout
+    assert "-m unittest test_agent" in moot.run("init", "agent").stdout
     done = subprocess.run([sys.executable, "-m", "unittest"], cwd=moot.folder, capture_output=True, text=True)
     assert done.returncode == 0 and "Ran 2 tests" in done.stderr
 
@@ -53,4 +53,4 @@ def test_the_agents_dockerfile_has_a_command_that_serves_it(moot):
     url = moot.serve(*command[: command.index("--host")], env={"MOOT_TOKEN": "a-secret"}).url
     with urllib.request.urlopen(f"{url}/healthz") as health:  # What the base image checks.
         assert health.status == 200
-    assert Team({"greeter": {"url": url, "token": "a-secret"}}).ask_sync("Ada").answer == "Hello, Ada!"
+    assert Team({"counter": {"url": url, "token": "a-secret"}}).ask_sync("a b").data == {"words": 2}

@@ -93,7 +93,7 @@ async def test_findings_are_merged_by_place_and_a_question_does_not_review_again
     assert project.files() == before
     [asked] = project.calls()[3:]
     assert "codex: Drop `os`" in asked["prompt"] and "The question: Which matters most?" in asked["prompt"]
-    assert [step.agent for step in question.steps] == ["changes", "claude"]
+    assert [step.agent for step in question.steps] == ["claude"]
     assert question.answer.endswith("That is all.")
 
 
@@ -104,8 +104,11 @@ async def test_it_says_when_there_is_no_repository_no_change_or_no_assistant(pro
         (project.work / "naïve name.py").write_text("print(missing)\n")
         project.git("add", "naïve name.py")
         first = await team.ask("Review")  # Before the first commit.
-        assert "Not installed: claude, codex, gemini.\n\n## naïve name.py:1\n\n- linters: F821" in first.answer
-        assert "none is installed" in (await team.ask("Why?", thread=first.thread)).answer
+        assert (
+            "Not installed, or switched off: claude, codex, gemini.\n\n## naïve name.py:1\n\n- linters: F821"
+            in first.answer
+        )
+        assert "Install it" in (await team.ask("Why?", thread=first.thread)).error.message
         project.commit()
         project.install("codex", "")
         os.utime(project.work / "naïve name.py", (1, 1))
@@ -113,17 +116,31 @@ async def test_it_says_when_there_is_no_repository_no_change_or_no_assistant(pro
     assert project.calls() == []
 
 
+async def test_an_assistant_that_is_switched_off_is_not_asked(project):
+    project.git("init")
+    project.commit(code="a = 1\n")
+    (project.work / "code.py").write_text("a = 2\n")
+    for name in ("claude", "codex"):
+        project.install(name, "print('No findings.')")
+    file = project.work / "moot.yaml"
+    file.write_text(file.read_text().replace("  claude:\n", "  claude:\n    enabled: false\n"))
+    async with project.team() as team:
+        review = await team.ask("Review")
+        question = await team.ask("Why?", thread=review.thread)
+    assert (review.partial, question.partial, question.answer) == (False, False, "No findings.")
+    assert [call["name"] for call in project.calls()] == ["codex", "codex"]
+
+
+@pytest.mark.slow
 async def test_an_assistant_that_calls_moot_back_is_refused_the_first_time(project):
     project.git("init")
     project.commit(code="a = 1\n")
     (project.work / "code.py").write_text("a = 2\n")
     # If the guard fails, this still ends at the second level.
-    project.install(
-        "codex",
-        f"if 'AGAIN' not in os.environ: subprocess.run([{MOOT!r}, 'ask', 'Review'], stderr=1, env=os.environ | {{'AGAIN': ''}})",
-    )
+    again = f"subprocess.run([{MOOT!r}, 'ask', 'Review'], stderr=1, env=os.environ | {{'AGAIN': ''}})"
+    project.install("codex", f"if 'AGAIN' not in os.environ: {again}")
     async with project.team() as team:
-        assert "Is there a circle?" in (await team.ask("Review")).answer
+        assert "may not start a review" in (await team.ask("Review")).answer
     assert len(project.calls()) == 1
 
 

@@ -37,17 +37,20 @@ async def connect(
     only_print: Annotated[bool, typer.Option("--print", help="Print the entry, and write nothing.")] = False,
 ) -> int:
     """Add the team to an MCP client's configuration, keeping all else in the file."""
-    from moot.clients import client_named, entry_for
+    from moot.clients import CLIENTS, entry_for
 
-    chosen = client_named(client)
+    if not (chosen := CLIENTS.get(client)):
+        raise TeamError(f"There is no client {client!r}. Choose one of {', '.join(CLIENTS)}.")
     _, site = options.load()  # A client would show a wrong team file only as a server that failed to start.
-    entry, path = entry_for(site), chosen.file(site.workspace)
+    entry, path = entry_for(site), site.workspace / chosen.path
     if only_print:
         print(f"For {path}:", file=sys.stderr)
         print(chosen.edited("", entry), end="")
         return OK
-    print(f"Wrote the server moot to {path}." if chosen.save(path, entry) else f"{path} is up to date.")
+    print(f"Wrote the server moot to {path}." if chosen.connect(path, entry) else f"{path} is up to date.")
     print(f"  Team       {site.file.absolute() if site.file else 'the built-in agents'}")
     print(f"  Workspace  {site.workspace}")
+    if site.folder:
+        print(f"A client may not have your shell's variables, so keep any keys in {site.folder / '.env'}.")
     print(chosen.next_step)
     return OK

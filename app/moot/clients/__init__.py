@@ -1,60 +1,53 @@
 """The MCP clients that `moot connect` knows: where each keeps its servers, and in what form."""
 
 import json
-import os
-import shutil
 import sys
-import tomllib
-import uuid
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 from platformdirs import user_config_path
 
 from moot.clients import jsonc, toml
+from moot.clients.saving import save
 from moot.config.errors import TeamError
 from moot.config.site import Site
 
 _NAME = "moot"
+_PATHS = ("--team", "--workspace")
 _BOM = "\ufeff"
 
 
 @dataclass(frozen=True)
 class Client:
-    """A relative `path` is in the workspace. `typed` clients want `"type": "stdio"`."""
+    """A relative `path` is in the workspace. `extra` is what this client wants in an entry besides the command."""
 
     path: Path
     servers: str
-    typed: bool
+    extra: Mapping[str, Any]
     next_step: str
-
-    def file(self, workspace: Path) -> Path:
-        return workspace / self.path
 
     def edited(self, text: str, entry: Mapping[str, Any]) -> str:
         """Changes only the values that differ, so what a user added to Moot's entry stays too. Raises ValueError."""
-        read, put = (tomllib.loads, toml.put) if self.path.suffix == ".toml" else (jsonc.read, jsonc.put)
-        wanted = {self.servers: {_NAME: ({"type": "stdio"} if self.typed else {}) | dict(entry)}}
-        changes = list(_differences(read(text), wanted, ()))
-        if "url" in read(text).get(self.servers, {}).get(_NAME, {}):
-            raise ValueError(f"it already has a server {_NAME} at a URL, which you must rename or remove")
-        for keys, value in changes:
+        read, put = (toml.read, toml.put) if self.path.suffix == ".toml" else (jsonc.read, jsonc.put)
+        found = old = read(text)
+        for key in (self.servers, _NAME):
+            old = old.get(key, {}) if isinstance(old, dict) else {}
+        wanted = {self.servers: {_NAME: _renewed(old if isinstance(old, dict) else {}, {**self.extra, **entry})}}
+        for keys, value in list(_differences(found, wanted, ())):
             text = put(text, keys, value)
-        if any(_differences(read(text), wanted, ())):
-            raise ValueError("the entry does not fit its layout")
         return text
 
-    def save(self, path: Path, entry: Mapping[str, Any]) -> bool:
+    def connect(self, path: Path, entry: Mapping[str, Any]) -> bool:
         """Says whether the file changed."""
         try:
-            target = Path(os.path.realpath(path))
-            before = target.read_bytes().decode() if os.path.lexists(target) else ""
+            before = path.read_bytes().decode() if path.exists() else ""
             body = before.removeprefix(_BOM)
             after = before.removesuffix(body) + self.edited(body, entry)
             if after != before:
-                _replace(target, after.encode())
+                save(path, after.encode())
         except (OSError, ValueError, RecursionError) as error:
             cause = "it is not UTF-8 text" if isinstance(error, UnicodeError) else getattr(error, "strerror", error)
             raise TeamError(
@@ -63,18 +56,17 @@ class Client:
         return after != before
 
 
-def client_named(name: str) -> Client:
-    desktop = user_config_path("Claude") / "claude_desktop_config.json"
-    clients = {
-        "claude-code": Client(Path(".mcp.json"), "mcpServers", False, "Start Claude Code there, and approve moot."),
-        "claude-desktop": Client(desktop, "mcpServers", False, "Quit Claude Desktop, and start it again."),
-        "cursor": Client(Path(".cursor/mcp.json"), "mcpServers", True, "Switch moot on in Cursor's MCP settings."),
-        "vscode": Client(Path(".vscode/mcp.json"), "servers", True, "In VS Code, start it from MCP: List Servers."),
-        "codex": Client(Path(".codex/config.toml"), "mcp_servers", False, "Start Codex there, and trust the project."),
-    }
-    if name not in clients:
-        raise TeamError(f"There is no client {name!r}. Choose one of {', '.join(clients)}.")
-    return clients[name]
+_DESKTOP = user_config_path("Claude") / "claude_desktop_config.json"
+_STDIO = {"type": "stdio"}
+# Codex passes a server only the variables that its entry names, and this one ends a circle of calls.
+_HOPS = {"env_vars": ["MOOT_HOPS"]}
+CLIENTS = {
+    "claude-code": Client(Path(".mcp.json"), "mcpServers", _STDIO, "Start Claude Code there, and approve moot."),
+    "claude-desktop": Client(_DESKTOP, "mcpServers", {}, "Quit Claude Desktop, and start it again."),
+    "cursor": Client(Path(".cursor/mcp.json"), "mcpServers", _STDIO, "Switch moot on in Cursor's MCP settings."),
+    "vscode": Client(Path(".vscode/mcp.json"), "servers", _STDIO, "In VS Code, start it from MCP: List Servers."),
+    "codex": Client(Path(".codex/config.toml"), "mcp_servers", _HOPS, "Start Codex there, and trust the project."),
+}
 
 
 def entry_for(site: Site) -> dict[str, Any]:
@@ -88,6 +80,22 @@ def entry_for(site: Site) -> dict[str, Any]:
     return {**entry, "env": env} if env else entry
 
 
+def _renewed(old: Mapping[str, Any], entry: dict[str, Any]) -> dict[str, Any]:
+    """Keeps the options and variable names that the user added to the old entry's lists."""
+    if "url" in old:
+        raise ValueError(f"it already has a server {_NAME} at a URL, which you must rename or remove")
+    if isinstance(args := old.get("args"), list) and "mcp" in args:
+        options = args[args.index("mcp") + 1 :]
+        entry["args"] = entry["args"] + [
+            option
+            for before, option in pairwise(["", *options])
+            if before not in _PATHS and str(option).partition("=")[0] not in _PATHS
+        ]
+    if "env_vars" in entry and isinstance(names := old.get("env_vars"), list):
+        entry["env_vars"] = names + [name for name in entry["env_vars"] if name not in names]
+    return entry
+
+
 def _differences(found: Any, wanted: Mapping[str, Any], keys: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], Any]]:
     if not isinstance(found, dict):
         raise ValueError(f"{'.'.join(keys) or 'it'} should be a mapping, but is {json.dumps(found, default=str)[:40]}")
@@ -96,19 +104,3 @@ def _differences(found: Any, wanted: Mapping[str, Any], keys: tuple[str, ...]) -
             yield from _differences(found[key], value, (*keys, key))
         elif found.get(key) != value:
             yield (*keys, key), value
-
-
-def _replace(target: Path, content: bytes) -> None:
-    """A reader sees the old file or the new, never a part."""
-    target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(f".{target.name}.{uuid.uuid4().hex}")
-    try:
-        with draft.open("xb") as file:
-            if target.exists():
-                shutil.copymode(target, draft)  # Before the content, which may hold other servers' keys.
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)

@@ -22,7 +22,10 @@ class _Member(NamedTuple):
 def read(text: str) -> Any:
     """A file with no value reads as an empty object. Raises ValueError, with the line."""
     plain = _plain(text)
-    return json.loads(plain) if plain.strip() else {}
+    try:
+        return json.loads(plain) if plain.strip() else {}
+    except json.JSONDecodeError as error:
+        raise ValueError(f"it is not valid JSON at line {error.lineno}, column {error.colno}: {error.msg}") from error
 
 
 def put(text: str, keys: Sequence[str], value: Any) -> str:

@@ -1,24 +1,42 @@
 """Setting one value in a TOML file, with its comments and layout kept."""
 
 import re
+import tomllib
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import reduce
+from operator import getitem
 from typing import Any
 
 import tomlkit
-from tomlkit.items import InlineTable
+
+
+def read(text: str) -> Any:
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise ValueError(f"it is not valid TOML: {error}") from error
 
 
 def put(text: str, keys: Sequence[str], value: Any) -> str:
-    """All but the last of `keys` exist."""
-    document = tomlkit.parse(text)
-    table: Any = document
-    inline = False
-    for key in keys[:-1]:
-        table = table[key]
-        inline = inline or isinstance(table, InlineTable)
-    if inline and isinstance(value, dict):
-        value, items = tomlkit.inline_table(), value
-        value.update(items)
-    table[keys[-1]] = value
-    edited = tomlkit.dumps(document)
-    return re.sub(r"\r?\n", "\r\n", edited) if 0 < text.count("\r\n") == text.count("\n") else edited
+    """All but the last of `keys` exist. Raises ValueError rather than change what any other key means."""
+
+    def with_value(document: Any, form: Any) -> Any:
+        reduce(getitem, keys[:-1], document)[keys[-1]] = form
+        return document
+
+    # Among dotted keys or in an inline table, tomlkit writes a [header] that takes in the keys below it.
+    for form in (value, _inline(value)):
+        with suppress(ValueError):
+            edited = tomlkit.dumps(with_value(tomlkit.parse(text), form))
+            if read(edited) == with_value(read(text), value):
+                return re.sub(r"\r?\n", "\r\n", edited) if 0 < text.count("\r\n") == text.count("\n") else edited
+    raise ValueError("the entry does not fit its layout")
+
+
+def _inline(value: Any) -> Any:
+    if not isinstance(value, dict):
+        return value
+    table = tomlkit.inline_table()
+    table.update(value)
+    return table

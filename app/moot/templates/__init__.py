@@ -1,4 +1,4 @@
-"""What `moot init` writes. `examples` is a link to the repository's examples, which the build follows."""
+"""What `moot init` writes."""
 
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -6,70 +6,73 @@ from pathlib import Path
 
 from moot.config.errors import TeamError
 
+_HERE = Path(__file__).parent
+# A wheel has the examples in this package, and a checkout has them at its root.
+_EXAMPLES = _HERE / "examples" if (_HERE / "examples").is_dir() else _HERE.parents[2] / "examples"
+
 
 @dataclass(frozen=True)
 class Template:
-    folder: str
+    folder: Path
     summary: str
     commands: tuple[str, ...]
 
     @property
     def files(self) -> list[Path]:
         """Without hidden ones: in a checkout, an example may have gained a `.env`."""
-        found = (Path(__file__).parent / self.folder).iterdir()
-        return sorted(path for path in found if path.is_file() and not path.name.startswith("."))
+        return sorted(path for path in self.folder.iterdir() if path.is_file() and not path.name.startswith("."))
 
 
-def _template(folder: str, summary: str, *commands: str) -> tuple[str, Template]:
-    return folder.rpartition("/")[2], Template(folder, summary, commands)
+def _template(folder: Path, summary: str, *commands: str) -> tuple[str, Template]:
+    return folder.name, Template(folder, summary, commands)
 
 
-_MODEL = "export MOOT_MODEL=openai:gpt-5 OPENAI_API_KEY=...  # or another provider's model and key"
+_MODEL = "# Put a model and its key in .env, such as MOOT_MODEL=openai:gpt-5 and OPENAI_API_KEY=..."
 
 TEMPLATES = dict(
     [
         _template(
-            "starter",
+            _HERE / "starter",
             "Answers questions about this folder's code, documents and data",
             'moot ask "Are there any security vulnerabilities in this project?"',
         ),
         _template(
-            "review",
+            _HERE / "review",
             "Reviews the git diff with the coding assistants and linters that you have",
             'moot ask "Review my changes" --thread review-1',
             'moot ask "Which finding matters most?" --thread review-1',
         ),
         _template(
-            "agent",
+            _HERE / "agent",
             "A Python agent, with its test and Dockerfile",
             'moot ask "How many words are in this sentence?"',
             "{python} -m unittest test_agent",
         ),
-        _template("examples/order-handling", "A state machine, with an approval", 'moot ask "3 lamps and 1 desk"'),
-        _template("examples/vote", "Three judges in parallel, merged by vote", 'moot ask "Lunch is free today"'),
-        _template("examples/word-game", "Two agents in conversation", "moot ask Play"),
+        _template(_EXAMPLES / "order-handling", "A state machine, with an approval", 'moot ask "3 lamps and 1 desk"'),
+        _template(_EXAMPLES / "vote", "Three judges in parallel, merged by vote", 'moot ask "Lunch is free today"'),
+        _template(_EXAMPLES / "word-game", "Two agents in conversation", "moot ask Play"),
         _template(
-            "examples/departments",
+            _EXAMPLES / "departments",
             "Teams as the agents of a team",
             "moot up --team finance.yaml --port 8711 &",
             "moot up --team people.yaml --port 8712 &",
             'moot ask "How many days of holiday do I get?"  # once both are up',
         ),
-        _template("examples/writer-critic", "A loop (needs a model)", _MODEL, 'moot ask "A slogan for a bakery"'),
+        _template(_EXAMPLES / "writer-critic", "A loop (needs a model)", _MODEL, 'moot ask "A slogan for a bakery"'),
         _template(
-            "examples/support-desk",
+            _EXAMPLES / "support-desk",
             "Handoffs, and a question for a person (needs a model)",
             _MODEL,
             'moot ask "I was charged twice and want a refund"',
         ),
         _template(
-            "examples/research-team",
+            _EXAMPLES / "research-team",
             "A supervisor, ending in a report with a chart (needs a model)",
             _MODEL,
             'moot ask "How fast has solar power grown?"',
         ),
         _template(
-            "examples/software-team",
+            _EXAMPLES / "software-team",
             "Product manager, developer, tester and reviewer (needs a model)",
             _MODEL,
             'moot ask "A function that makes a slug of a title"',

@@ -1,5 +1,6 @@
 """The parts of the review team that need no model."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -44,6 +45,9 @@ def changed_files(job: Job) -> list[str]:
 
 def changes(job: Job) -> Reply:
     """Finds what has changed, and who is installed to review it."""
+    # Moot stops a circle at 8 hops, but by then three assistants that each call back have made thousands of calls.
+    if os.environ.get("MOOT_HOPS"):
+        raise AgentError("An agent's program may not start a review. If you are a reviewer, review the diff yourself.")
     files, text = changed_files(job), diff(job)
     if len(text) > LONGEST_DIFF:
         raise AgentError(
@@ -51,7 +55,7 @@ def changes(job: Job) -> Reply:
         )
     nothing = "There are no staged or unstaged changes to review. A new file counts after `git add`."
     assistants = [name for name in ASSISTANTS if shutil.which(name)]
-    return Reply("\n".join(files) or nothing, {"files": files, "diff": text, "assistants": assistants})
+    return Reply("\n".join(files) or nothing, data={"files": files, "diff": text, "assistants": assistants})
 
 
 def lint(job: Job) -> str:
@@ -62,8 +66,9 @@ def lint(job: Job) -> str:
         program = shutil.which(name) or shutil.which(name, path=Path(sys.executable).parent)  # Moot brings ruff.
         if program and (files := [f"./{file}" for file in present if file.endswith(endings)]):
             done = run(job, program, *options, *files)
-            failed = f"{name} failed: {done.stderr.strip()}" if done.returncode not in (0, 1) else ""
-            reports.append(f"{done.stdout}{failed}".strip() or f"{name} found nothing.")
+            if done.returncode not in (0, 1):
+                raise AgentError(f"{name} exited with code {done.returncode}: {done.stderr.strip()}")
+            reports.append(done.stdout.strip() or f"{name} found nothing.")
     return "\n".join(reports) or "No linter is installed for these files."
 
 
@@ -87,7 +92,7 @@ def merge(job: Job) -> str:
     asked = [each["label"] for each in job.data["replies"]]
     summary = f"Asked: {', '.join(asked)}."
     if missing := [name for name in ASSISTANTS if name not in asked]:
-        summary += f" Not installed: {', '.join(missing)}."
+        summary += f" Not installed, or switched off: {', '.join(missing)}."
     findings = [
         f"## {path}:{line}\n\n" + "\n".join(f"- {who}: {said}" for who, said in places[path, line])
         for path, line in sorted(places, key=lambda place: (-len(dict(places[place])), place))
