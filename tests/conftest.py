@@ -1,4 +1,5 @@
 import os
+from contextlib import closing
 
 import pytest
 
@@ -32,3 +33,20 @@ def worker():
     agent = Worker()
     with served(agent.work) as agent.url:
         yield agent
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    """One server for all the tests of a process. A test that restarts the server makes its own."""
+    from tests.support.postgres import Server
+
+    with closing(Server("fsync=off")) as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", pytest.param("postgres", marks=pytest.mark.slow)])
+def either_store(request, monkeypatch, home):
+    """Runs the test on SQLite, and again with MOOT_STORE naming an empty PostgreSQL database."""
+    if request.param == "postgres":
+        monkeypatch.setenv("MOOT_STORE", request.getfixturevalue("postgres").database())
+    return request.param

@@ -24,6 +24,18 @@ class StoreError(Exception):
     """The store cannot be opened, read or written. The message says why and what to do."""
 
 
+class Unavailable(StoreError):
+    """The store's server is out of reach for now. Nothing in it is harmed."""
+
+
+def check_format(store: str, version: int, newest: int) -> None:
+    if version > newest:
+        raise StoreError(
+            f"{store} has format {version}, from a newer Moot; this one reads up to format {newest}. "
+            "It was left untouched. Upgrade Moot."
+        )
+
+
 class Database:
     """Statements run on the event loop: in WAL mode a commit is a short write with no fsync, cheaper than a thread.
 
@@ -77,11 +89,7 @@ class Database:
         ).fetchone()
         if tables and found != kind:
             raise StoreError(f"{self.path} is a database, but not this store of Moot's. Name another file.")
-        if version > newest:
-            raise StoreError(
-                f"{self.path} has format {version}, from a newer Moot; this one reads up to format {newest}. "
-                "It was left untouched. Upgrade Moot."
-            )
+        check_format(str(self.path), version, newest)
         return int(version)
 
     def read(self, sql: str, *values: Any) -> list[Any]:

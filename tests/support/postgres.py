@@ -1,0 +1,68 @@
+"""A real PostgreSQL on loopback, which a test may restart."""
+
+import itertools
+import os
+import pwd
+import shutil
+import socket
+import subprocess
+import tempfile
+from pathlib import Path
+
+import psycopg
+
+from tests.support.programs import program
+
+
+class Server:
+    def __init__(self, *settings):
+        self._bin = Path(program("pg_ctl")).resolve().parent
+        self._folder = Path(tempfile.mkdtemp(prefix="moot-postgres-"))
+        self._names = itertools.count()
+        self._user = None
+        if os.geteuid() == 0:  # PostgreSQL will not run as root.
+            self._user = pwd.getpwnam("nobody").pw_uid
+            os.chown(self._folder, self._user, -1)
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            self.port = probe.getsockname()[1]
+        self._run("initdb", "--username=moot", "--auth=trust", "--encoding=UTF8", "--no-locale", "--no-sync")
+        own = [f"port={self.port}", "listen_addresses='127.0.0.1'", "unix_socket_directories=''", "max_connections=200"]
+        with (self._folder / "data/postgresql.conf").open("a") as file:
+            file.write("\n".join([*own, *settings, ""]))
+        self.start()
+
+    def _run(self, name, *arguments):
+        argv = [self._bin / name, "--pgdata", self._folder / "data", *arguments]
+        done = subprocess.run(argv, user=self._user, cwd=self._folder, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr
+
+    def start(self):
+        self._run("pg_ctl", "start", "--wait", "--log", self._folder / "log")
+
+    def crash(self):
+        """With no checkpoint, so that the next start recovers from the write-ahead log."""
+        self._run("pg_ctl", "stop", "--wait", "--mode=immediate")
+
+    @property
+    def pid(self):
+        return int((self._folder / "data/postmaster.pid").read_text().split()[0])
+
+    def database(self):
+        """The URL of a new, empty one."""
+        name = f"team{next(self._names)}"
+        sql(self._url("postgres"), f"CREATE DATABASE {name}")
+        return self._url(name)
+
+    def _url(self, name):
+        return f"postgresql://moot:hunter2@127.0.0.1:{self.port}/{name}"
+
+    def close(self):
+        if (self._folder / "data/postmaster.pid").exists():
+            self.crash()
+        shutil.rmtree(self._folder)
+
+
+def sql(url, statement, *values):
+    with psycopg.connect(url, autocommit=True) as connection:
+        cursor = connection.execute(statement, values or None)
+        return cursor.fetchall() if cursor.description else None
