@@ -6,26 +6,28 @@ from pathlib import Path
 
 from moot.config.agent import Agent, LocalAgent, Surroundings
 from moot.config.agents import CommandAgent, PythonAgent
+from moot.config.errors import TeamError
 from moot.config.models import BuiltinAgent, ModelAgent
-from moot.config.remote import RemoteAgent
+from moot.config.remote import RemoteAgent, as_url
 from moot.config.site import Site
 from moot.config.team import TeamSpec
 from moot.launch.sources import LocalSource, in_a_child, in_this_process
 from moot_coordinator.directory import Member, Policy, RemoteSource
-from moot_protocol.client import Link, Pool
+from moot_protocol.client import Credentials, Link, Pool
 
-OWN_SECRETS = ("MOOT_TOKEN", "MOOT_REGISTER_TOKEN", "MOOT_STORE")
+OWN_SECRETS = ("MOOT_TOKEN", "MOOT_REGISTER_TOKEN", "MOOT_STORE", "MOOT_AGENT_TOKEN", "MOOT_AGENT_URLS")
 # A short header value, such as a version, is no secret, and any variable might happen to equal it.
 _SHORTEST_SECRET = 6
 
 
 def member_of(name: str, agent: Agent, team: TeamSpec, site: Site, pool: Pool, *, rehearse: bool = False) -> Member:
+    served_at = _served_elsewhere(team, site).get(name)
     policy = Policy(
         timeout=agent.timeout,
         limit=agent.limit,
         idempotent=agent.idempotent,
         internal=agent.internal,
-        local=isinstance(agent, LocalAgent),
+        local=isinstance(agent, LocalAgent) and not served_at,
         budget=agent.budget,
         may_call=tuple(used for _, used in agent.agents_used()),
         tools=agent.tool_names(),
@@ -35,6 +37,9 @@ def member_of(name: str, agent: Agent, team: TeamSpec, site: Site, pool: Pool, *
         sources = [RemoteSource(Link(pool, url, credentials), site.cache / "cards") for url in agent.url]
         return Member(name, sources, policy, agent.description, agent.stated_skills)
     assert isinstance(agent, LocalAgent)
+    if served_at:
+        links = (Link(pool, url, Credentials(_agent_token(site))) for url in served_at)
+        return Member(name, [RemoteSource(link, site.cache / "cards") for link in links], policy)
     around = replace(surroundings(name, agent, team, site), rehearse_in=site.workspace if rehearse else None)
     if _holds_functions(agent):
         server = in_this_process(name, agent, around)
@@ -47,8 +52,34 @@ def recipe_of(name: str, agent: Agent, team: TeamSpec, site: Site) -> object:
     """All that a member is made from."""
     if not isinstance(agent, LocalAgent):
         return agent
+    if served_at := _served_elsewhere(team, site).get(name):
+        return agent, served_at, _agent_token(site)
     environment = {name: value for name, value in environment_of(agent, team, site).items() if value}
     return agent, surroundings(name, agent, team, site), environment
+
+
+def _served_elsewhere(team: TeamSpec, site: Site) -> dict[str, list[str]]:
+    """The local agents that a `moot agent` serves already. A name that is given twice has two replicas."""
+    urls: dict[str, list[str]] = {}
+    for entry in (site.setting("AGENT_URLS") or "").split():
+        name, _, url = entry.partition("=")
+        try:
+            urls.setdefault(name, []).append(as_url(url))
+        except ValueError as error:
+            raise TeamError(f"MOOT_AGENT_URLS holds NAME=URL pairs with spaces between, and {error}.") from error
+        if not isinstance(team.agents.get(name) or team.lineup()[0].get(name), LocalAgent):
+            raise TeamError(
+                f"MOOT_AGENT_URLS names {name!r}, which is not a local agent of this team. "
+                "Correct it, or run `moot compose` again."
+            )
+    return urls
+
+
+def _agent_token(site: Site) -> str | None:
+    token = site.setting("AGENT_TOKEN")
+    if token and token in (site.setting("TOKEN"), site.setting("REGISTER_TOKEN")):
+        raise TeamError("Agents hold MOOT_AGENT_TOKEN, so it must differ from the team's own tokens. Make a new one.")
+    return token
 
 
 def _holds_functions(agent: LocalAgent) -> bool:
