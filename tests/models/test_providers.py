@@ -83,3 +83,25 @@ async def test_a_provider_is_waited_for_and_held_to_the_schema(
     assert (run.error, run.answer, run.usage.tokens, len(provider.bodies)) == (None, "Refunded.", 15, 2)
     assert '["billing", "legal"]' in json.dumps(provider.bodies[1][schema_key])
     assert run.usage.cost > 0
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "variables", "events"),
+    [
+        ("openai-responses:gpt-5", ("OPENAI_API_KEY", "OPENAI_BASE_URL"), OPENAI[:-1]),
+        ("anthropic:claude-sonnet-4-5", ("ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL"), ANTHROPIC[:3]),
+        (
+            "google:gemini-2.5-flash",
+            ("GOOGLE_API_KEY", "GOOGLE_GEMINI_BASE_URL"),
+            [{"candidates": [{"content": {"role": "model", "parts": [{"text": "Once upon"}]}}]}],
+        ),
+    ],
+)
+async def test_a_providers_stream_that_just_stops_fails(provider, monkeypatch, name, variables, events):
+    provider.events = events
+    monkeypatch.setenv(variables[0], "a-test-key")
+    monkeypatch.setenv(variables[1], f"http://127.0.0.1:{provider.server_port}")
+    async with Team({"writer": {"instructions": "Write."}}, model=name) as team:
+        run = await team.ask("A story")
+    assert "cut off in mid-stream" in run.error.message

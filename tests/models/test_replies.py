@@ -7,7 +7,7 @@ import pytest
 from moot import File, Job, ModelAgent, Team
 from moot.config.agent import Surroundings
 from moot_protocol import Channel, Limits
-from tests.support.openai_server import TOKENS, TOKENS_IN, TOKENS_OUT, CutOff, Refuse, call
+from tests.support.openai_server import TOKENS, TOKENS_IN, TOKENS_OUT, Refuse, call
 
 WRITER = {"instructions": "Be brief."}
 SCORE = {"type": "object", "properties": {"score": {"type": "integer", "maximum": 10}}, "required": ["score"]}
@@ -38,13 +38,6 @@ async def test_an_agents_own_model_wins_and_a_known_one_has_a_cost(team_of, mode
         run = await team.ask("Hi")
     assert (model.seen[0].body["model"], model.seen[0].headers["authorization"]) == ("gpt-4o-mini", "Bearer own-key")
     assert run.usage.cost == pytest.approx((TOKENS_IN * 0.15 + TOKENS_OUT * 0.60) / 1e6)
-
-
-async def test_a_reply_cut_off_at_the_token_limit_marks_the_run_partial(team_of, model):
-    model.script(CutOff("Once upon a"))
-    async with team_of(writer=WRITER) as team:
-        run = await team.ask("A story")
-    assert (run.answer, run.partial) == ("Once upon a", True)
 
 
 async def test_history_is_kept_for_each_thread_and_bounded(team_of, model):
@@ -115,11 +108,12 @@ async def test_output_may_be_a_list_and_may_follow_tools(team_of, model):
 
 
 async def test_a_server_that_cannot_enforce_a_schema_is_asked_in_words(team_of, model):
-    model.script(Refuse(400, "This response_format type is unavailable"), {"score": 3})
+    model.refuses = {"response_format"}
+    model.script({"score": 3})
     async with team_of(judge={"output": SCORE}) as team:
         assert (await team.ask("Rate it")).data == {"score": 3}
-    assert "response_format" not in model.seen[1].body
-    assert json.loads(model.seen[1].instructions.rpartition("\n")[2]) == SCORE
+    assert model.seen[-1].body["stream"]
+    assert json.loads(model.seen[-1].instructions.rpartition("\n")[2]) == SCORE
 
 
 async def test_a_rate_limit_is_waited_out_unless_it_outlasts_the_timeout(team_of, model):
@@ -134,7 +128,7 @@ async def test_a_rate_limit_is_waited_out_unless_it_outlasts_the_timeout(team_of
     ("refusals", "code", "words"),
     [
         ([Refuse(401, "Incorrect key: sk-se***345")], "unauthorized", "refused its key. Check the model's `key`."),
-        ([Refuse(400, "Bad: sk-secret-12345")], "agent_failed", "HTTP 400: Bad: ***."),
+        ([Refuse(400, "Bad: sk-secret-12345")] * 2, "agent_failed", "HTTP 400: Bad: ***."),
         ([Refuse(404, "No such model")], "agent_failed", "No such model. Check the model's name"),
         ([Refuse(429, "No credit", code="insufficient_quota")], "agent_failed", "Check the account's credit"),
         ([Refuse(500, "Oops", {"Retry-After": "0"})] * 3, "agent_failed", "HTTP 500: Oops."),

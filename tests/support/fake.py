@@ -38,7 +38,11 @@ _METHODS = {
     "0.3": ("message/send", "message/stream", "tasks/get", "tasks/resubscribe", "tasks/cancel"),
 }
 _OPERATIONS = ("send", "stream", "get", "subscribe", "cancel")
-_REASONS = {-32001: (404, "TASK_NOT_FOUND"), -32004: (400, "UNSUPPORTED_OPERATION")}
+_REASONS = {
+    -32001: (404, "TASK_NOT_FOUND"),
+    -32004: (400, "UNSUPPORTED_OPERATION"),
+    -32005: (400, "CONTENT_TYPE_NOT_SUPPORTED"),
+}
 
 
 def _parts(parts):
@@ -109,6 +113,7 @@ class Fake:
 
     `card` is merged into the card, where None removes a field. `intercept(request)` sees every request first and may
     return an `Http`. With `listening=False` the port is held but closed until `start()`. `tls` is a server's context.
+    With `text_only` it refuses a message that has any other part.
     """
 
     def __init__(
@@ -124,10 +129,11 @@ class Fake:
         intercept=None,
         listening=True,
         tls=None,
+        text_only=False,
     ):
         self.script = script[0] if len(script) == 1 and callable(script[0]) else script or ("pong",)
         self.version, self.binding, self.streaming, self.path = version, binding, streaming, path
-        self.card_path, self.intercept, self.tls = card_path, intercept, tls
+        self.card_path, self.intercept, self.tls, self.text_only = card_path, intercept, tls, text_only
         self.requests, self.tasks = [], {}
         self.closed = threading.Event()
         self._task_ids, self._context_ids = count(1), count(1)
@@ -334,6 +340,8 @@ class _Handler(BaseHTTPRequestHandler):
             return self.refuse(-32601) if request.params else self.respond(Http(404))
         if request.operation in ("stream", "subscribe") and not fake.streaming:
             return self.refuse(-32004)
+        if fake.text_only and any("text" not in part for part in request.parts):
+            return self.refuse(-32005)
         task = fake._begin(request) if request.message else fake.tasks.get(request.task_id)
         if task is None:
             return self.refuse(-32001)

@@ -7,6 +7,7 @@ import sys
 import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -41,9 +42,11 @@ class Refuse:
 
 @dataclass
 class CutOff:
-    """Text that ends at the token limit."""
+    """Text that ends for that reason. With none, the stream just stops, after a `[DONE]` if it is `done`."""
 
     text: str
+    reason: str | None = "length"
+    done: bool = False
 
 
 @dataclass
@@ -78,10 +81,14 @@ class Seen:
 
 
 class ScriptedModel:
-    """Use it in `with`. A reply is text, a dict or list (sent as JSON text), `call(...)`, `Refuse` or `CutOff`."""
+    """Use it in `with`. A reply is text, a dict or list (sent as JSON text), `call(...)`, `Refuse` or `CutOff`.
+
+    Without `streams` it ignores `stream`. A request with a key in `refuses` gets a 400, and takes no reply.
+    """
 
     def __init__(self):
         self.seen = []
+        self.streams, self.refuses = True, ()
         self._replies = []
         self._extra = []
         self._lock = threading.Lock()
@@ -113,6 +120,8 @@ class ScriptedModel:
     def take(self, seen):
         with self._lock:
             self.seen.append(seen)
+            if seen.body.keys() & self.refuses:
+                return Refuse(400, "Extra inputs are not permitted")
             for index, (to, _) in enumerate(self._replies):
                 if to in seen.instructions:
                     return self._replies.pop(index)[1]
@@ -130,28 +139,38 @@ class ScriptedModel:
             return [{"tool_calls": [each]} for each in calls], "tool_calls"
         text = reply.text if isinstance(reply, CutOff) else reply if isinstance(reply, str) else json.dumps(reply)
         words = re.findall(r"\s*\S+|\s+", text)
-        return [{"content": word} for word in words], "length" if isinstance(reply, CutOff) else "stop"
+        return [{"content": word} for word in words], reply.reason if isinstance(reply, CutOff) else "stop"
 
 
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        if self.path != "/v1/chat/completions":
+        if urlsplit(self.path).path != "/v1/chat/completions":
             return self._refuse(Refuse(404, "Not found"))
         reply = self.server.model.take(Seen(body, {name.lower(): value for name, value in self.headers.items()}))
         if isinstance(reply, Refuse):
             return self._refuse(reply)
         deltas, reason = self.server.model.deltas(reply)
+        common = {"id": "chatcmpl-1", "object": "chat.completion.chunk", "created": 1750000000, "model": body["model"]}
+        usage = {"prompt_tokens": TOKENS_IN, "completion_tokens": TOKENS_OUT, "total_tokens": TOKENS}
+        if not (body.get("stream") and self.server.model.streams):
+            calls = [each for delta in deltas for each in delta.get("tool_calls", ())]
+            message = {
+                "role": "assistant",
+                "content": "".join(delta.get("content", "") for delta in deltas) or None,
+                "tool_calls": [{key: each[key] for key in ("id", "type", "function")} for each in calls] or None,
+            }
+            choices = [{"index": 0, "message": message, "finish_reason": reason}]
+            whole = common | {"object": "chat.completion", "choices": choices, "usage": usage}
+            return self._send(200, "application/json", json.dumps(whole, indent=1), {})
         chunks = [
             *({"choices": [{"index": 0, "delta": delta}]} for delta in [{"role": "assistant"}, *deltas]),
             {"choices": [{"index": 0, "delta": {}, "finish_reason": reason}]},
-            {
-                "choices": [],
-                "usage": {"prompt_tokens": TOKENS_IN, "completion_tokens": TOKENS_OUT, "total_tokens": TOKENS},
-            },
+            {"choices": [], "usage": usage},
         ]
-        common = {"id": "chatcmpl-1", "object": "chat.completion.chunk", "created": 1750000000, "model": body["model"]}
         events = [*(json.dumps(common | chunk) for chunk in chunks), "[DONE]"]
+        if not (reason or reply.done):
+            del events[-3:]
         return self._send(200, "text/event-stream", "".join(f"data: {event}\n\n" for event in events), {})
 
     def _refuse(self, refusal):

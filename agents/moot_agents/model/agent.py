@@ -13,6 +13,7 @@ from pydantic_ai import (
     AgentRunResult,
     AgentStreamEvent,
     DeferredToolRequests,
+    ModelResponse,
     ModelRetry,
     ModelSettings,
     PartDeltaEvent,
@@ -29,6 +30,7 @@ from pydantic_ai.models import Model, ModelRequestContext
 from pydantic_ai.models.instrumented import InstrumentationSettings
 
 from moot_agents.model import providers
+from moot_agents.model.compatible import CUT
 from moot_agents.model.pauses import Pause
 from moot_agents.model.prompts import is_handoff, prompt_of, recalled
 from moot_agents.model.spec import Mind, Offer
@@ -38,6 +40,11 @@ from moot_protocol import AgentError, File, Handler, Job, Question, Reply, Usage
 
 MAX_TURNS = 50
 _CORRECTIONS = 2
+_ENDED_SHORT = {
+    "length": "The reply was cut off at the model's token limit.",
+    "content_filter": "The reply was cut off by the provider's content filter.",
+    "error": "The reply was cut off by an error of the provider's.",
+}
 
 pydantic_ai.BANNER_ENABLED = False  # It also starts a daily check, online, for a newer version.
 
@@ -73,6 +80,17 @@ class _Budget(AbstractCapability[Any]):
             message = f"It stopped before it had an answer, because {self.allowance.key} is spent. Raise it."
             raise AgentError(message, code="over_budget")
         return request_context
+
+
+class _Finished(AbstractCapability[Any]):
+    """A provider says why each reply ended, unless the stream stopped before that."""
+
+    async def after_model_request(
+        self, ctx: RunContext[Any], *, request_context: ModelRequestContext, response: ModelResponse
+    ) -> ModelResponse:
+        if not (response.finish_reason or (response.provider_details or {}).get("finish_reason")):
+            raise errors.ModelConnectionError(request_context.model.model_name, CUT, phase="read")
+        return response
 
 
 @asynccontextmanager
@@ -112,7 +130,8 @@ class _Reasoner:
         hints = _read_hints(job)
         instructions, offers, shape = self._role(job, hints)
         files: dict[str, File] = {file.name: file for file in pause.files} if pause else {}
-        capabilities = [*providers.retry_policies(self.mind.patience), shape, hints.budget and _Budget(hints.budget)]
+        budget = hints.budget and _Budget(hints.budget)
+        capabilities = [*providers.retry_policies(self.mind.patience), _Finished(), shape, budget]
         async with AsyncExitStack() as work:
             agent = Agent(
                 self.model,
@@ -197,6 +216,10 @@ def _checker(shape: Shape) -> Any:
         try:
             shape.read(text)
         except ModelRetry as misfit:
+            last = ctx.messages[-1]
+            if isinstance(last, ModelResponse) and (why := _ENDED_SHORT.get(last.finish_reason or "")):
+                advice = " Raise `max_tokens`, or ask for less." if last.finish_reason == "length" else ""
+                raise AgentError(f"It gave no whole `output`. {why}{advice}", code="bad_reply") from misfit
             if ctx.last_attempt:
                 raise AgentError(f"The model kept missing its `output`. {misfit}", code="bad_reply") from misfit
             raise
@@ -209,8 +232,8 @@ def _reply(result: AgentRunResult[Any], shape: Shape | None) -> Reply:
     with suppress(ModelRetry):
         if shape:
             return Reply.of_data(shape.read(result.output))
-    cut_off = result.response.finish_reason == "length"
-    return Reply(result.output, gaps=("The reply was cut off at the model's token limit.",) if cut_off else ())
+    gap = _ENDED_SHORT.get(result.response.finish_reason or "")
+    return Reply(result.output, gaps=(gap,) if gap else ())
 
 
 def _usage(spent: RunUsage) -> Usage:

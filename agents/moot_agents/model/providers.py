@@ -2,18 +2,23 @@
 
 import os
 import re
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from importlib import import_module
 from typing import Any
 
 from pydantic_ai import exceptions as errors
 from pydantic_ai.capabilities import RetryOnModelErrors
 from pydantic_ai.models import Model, infer_model
+from pydantic_ai.providers import infer_provider_class
 
+from moot_agents.model.compatible import CUT, Client
 from moot_agents.model.spec import Server
 from moot_protocol import AgentError, Usage
 
 # pydantic-ai reaches these through SDKs of their own, but they also speak OpenAI's protocol.
 _COMPATIBLE = {"groq": "https://api.groq.com/openai/v1", "xai": "https://api.x.ai/v1"}
+_CHAT = ("openai-chat", "azure", "openrouter", "deepseek", "together", "fireworks", "ollama", "vllm", "litellm")
 _COMMON = "openai, anthropic, google, azure, openrouter, deepseek, groq, xai, together, fireworks or ollama"
 _VARIABLE = re.compile(r"\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b")
 _SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSWORD")
@@ -21,22 +26,31 @@ _SHORTEST_SECRET = 8
 _SHOWN_CHARACTERS = 500
 
 
-def connect(choice: str | Server) -> Model:
+@asynccontextmanager
+async def connect(choice: str | Server) -> AsyncIterator[Model]:
     """Sends nothing yet. Raises AgentError if a setting or a package is missing."""
+    async with Client() as client, _model(choice, client) as model:
+        yield model
+
+
+def _model(choice: str | Server, client: Client) -> Model:
     if isinstance(choice, Server):
-        return _on_server(choice, "openai")
+        return _on_server(choice, "openai", client)
     provider, _, name = choice.partition(":")
     if provider in _COMPATIBLE:
         variable = f"{provider.upper()}_API_KEY"
         if not (key := os.environ.get(variable, "").strip()):
             raise _unset(choice, variable)
-        return _on_server(Server(_COMPATIBLE[provider], name, key), provider)
+        return _on_server(Server(_COMPATIBLE[provider], name, key), provider, client)
     if provider == "openai" and os.environ.get("OPENAI_BASE_URL"):
         provider = "openai-chat"  # `openai` means the Responses API, which few other servers have.
     elif provider == "openai" and not os.environ.get("OPENAI_API_KEY"):
         raise _unset(choice, "OPENAI_API_KEY")  # pydantic-ai takes an empty one for a key.
     try:
-        return infer_model(f"{provider}:{name}")
+        if provider not in _CHAT:
+            return infer_model(f"{provider}:{name}")
+        maker: Any = infer_provider_class(provider)
+        return infer_model(f"{provider}:{name}", lambda _: maker(http_client=client))
     except ImportError as error:
         raise AgentError(f"The model {choice} needs another package. {error}") from error
     except errors.UserError as error:
@@ -47,9 +61,9 @@ def connect(choice: str | Server) -> Model:
         raise AgentError(f"The model {choice} cannot be used. {error}") from error
 
 
-def _on_server(server: Server, vendor: str) -> Model:
+def _on_server(server: Server, vendor: str, client: Client) -> Model:
     """With no key it sends a placeholder, or the SDK would hand OPENAI_API_KEY to whichever server this is."""
-    reach = {"base_url": server.url, "api_key": server.key or "none"}
+    reach = {"base_url": server.url, "api_key": server.key or "none", "http_client": client}
     provider = (
         import_module("pydantic_ai.providers.openai").OpenAIProvider(**reach)
         if vendor == "openai"
@@ -92,6 +106,8 @@ def _key_setting(choice: str | Server) -> str:
 
 
 def _reason(error: errors.ModelAPIError) -> str:
+    if isinstance(error, errors.ModelConnectionError) and error.phase == "read" and not error.body:
+        return error.message if isinstance(error, errors.ModelTimeoutError) else CUT
     body = error.body
     while isinstance(body, dict) and (inner := body.get("error") or body.get("message")):
         body = inner
@@ -99,10 +115,12 @@ def _reason(error: errors.ModelAPIError) -> str:
 
 
 def _advice(error: errors.ModelAPIError, status: int | None) -> str:
+    if isinstance(error, errors.ModelConnectionError) and error.phase == "read":
+        return "Try again, and check its server's log and any gateway in front of it."
     if isinstance(error, errors.ModelConnectionError):
         return "Check that its server is running and can be reached."
     if isinstance(error, errors.ModelEmptyResponseError):
-        return "Check that the address is the server's API, and that it can stream."
+        return "Check that the address is the server's API."
     if isinstance(error, errors.ModelQuotaExceededError):
         return "Check the account's credit and quota."
     if isinstance(error, errors.ModelRateLimitError):

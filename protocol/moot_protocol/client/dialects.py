@@ -1,13 +1,15 @@
 """The request for each operation, in each version and binding of A2A."""
 
-from dataclasses import dataclass
+import json
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 from urllib.parse import quote
 
 from yarl import URL
 
 from moot_protocol.client import adk
-from moot_protocol.messages import Message
+from moot_protocol.messages import Message, Reply
 from moot_protocol.wire import Json, Spelling, write_parts
 
 Binding = Literal["JSONRPC", "HTTP+JSON", "GRPC"]
@@ -88,6 +90,20 @@ class Interface:
         if verb == "GET":
             return Request(verb, url.extend_query(params), headers, None)
         return Request(verb, url, headers, params)
+
+
+def without_data(message: Message) -> Message:
+    """The message for an agent that takes no data part. What only the data says is added to the text."""
+    data = message.data
+    if isinstance(data, dict) and data.get("role") == "handoff":
+        data = data.get("data")
+    elif "role" in message.hints:  # A prompt to decide or merge says in words all that its data does.
+        data = None
+    with suppress(ValueError, RecursionError):
+        data = None if json.loads(message.text) == data else data
+    if data is None or (written := Reply.of_data(data).text) in message.text:
+        return replace(message, data=None)
+    return replace(message, text=f"{message.text}\n\n{written}" if message.text else written, data=None)
 
 
 def _segment(text: str) -> str:

@@ -8,13 +8,15 @@ from typing import Any, Literal
 from moot_protocol.messages import Failure
 
 # What the client can work around: nobody listens there, the endpoint speaks another version or binding, it lacks
-# the operation, it does not know the task, the task is already over, or the connection broke.
-Cause = Literal["no_listener", "dialect", "unsupported", "no_task", "task_over", "broken"]
+# the operation, it does not know the task, the task is already over, or the connection broke. Or it refuses
+# the kind of a part, or says HTTP 415, which may mean that or another binding.
+Cause = Literal["no_listener", "dialect", "unsupported", "no_task", "task_over", "broken", "parts", "media_type"]
 
 _RPC_CAUSES: dict[int, Cause] = {
     -32001: "no_task",
     -32002: "task_over",
     -32004: "unsupported",
+    -32005: "parts",
     -32009: "dialect",
     -32600: "dialect",
     -32601: "dialect",
@@ -23,8 +25,10 @@ _REST_CAUSES: dict[str, Cause] = {
     "TASK_NOT_FOUND": "no_task",
     "TASK_NOT_CANCELABLE": "task_over",
     "UNSUPPORTED_OPERATION": "unsupported",
+    "CONTENT_TYPE_NOT_SUPPORTED": "parts",
     "VERSION_NOT_SUPPORTED": "dialect",
 }
+_STATUS_CAUSES: dict[int, Cause] = {404: "dialect", 405: "dialect", 406: "dialect", 415: "media_type", 501: "dialect"}
 
 
 class CallError(Exception):
@@ -86,7 +90,7 @@ def from_status(status: int, headers: Mapping[str, str], body: Any) -> CallError
         return stated
     said = f" {stated}" if stated else ""
     failure = Failure("agent_failed", f"It answered HTTP {status}.{said}", retry_after=_retry_after(headers))
-    return CallError(failure, "dialect" if status in (404, 405, 406, 415, 501) else None, unwell=status >= 500)
+    return CallError(failure, _STATUS_CAUSES.get(status), unwell=status >= 500)
 
 
 def _retry_after(headers: Mapping[str, str]) -> float | None:

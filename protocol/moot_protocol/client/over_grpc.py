@@ -25,6 +25,7 @@ _SERVICES = {
     "0.3": a2a_v0_3_pb2.DESCRIPTOR.services_by_name["A2AService"],
 }
 _CAUSES: dict[str, Cause] = {"UNIMPLEMENTED": "dialect", "NOT_FOUND": "no_task", "FAILED_PRECONDITION": "unsupported"}
+_DETAILS = "grpc-status-details-bin"
 _LARGEST_MESSAGE = 2**31 - 1
 
 
@@ -116,4 +117,6 @@ def _translated(link: Link, url: URL, error: Any, allowance: bodies.Allowance) -
     if code == "RESOURCE_EXHAUSTED" and "larger than max" in details:
         return allowance.refusal()
     failure = Failure("agent_failed", f"It answered gRPC {code}: {details}")
+    if any(b"CONTENT_TYPE_NOT_SUPPORTED" in value for key, value in error.trailing_metadata() or () if key == _DETAILS):
+        return CallError(failure, "parts")
     return CallError(failure, _CAUSES.get(code), unwell=code in ("INTERNAL", "UNKNOWN", "RESOURCE_EXHAUSTED"))

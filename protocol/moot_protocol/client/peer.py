@@ -9,7 +9,7 @@ from typing import Any, Literal, Protocol
 
 from moot_protocol import tracing
 from moot_protocol.client.access import origin_of
-from moot_protocol.client.dialects import Interface, Request
+from moot_protocol.client.dialects import Interface, Request, without_data
 from moot_protocol.client.discovery import Discovery, fetch_card
 from moot_protocol.client.errors import CallError, bad_reply
 from moot_protocol.client.http import Link
@@ -64,11 +64,12 @@ class Peer:
         self._link = link
         self._streaming = found.streaming
         self._working: Interface | None = None
+        self._takes_data = True
 
     async def send(self, message: Message, listener: Listener) -> Result:
         """Sends the message once, and waits until its task ends or asks something."""
         with self._translated():
-            tracker = await self._deliver(message, listener)
+            tracker = await self._deliver(message if self._takes_data else without_data(message), listener)
             if not tracker.settled:
                 if tracker.task_id is None:
                     raise _ended_early()
@@ -124,6 +125,8 @@ class Peer:
             try:
                 await self._read(interface, interface.send(message, streaming=streaming), tracker, listener, message)
             except CallError as error:
+                if not tracker.kind and error.cause == "parts" and message.data is not None:
+                    return await self._deliver_in_words(message, listener)
                 if tracker.kind or not self._leads_elsewhere(interface, error, "unsupported"):
                     raise
                 refusals.append(error)
@@ -134,12 +137,19 @@ class Peer:
                 if tracker.kind:
                     self._working, self._streaming = interface, streaming
             return tracker
+        if message.data is not None and any(error.cause == "media_type" for error in refusals):
+            return await self._deliver_in_words(message, listener)
         raise _most_telling(refusals)
+
+    async def _deliver_in_words(self, message: Message, listener: Listener) -> Tracker:
+        tracker = await self._deliver(without_data(message), listener)
+        self._takes_data = False  # Only now, since it may have been a file that it refused.
+        return tracker
 
     def _leads_elsewhere(self, interface: Interface, error: CallError, *causes: str) -> bool:
         """An address in the card that may not have the credentials gives way to the one that the user set."""
         withheld = error.failure.code == "unauthorized" and not self._link.access.allows(interface.url)
-        return withheld or error.cause in ("no_listener", "dialect", *causes)
+        return withheld or error.cause in ("no_listener", "dialect", "media_type", *causes)
 
     async def _read(
         self, interface: Interface, request: Request, tracker: Tracker, listener: Listener, sent: Message | None
@@ -179,7 +189,7 @@ class Peer:
             try:
                 fetched = await self._ask("get", task_id, seen, brief=True)
             except CallError as error:
-                if error.cause in ("no_task", "dialect", "unsupported"):
+                if error.cause in ("no_task", "dialect", "media_type", "unsupported"):
                     return await self._only_subscribe(task_id, listener, seen, error)
                 if error.failure.code != "agent_failed" or error.unwell or (refused := refused + 1) == _FETCH_TRIES:
                     raise
