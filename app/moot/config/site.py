@@ -68,11 +68,19 @@ class Site:
         return self.home / "teams" / hashlib.sha256(os.fsencode(owner)).hexdigest()[:16]
 
     @property
-    def store(self) -> Path:
+    def store(self) -> Path | str:
+        """A SQLite file, or the URL of a PostgreSQL database. A URL may hold a password, so it is never shown."""
         named = self.setting("STORE")
-        if named and "://" in named:
-            raise TeamError("MOOT_STORE must be the path of a SQLite file, not a URL.")
-        return Path(named).expanduser().resolve() if named else self.state / "runs.db"
+        if not named:
+            return self.state / "runs.db"
+        if named.startswith(("postgresql://", "postgres://")):
+            return named
+        if "://" in named:
+            raise TeamError(
+                "MOOT_STORE is a URL of a kind that Moot cannot use. "
+                "Give the path of a SQLite file, or postgresql://USER:PASSWORD@HOST/DATABASE."
+            )
+        return Path(named).expanduser().resolve()
 
     def agent_store(self, name: str) -> Path:
         return self.state / "agents" / f"{name}.db"
