@@ -56,6 +56,11 @@ def test_the_entry_starts_a_working_server_from_any_folder(client, moot, home):
         server.close()
 
 
+def test_the_shell_completes_every_client(moot):
+    asking = {"_MOOT_COMPLETE": "complete_bash", "COMP_WORDS": "moot connect ", "COMP_CWORD": "2"}
+    assert moot.run(env=asking).stdout.split() == list(CLIENTS) == list(PLACES)
+
+
 def test_print_writes_nothing(moot):
     printed = json.loads(moot.run("connect", "vscode", "--print", env={"MOOT_HOME": ""}).stdout)
     arguments = ["mcp", "--workspace", str(moot.folder)]

@@ -33,7 +33,7 @@ async def check(options: Options) -> int:
 @command()
 async def graph(
     options: Options,
-    flow: Annotated[str | None, typer.Argument(metavar="[FLOW]", help="Only this flow, and those it calls.")] = None,
+    flow: Annotated[str | None, typer.Argument(metavar="FLOW", help="Only this flow, and those it calls.")] = None,
 ) -> int:
     """Print the team's flows as a Mermaid flowchart."""
     from moot.cli.printing import print_json

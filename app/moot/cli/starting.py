@@ -2,8 +2,9 @@
 
 import shlex
 import sys
+from collections.abc import Collection
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -11,11 +12,16 @@ from moot.cli.app import BAD_USAGE, OK, Options, app, command
 from moot.config.errors import TeamError
 from moot.templates import TEMPLATES, write_template
 
+# Named here too, so that `moot --help` need not import what edits their files.
+_CLIENTS = ("claude-code", "claude-desktop", "cursor", "vscode", "codex")
+
+
+def _one_of(metavar: str, names: Collection[str]) -> Any:
+    return typer.Argument(metavar=metavar, help=f"One of {', '.join(names)}.", autocompletion=lambda: list(names))
+
 
 @app.command()
-def init(
-    template: Annotated[str, typer.Argument(metavar="[TEMPLATE]", help=f"One of {', '.join(TEMPLATES)}.")] = "starter",
-) -> None:
+def init(template: Annotated[str, _one_of("TEMPLATE", TEMPLATES)] = "starter") -> None:
     """Write a team into this folder. Nothing is overwritten."""
     try:
         written = write_template(template, Path.cwd())
@@ -31,12 +37,10 @@ def init(
 @command(serves=True)
 async def connect(
     options: Options,
-    client: Annotated[
-        str, typer.Argument(metavar="CLIENT", help="One of claude-code, claude-desktop, cursor, vscode, codex.")
-    ],
+    client: Annotated[str, _one_of("CLIENT", _CLIENTS)],
     only_print: Annotated[bool, typer.Option("--print", help="Print the entry, and write nothing.")] = False,
 ) -> int:
-    """Add the team to an MCP client's configuration, keeping all else in the file."""
+    """Add the team to an IDE or assistant. All else in its configuration file is kept."""
     from moot.clients import CLIENTS, entry_for
 
     if not (chosen := CLIENTS.get(client)):
