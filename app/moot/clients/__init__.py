@@ -17,6 +17,10 @@ from moot.config.site import Site
 
 _NAME = "moot"
 _PATHS = ("--team", "--workspace")
+_CAUSES: dict[type, str] = {
+    UnicodeDecodeError: "it is not UTF-8 text",
+    UnicodeEncodeError: "a path in the entry is not text in this locale",
+}
 _BOM = "\ufeff"
 
 
@@ -49,7 +53,7 @@ class Client:
             if after != before:
                 save(path, after.encode())
         except (OSError, ValueError, RecursionError) as error:
-            cause = "it is not UTF-8 text" if isinstance(error, UnicodeError) else getattr(error, "strerror", error)
+            cause = _CAUSES.get(type(error)) or getattr(error, "strerror", error)
             raise TeamError(
                 f"Cannot update {path}: {cause}. It is unchanged. Correct it, or paste in what --print gives."
             ) from error
