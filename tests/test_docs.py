@@ -1,6 +1,7 @@
 """The manual's examples work, and its links lead somewhere."""
 
 import re
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -8,10 +9,16 @@ from pathlib import Path
 import pytest
 
 from moot import Team
+from tests.support.processes import MOOT
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *ROOT.glob("examples/*.md")]
-PYTHON = re.findall(r"```python\n(.*?)```\n\n```text\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)
+PYTHON = [
+    example
+    for page in ("docs/python.md", "docs/contributing.md")
+    for example in re.findall(r"```python\n(.*?)```\n\n```text\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+]
+RUN_ID = re.compile(r"\br_\w+")
 
 
 @pytest.mark.parametrize(("code", "printed"), PYTHON, ids=range(len(PYTHON)))
@@ -24,6 +31,37 @@ def test_a_python_example_prints_what_the_page_says(tmp_path, code, printed):
 def test_the_team_file_on_a_page_loads(tmp_path, page):
     (tmp_path / "moot.yaml").write_text(re.search(r"```yaml\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)[1])
     assert isinstance(Team.load(tmp_path / "moot.yaml"), Team)
+
+
+@pytest.mark.slow
+def test_the_tutorial_goes_as_it_says(moot):
+    """A block after "Save this as `NAME`:" is a file. A text block is lines that the commands before it print."""
+    lessons = (ROOT / "docs/tutorial.md").read_text().split("\n## ", 1)[1]
+    printed = ""
+    for name, language, block in re.findall(r"(?:this as `(\S+)`:\n\n)?```(\w+)\n(.*?)```", lessons, re.DOTALL):
+        if name:
+            moot.write(name, block)
+        elif language == "text":
+            shown = RUN_ID.sub("RUN", printed)
+            assert [line for line in RUN_ID.sub("RUN", block).splitlines() if line not in shown] == [], printed
+        else:
+            run_id, printed = "".join(RUN_ID.findall(printed)[:1]), ""
+            for line in RUN_ID.sub(run_id, block).splitlines():
+                program, *arguments = shlex.split(line, comments=True)
+                assert program == "moot"
+                if arguments == ["up"]:
+                    moot.serve("up")
+                    continue
+                done = subprocess.run([MOOT, *arguments], cwd=moot.folder, capture_output=True, text=True)
+                printed += done.stdout + done.stderr
+                assert done.returncode == (3 if "moot answer" in done.stdout + done.stderr else 0), printed
+    assert (moot.folder / ".cursor/mcp.json").is_file()
+
+
+def test_the_reference_has_every_command(moot):
+    commands = re.findall(r"(?m)^  (\w+)  ", moot.run("--help").stdout)
+    rows = " ".join(re.findall(r"(?m)^\| (`.*?) \|", (ROOT / "docs/cli.md").read_text()))
+    assert commands and set(commands) <= set(re.findall(r"`(\w+)", rows))
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
