@@ -53,7 +53,7 @@ class Client:
             if after != before:
                 save(path, after.encode())
         except (OSError, ValueError, RecursionError) as error:
-            cause = _CAUSES.get(type(error)) or getattr(error, "strerror", error)
+            cause = _CAUSES.get(type(error)) or getattr(error, "strerror", str(error))
             raise TeamError(
                 f"Cannot update {path}: {cause}. It is unchanged. Correct it, or paste in what --print gives."
             ) from error
