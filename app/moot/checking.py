@@ -66,6 +66,8 @@ def _check_store(site: Site) -> Finding:
         RunStore(site.store).close()
     except StoreError as error:
         return Finding("store", "error", str(error))
+    if isinstance(site.store, str):  # A URL, which may hold a password.
+        return Finding("store", "ok", "The PostgreSQL database answers.")
     if shutil.disk_usage(site.store).free < 10_000_000:
         return Finding("store", "error", f"The disk of {site.store} is full. Free some space, or run `moot prune`.")
     return Finding("store", "ok", str(site.store))

@@ -61,6 +61,11 @@ def test_the_shell_completes_every_client(moot):
     assert moot.run(env=asking).stdout.split() == list(CLIENTS) == list(PLACES)
 
 
+def test_a_databases_password_stays_out_of_the_entry(moot, home):
+    printed = moot.run("connect", "cursor", "--print", env={"MOOT_STORE": "postgresql://me:secret@127.0.0.1/moot"})
+    assert json.loads(printed.stdout)["mcpServers"]["moot"]["env"] == {"MOOT_HOME": str(home)}
+
+
 def test_print_writes_nothing(moot):
     printed = json.loads(moot.run("connect", "vscode", "--print", env={"MOOT_HOME": ""}).stdout)
     arguments = ["mcp", "--workspace", str(moot.folder)]

@@ -79,8 +79,9 @@ def entry_for(site: Site) -> dict[str, Any]:
     program, *first = [sys.executable, "-P", "-m", "moot"] if script.suffix == ".py" else [str(script)]
     team = ["--team", str(site.file.absolute())] if site.file else []
     entry = {"command": program, "args": [*first, "mcp", *team, "--workspace", str(site.workspace)]}
+    # A database's URL may hold a password, and a client's file is often committed.
     stores = {"HOME": site.home, "STORE": site.store}
-    env = {f"MOOT_{name}": str(path) for name, path in stores.items() if site.setting(name)}
+    env = {f"MOOT_{name}": str(path) for name, path in stores.items() if site.setting(name) and isinstance(path, Path)}
     return {**entry, "env": env} if env else entry
 
 
