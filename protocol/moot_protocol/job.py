@@ -33,6 +33,7 @@ class Job:
 
     `history` holds the conversation's earlier `{"request", "answer"}` pairs, and `state` is a JSON dict kept for
     the conversation. After a `Question` the agent is called again with the same `text`, and `answer` set.
+    `user` names whoever asked the team, as the caller states it.
     """
 
     text: str
@@ -42,6 +43,7 @@ class Job:
     state: dict[str, Any] = field(default_factory=dict)
     answer: str | None = None
     workspace: Path = field(default_factory=Path.cwd)
+    user: str | None = field(default=None, kw_only=True)
     channel: Channel = field(default_factory=Channel, kw_only=True, repr=False, compare=False)
 
     def progress(self, text: str) -> None:

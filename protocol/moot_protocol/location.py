@@ -19,6 +19,11 @@ class Shared:
 Location = Path | Shared
 
 
+def agent_location(stores: Path | str, name: str) -> Location:
+    """`stores` is the folder of a team's SQLite files, or the URL of its database."""
+    return stores / f"{name}.db" if isinstance(stores, Path) else Shared(stores, name)
+
+
 @contextmanager
 def postgres_extra() -> Iterator[None]:
     """Goes round the import of a module that needs the extra."""

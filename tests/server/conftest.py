@@ -8,10 +8,13 @@ def worker():
     return Worker()
 
 
-@pytest.fixture(params=["agent", "team"])
-def serve(request, worker, tmp_path):
+@pytest.fixture(params=["agent", "team", pytest.param("agent-postgres", marks=pytest.mark.slow)])
+def serve(request, worker, tmp_path, monkeypatch):
     """Each use is a start of the same agent or team, on the same store."""
-    return lambda **options: served(request.param, {"worker": worker.work}, tmp_path, **options)
+    kind, _, store = request.param.partition("-")
+    if store:
+        monkeypatch.setenv("MOOT_STORE", request.getfixturevalue("postgres").database())
+    return lambda **options: served(kind, {"worker": worker.work}, tmp_path, **options)
 
 
 @pytest.fixture

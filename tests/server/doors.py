@@ -62,7 +62,9 @@ class Worker:
 async def agent_service(agents, folder, limits):
     (function,) = agents.values()
     card = Card("worker", "Works for the tests.")
-    async with AgentHost(function_handler(function), card, folder / "worker.db", folder, limits) as host:
+    async with AgentHost(
+        function_handler(function), card, Site.of(None, folder).agent_store("worker"), folder, limits
+    ) as host:
         yield host
 
 
@@ -80,7 +82,7 @@ async def served(kind, agents, folder, *, address=None, limits=None, allow=None,
     with listener or Address().listen() as listener:
         async with (
             {"agent": agent_service, "team": team_service}[kind](agents, folder, limits, **options) as service,
-            Notifier(service, folder / "store", allow) as push,
+            Notifier(service, Site.of(None, folder).agent_store("worker"), allow) as push,
             serving(create_app(service, address or Address(), limits, push=push), listener) as url,
             calling(url) as door,
         ):

@@ -51,7 +51,7 @@ def calls(moot):
     return lambda: log.read_text().splitlines()
 
 
-async def test_two_processes_share_a_store_and_one_outlives_the_other(moot, calls):
+async def test_two_processes_share_a_store_and_one_outlives_the_other(either_store, moot, calls):
     first, second = await asyncio.gather(*(asyncio.to_thread(moot.serve, "agent", "once", env=ALLOW) for _ in range(2)))
     assert first.url.startswith("http://127.0.0.1:")
     async with calling(first.url) as one, calling(second.url) as other, receiving() as hook:
@@ -71,7 +71,9 @@ async def test_two_processes_share_a_store_and_one_outlives_the_other(moot, call
         first.kill()
         first.wait()
 
-        assert (await other.call("ListTasks", status="TASK_STATE_WORKING"))["tasks"] == []
+        while (await other.call("ListTasks", status="TASK_STATE_WORKING"))["tasks"]:
+            assert either_store == "postgres", "Only a lease takes time to end."
+            await asyncio.sleep(0.1)
         for lost in (await hook.task(), await other.call("GetTask", id=listed["id"])):
             assert (state(lost), lost["metadata"]["moot"]["code"]) == ("FAILED", "interrupted")
             assert "may be half done" in said(lost)
@@ -79,7 +81,7 @@ async def test_two_processes_share_a_store_and_one_outlives_the_other(moot, call
     assert calls() == ["twin", "hold 1", "ask", "hold 2", "hold 3", "ask"]
 
 
-async def test_an_idempotent_agent_runs_a_killed_task_again(moot, calls):
+async def test_an_idempotent_agent_runs_a_killed_task_again(either_store, moot, calls):
     server = moot.serve("agent", "safe")
     async with calling(server.url) as door:
         task = await door.start("hold", messageId="m")

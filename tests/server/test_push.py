@@ -6,7 +6,7 @@ import pytest
 from moot_protocol import Message
 from moot_protocol.address import ListenError
 from moot_protocol.server import push, push_store
-from tests.server.doors import NEW, answer, message, old_message, said, state
+from tests.server.doors import NEW, answer, message, old_message, said, served, state
 from tests.server.webhooks import receiving
 
 ALLOW = "hooks.invalid, 127.0.0.1"
@@ -65,7 +65,7 @@ async def test_webhooks_are_got_listed_and_deleted_and_are_one_users(door, hook,
     gone = await door.call(CREATE, url=f"{hook.url}/gone", id="gone", **about)
     assert kept == again == await door.call("GetTaskPushNotificationConfig", id=kept["id"], **about)
     assert (await door.call("ListTaskPushNotificationConfigs", **about))["configs"] == [kept, gone]
-    assert door.push.webhooks(task["id"], "somebody else") == []
+    assert await door.push.webhooks(task["id"], "somebody else") == []
     for _ in range(2):
         await door.call("DeleteTaskPushNotificationConfig", id="gone", **about)
     assert (await door.error("GetTaskPushNotificationConfig", id="gone", **about))["code"] == -32001
@@ -145,3 +145,36 @@ async def test_a_private_address_is_checked_again_at_delivery(serve, hook, caplo
 def test_a_bad_allow_list_stops_the_server_from_starting(tmp_path):
     with pytest.raises(ListenError, match="MOOT_ALLOW_PRIVATE"):
         push.Notifier(None, tmp_path / "store", "*.invalid")
+
+
+async def test_servers_on_one_store_share_webhooks_post_each_status_once_and_take_over(
+    either_store, worker, hook, tmp_path
+):
+    def serve():
+        return served("agent", {"worker": worker.work}, tmp_path, allow=ALLOW)
+
+    async with serve() as second, serve() as third:
+        async with serve() as first:
+            early, late = [await first.send("ask", pushing(hook.url, id="kept")) for _ in range(2)]
+            assert {(await hook.task())["id"] for _ in range(2)} == {early["id"], late["id"]}
+            held = {"taskId": (await first.start("hold"))["id"]}
+            await second.call(CREATE, url=hook.url, id="gone", **held)
+            assert len((await first.call("ListTaskPushNotificationConfigs", **held))["configs"]) == 1
+            await third.call("DeleteTaskPushNotificationConfig", id="gone", **held)
+            worker.release.set()
+            await third.call(CREATE, url=hook.url, id="kept", taskId=early["id"])
+            await second.send("early", taskId=early["id"])
+            assert answer(await hook.task()) == "Refunded early"
+            await asyncio.sleep(0.3)  # Several rounds, in which a second post would come.
+        await third.send("late", taskId=late["id"])
+        assert answer(await hook.task()) == "Refunded late"
+        await asyncio.sleep(0.3)
+    assert hook.posts.empty()
+
+
+async def test_a_task_has_ten_webhooks_at_most_however_many_come_at_once(door, hook):
+    task = await door.start("hold")
+    hooks = [push_store.Webhook(f"{n}\0", hook.url, "", "", "", "1.0") for n in range(14)]
+    outcomes = await asyncio.gather(*(door.push.add(task["id"], "", each) for each in hooks), return_exceptions=True)
+    assert [str(refusal) for refusal in outcomes if refusal] == ["A task may have 10 webhooks. Delete one first."] * 4
+    assert len((await door.call("ListTaskPushNotificationConfigs", taskId=task["id"]))["configs"]) == 10

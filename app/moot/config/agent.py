@@ -10,6 +10,7 @@ from pydantic import PositiveFloat, PositiveInt
 
 from moot_coordinator.spec import Budget, Place, SkillSpec, Strict
 from moot_protocol import Card, Handler, Limits, Skill
+from moot_protocol.location import Location
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,7 @@ class Surroundings:
     """
 
     folder: Path | None
-    store: Path
+    store: Location
     limits: Limits
     model: Any = None
     colleagues: dict[str, str] | None = None

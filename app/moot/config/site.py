@@ -13,6 +13,7 @@ from platformdirs import user_data_path
 
 from moot.config.errors import TeamError
 from moot_protocol.address import Address
+from moot_protocol.location import Location, agent_location
 
 
 @dataclass(frozen=True)
@@ -82,5 +83,10 @@ class Site:
             )
         return Path(named).expanduser().resolve()
 
-    def agent_store(self, name: str) -> Path:
-        return self.state / "agents" / f"{name}.db"
+    @property
+    def agent_stores(self) -> Path | str:
+        """Where the team's local agents keep their tasks: a folder of SQLite files, or the database of `store`."""
+        return store if isinstance(store := self.store, str) else self.state / "agents"
+
+    def agent_store(self, name: str) -> Location:
+        return agent_location(self.agent_stores, name)

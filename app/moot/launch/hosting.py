@@ -9,7 +9,11 @@ from typing import Any
 
 from moot.config.agent import LocalAgent, Surroundings
 from moot_protocol.address import Address
+from moot_protocol.location import Location
 from moot_protocol.server import AgentHost, create_app, serving
+
+# A call starts its agent, and should not fail for a database that is restarting just then.
+_PATIENCE_SECONDS = 30
 
 
 @asynccontextmanager
@@ -17,17 +21,20 @@ async def hosted(
     name: str, agent: LocalAgent, around: Surroundings, address: Address, workspace: Path | None
 ) -> AsyncIterator[str]:
     """Gives the agent's URL. With no `workspace`, each request names its own: that is for its team alone."""
+    patience = 0 if workspace or around.rehearse_in else _PATIENCE_SECONDS
     with address.listen() as listener:
         async with (
             agent.open(name, around) as (handler, card),
-            AgentHost(handler, card, around.store, workspace, around.limits, idempotent=agent.idempotent) as host,
+            AgentHost(
+                handler, card, around.store, workspace, around.limits, idempotent=agent.idempotent, patience=patience
+            ) as host,
             _notifier(host, around.store) if workspace else nullcontext() as push,
             serving(create_app(host, address, around.limits, push=push), listener) as url,
         ):
             yield url
 
 
-def _notifier(host: AgentHost, store: Path) -> AbstractAsyncContextManager[Any]:
+def _notifier(host: AgentHost, store: Location) -> AbstractAsyncContextManager[Any]:
     # Loaded late: a team never asks its own agents for push, and each start would pay for the HTTP client.
     notifier: AbstractAsyncContextManager[Any] = import_module("moot_protocol.server.push").Notifier(
         host, store, os.environ.get("MOOT_ALLOW_PRIVATE")

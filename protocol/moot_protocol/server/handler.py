@@ -112,7 +112,7 @@ class Handler(RequestHandler):
             if webhook:
                 await self._notifier.add(task.id, user, webhook)
             if self._push and message.task_id:
-                self._push.wake(task.id, user)
+                await self._push.wake(task.id)
             yield task, updates
 
     @validate_request_params
@@ -133,7 +133,7 @@ class Handler(RequestHandler):
                 if (task := await self._service.get(task_id, user)).state != "canceled":
                     raise
             if self._push:
-                self._push.wake(task.id, user)
+                await self._push.wake(task.id)
             return write_task(task, 0)
 
     @validate_request_params
@@ -193,7 +193,7 @@ class Handler(RequestHandler):
     ) -> pb.TaskPushNotificationConfig:
         with safely():
             notifier = await self._notifier_for(params.task_id, context)
-            for webhook in notifier.webhooks(params.task_id, context.user.user_name):
+            for webhook in await notifier.webhooks(params.task_id, context.user.user_name):
                 if webhook.id == params.id:
                     return write_webhook(params.task_id, webhook)
             raise errors.TaskNotFoundError("The task has no webhook with that id.")
@@ -204,7 +204,7 @@ class Handler(RequestHandler):
     ) -> pb.ListTaskPushNotificationConfigsResponse:
         with safely():
             notifier = await self._notifier_for(params.task_id, context)
-            webhooks = notifier.webhooks(params.task_id, context.user.user_name)
+            webhooks = await notifier.webhooks(params.task_id, context.user.user_name)
             return pb.ListTaskPushNotificationConfigsResponse(
                 configs=[write_webhook(params.task_id, webhook) for webhook in webhooks]
             )

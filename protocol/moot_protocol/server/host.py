@@ -16,8 +16,9 @@ from moot_protocol.card import Card
 from moot_protocol.database import StoreError
 from moot_protocol.job import AgentError, Channel, Handler, Job
 from moot_protocol.limits import Limits
+from moot_protocol.location import Location
 from moot_protocol.messages import Failure, Message, Question, Reply
-from moot_protocol.task_store import TaskStore, now
+from moot_protocol.task_store import Claim, TaskStore, later
 from moot_protocol.tasks import Note, Piece, Task, TaskQuery, answer_text
 from moot_protocol.wire import check_sizes
 
@@ -31,6 +32,7 @@ _POLL_SECONDS = 0.2
 class _Live:
     """A task that this process is running, and what a watcher who comes late has missed."""
 
+    claim: Claim
     work: asyncio.Task[None]
     notes: deque[Note] = field(default_factory=lambda: deque(maxlen=20))
     text: list[str] = field(default_factory=list)
@@ -40,21 +42,24 @@ class AgentHost:
     """A `TaskService` over one handler.
 
     With no `workspace`, each request names its own: that is for a server that only its parent process calls.
+    It waits `patience` seconds at its start for a store that is out of reach.
     """
 
     def __init__(
         self,
         handler: Handler,
         card: Card,
-        store: Path,
+        store: Location,
         workspace: Path | None,
         limits: Limits,
         *,
         idempotent: bool = False,
+        patience: float = 0,
     ) -> None:
         self._handler = handler
         self._card = card
-        self._path = store
+        self._location = store
+        self._patience = patience
         self._workspace = workspace
         self._limits = limits
         self._idempotent = idempotent
@@ -63,57 +68,57 @@ class AgentHost:
         self._background = Background()
 
     async def __aenter__(self) -> Self:
-        self.store = TaskStore(self._path)
-        self._background.start(self._notice_cancels())
+        self.store = TaskStore(self._location)
+        await self.store.sql.open(self._patience)
+        self._background.start(self._notice_losses())
         return self
 
     async def __aexit__(self, *_: object) -> None:
         await self._background.close()
-        self.store.database.close()
+        await self.store.sql.close()
 
     async def card(self) -> Card:
         return self._card
 
     async def send(self, message: Message, user: str) -> str:
         async def accept() -> str:
-            task, has_work = await self.store.accept(message, user)
-            if has_work:
-                self._start(task, user)
-                self._publish(task.id, task)
-            return task.id
+            task_id, claim = await self.store.accept(message, user)
+            if claim:
+                self._start(claim)
+                self._publish(task_id, claim.task)
+            return task_id
 
         return await self._background.finish(accept())
 
     async def task_of(self, message_id: str, user: str) -> str:
-        return self.store.task_of(message_id, user)
+        return await self.store.task_of(message_id, user)
 
     async def get(self, task_id: str, user: str) -> Task:
         async def adopt() -> None:
-            if task := await self.store.adopt(task_id, user, idempotent=self._idempotent):
-                self._start(task, user)
+            if claim := await self.store.adopt(found, idempotent=self._idempotent):
+                self._start(claim)
 
-        task = self.store.get(task_id, user)
-        if task.state != "working" or task_id in self._live or not self.store.is_orphan(task_id):
-            return task
+        found = await self.store.stored(task_id, user)
+        if found.task.state != "working" or task_id in self._live or await self.store.sql.is_alive(found.owner):
+            return found.task
         await self._background.finish(adopt())
-        return self.store.get(task_id, user)
+        return (await self.store.stored(task_id, user)).task
 
     async def watch(self, task_id: str, user: str) -> AsyncGenerator[Task | Note | Piece]:
-        task = await self.get(task_id, user)
         queue: asyncio.Queue[Task | Note | Piece] = asyncio.Queue()
         if live := self._live.get(task_id):
             for note in live.notes:
                 queue.put_nowait(note)
             if live.text:
                 queue.put_nowait(Piece("".join(live.text)))
-        self._watchers.setdefault(task_id, set()).add(queue)
+        self._watchers.setdefault(task_id, set()).add(queue)  # First, for the task may move on while it is read.
         try:
-            yield task
+            yield (task := await self.get(task_id, user))
             while not task.ended:
                 for update in await self._news(queue, task_id, user):
                     if not isinstance(update, Task):
                         yield update
-                    elif update.updated != task.updated:
+                    elif update.updated > task.updated:
                         yield (task := update)
         finally:
             self._watchers[task_id].discard(queue)
@@ -140,22 +145,27 @@ class AgentHost:
     async def cancel(self, task_id: str, user: str) -> Task:
         async def stop() -> Task:
             task = await self.store.cancel(task_id, user)
-            self._settled(task)
+            self._settled(task, None)
             return task
 
         return await self._background.finish(stop())
 
     async def find(self, query: TaskQuery, user: str) -> tuple[list[Task], int]:
-        for task_id in self.store.orphans(user):  # Or they would be listed as working for ever.
+        for task_id in await self.store.orphans(user):  # Or they would be listed as working for ever.
             await self.get(task_id, user)
-        return self.store.find(query, user)
+        return await self.store.find(query, user)
 
-    def _start(self, task: Task, user: str) -> None:
-        self._live[task.id] = _Live(self._background.start(self._work(task, user)))
+    def _start(self, claim: Claim) -> None:
+        if earlier := self._live.get(claim.task.id):
+            earlier.work.cancel()
+        self._live[claim.task.id] = _Live(claim, self._background.start(self._work(claim)))
 
-    def _settled(self, task: Task) -> None:
-        if (live := self._live.pop(task.id, None)) and live.work is not asyncio.current_task():
-            live.work.cancel()
+    def _settled(self, task: Task, claim: Claim | None) -> None:
+        """Ends the work under `claim`, or under any. The answer to its question may have started the next already."""
+        if (live := self._live.get(task.id)) and (claim is None or claim is live.claim):
+            del self._live[task.id]
+            if live.work is not asyncio.current_task():
+                live.work.cancel()
         self._publish(task.id, task)
 
     def _publish(self, task_id: str, update: Task | Note | Piece) -> None:
@@ -166,25 +176,27 @@ class AgentHost:
         for queue in self._watchers.get(task_id, ()):
             queue.put_nowait(update)
 
-    async def _notice_cancels(self) -> None:
+    async def _notice_losses(self) -> None:
+        with suppress(StoreError):  # Owners notice each other's deaths, so even an idle replica is one.
+            await self.store.sql.enlist()
         while True:
             await asyncio.sleep(_POLL_SECONDS)
             with suppress(StoreError):
-                if self._live and self.store.database.changed_elsewhere():
-                    for task_id in [task_id for task_id in self._live if not self.store.is_working(task_id)]:
-                        self._settled(self.store.get(task_id, None))
+                for claim in await self.store.lost([live.claim for live in self._live.values()]):
+                    self._settled(claim.task, claim)  # Its watchers wake, and turn to the store.
 
-    async def _work(self, task: Task, user: str) -> None:
+    async def _work(self, claim: Claim) -> None:
+        task = claim.task
         run_id = task.messages[-1].hints.get("run")
         tracing.run_id.set(run_id[:40] if isinstance(run_id, str) else None)
         with tracing.span(f"agent {self._card.name}", {"a2a.task_id": task.id}, "SERVER"):
-            await self._handle(task, user)
+            await self._handle(claim)
 
-    async def _handle(self, task: Task, user: str) -> None:
-        state = None
+    async def _handle(self, claim: Claim) -> None:
+        task, state = claim.task, None
         outcome: Reply | Question | Failure
         try:
-            history, before = self.store.conversation(task.context_id, user)
+            history, before = await self.store.conversation(task.context_id, claim.user)
             job = self._job(task, history, before)
             outcome = await self._handler(job)
             check_sizes(outcome.data, outcome.files if isinstance(outcome, Reply) else (), self._limits)
@@ -198,24 +210,24 @@ class AgentHost:
             outcome = Failure("agent_failed", f"It raised {type(error).__name__}. Its log has the details.")
         tracing.describe({}, outcome if isinstance(outcome, Failure) else None)
         try:
-            settled = await self.store.settle(_with_outcome(task, outcome), user, state)
+            settled = await self.store.settle(claim, _with_outcome(task, outcome), state)
         except (StoreError, ValueError) as error:
             log.error("%s cannot store task %s: %s", self._card.name, task.id, error)
             failure = Failure("agent_failed", "It could not store its reply. Its log says why.", "unknown")
-            await self._fail_unstored(_with_outcome(task, failure), user)
+            await self._fail_unstored(claim, _with_outcome(task, failure))
         else:
-            self._settled(settled)
+            self._settled(settled, claim)
 
-    async def _fail_unstored(self, failed: Task, user: str) -> None:
+    async def _fail_unstored(self, claim: Claim, failed: Task) -> None:
         """Watchers hear at once, and the store as soon as it can be written, or the task would be working for ever."""
-        storing = self._background.start(self._insist(failed, user))
+        storing = self._background.start(self._insist(claim, failed))
         await asyncio.wait([storing], timeout=_POLL_SECONDS)
-        self._settled(failed)
+        self._settled(failed, claim)
 
-    async def _insist(self, task: Task, user: str) -> None:
+    async def _insist(self, claim: Claim, task: Task) -> None:
         while True:
             with suppress(StoreError):
-                await self.store.settle(task, user, None)
+                await self.store.settle(claim, task, None)
                 return
             await asyncio.sleep(_POLL_SECONDS)
 
@@ -241,6 +253,7 @@ class AgentHost:
             json.loads(state),
             answer_text(answer) if answer else None,
             self._workspace or Path(hints["workspace"]),
+            user=user if isinstance(user := request.metadata.get("user"), str) else None,
             channel=channel,
         )
 
@@ -253,7 +266,7 @@ def _dump_state(job: Job) -> str:
 
 
 def _with_outcome(task: Task, outcome: Reply | Question | Failure) -> Task:
-    task = replace(task, updated=now(), usage=outcome.usage)
+    task = replace(task, updated=later(task.updated), usage=outcome.usage)
     if isinstance(outcome, Reply):
         return replace(task, state="completed", reply=outcome, gaps=outcome.gaps)
     if isinstance(outcome, Question):

@@ -6,7 +6,6 @@ What is owed follows from the task and the store, so there is no queue to lose, 
 import asyncio
 import logging
 from contextlib import aclosing, suppress
-from pathlib import Path
 from typing import Self
 
 import aiohttp
@@ -14,7 +13,8 @@ from yarl import URL
 
 from moot_protocol.address import ListenError
 from moot_protocol.background import Background
-from moot_protocol.database import StoreError
+from moot_protocol.database import StoreError, Unavailable
+from moot_protocol.location import Location
 from moot_protocol.public import PrivateAddressError, check_public, parse_host, public_session
 from moot_protocol.server.convert import notification
 from moot_protocol.server.push_store import Key, PushStore, Webhook
@@ -30,11 +30,11 @@ _LOOK_SECONDS = 0.02
 
 
 class Notifier:
-    """Keeps its webhooks in a file `beside` the service's own store. `allow_private` is MOOT_ALLOW_PRIVATE."""
+    """Keeps its webhooks `beside` the service's own store. `allow_private` is MOOT_ALLOW_PRIVATE."""
 
-    def __init__(self, service: TaskService, beside: Path, allow_private: str | None) -> None:
+    def __init__(self, service: TaskService, beside: Location, allow_private: str | None) -> None:
         self._service = service
-        self._path = beside.with_name(f"{beside.name}-push")
+        self._beside = beside
         self._allowed = [entry.strip() for entry in (allow_private or "").split(",") if entry.strip()]
         self._followed: set[Key] = set()
         self._background = Background()
@@ -45,7 +45,8 @@ class Notifier:
             raise ListenError(f"MOOT_ALLOW_PRIVATE: {error}") from error
 
     async def __aenter__(self) -> Self:
-        self._store = PushStore(self._path)
+        self._store = PushStore(self._beside)
+        await self._store.sql.open()
         self._session = public_session(self._allowed)
         self._background.start(self._make_rounds())
         return self
@@ -53,7 +54,7 @@ class Notifier:
     async def __aexit__(self, *_: object) -> None:
         await self._background.close()
         await self._session.close()
-        self._store.close()
+        await self._store.sql.close()
 
     async def check(self, webhook: Webhook) -> None:
         """Raises Refusal for one that could never be posted to."""
@@ -76,25 +77,27 @@ class Notifier:
 
     async def add(self, task_id: str, user: str, webhook: Webhook) -> None:
         """Call `check` first. If the task has stopped already, that is posted at once."""
-        await self._store.put(key := Key(user, task_id, webhook.id), webhook)
-        self._follow(key)
+        await self._store.put(Key(user, task_id, webhook.id), webhook)
+        await self.wake(task_id)
 
     async def remove(self, task_id: str, user: str, webhook_id: str) -> None:
         await self._store.delete(Key(user, task_id, webhook_id))
 
-    def webhooks(self, task_id: str, user: str) -> list[Webhook]:
-        return self._store.of_task(user, task_id)
+    async def webhooks(self, task_id: str, user: str) -> list[Webhook]:
+        return await self._store.of_task(user, task_id)
 
-    def wake(self, task_id: str, user: str) -> None:
+    async def wake(self, task_id: str) -> None:
         """Says that a waiting task has been answered or canceled, which spares it the wait for the next round."""
-        for webhook in self.webhooks(task_id, user):
-            self._follow(Key(user, task_id, webhook.id))
+        with suppress(StoreError):
+            for key in await self._store.open_keys(task_id):
+                self._follow(key)
 
     async def _make_rounds(self) -> None:
         while True:
             with suppress(StoreError):  # The next round tries again.
                 await self._store.forget_old()
-                for key in self._store.open_keys():
+                await self._store.adopt_orphans()
+                for key in await self._store.open_keys():
                     if key not in self._followed:
                         self._follow(key)
                         await asyncio.sleep(_LOOK_SECONDS)
@@ -109,7 +112,7 @@ class Notifier:
         """Each try posts the task as it then stands, so a stale status never follows a newer one."""
         pauses = iter(_RETRY_PAUSES)
         try:
-            while webhook := self._store.untold(key, task := await self._stopped(key)):
+            while webhook := await self._store.untold(key, task := await self._stopped(key)):
                 if trouble := await self._post(webhook, task):
                     if pause := next(pauses, None):
                         await asyncio.sleep(pause)
@@ -119,6 +122,8 @@ class Notifier:
                 pauses = iter(_RETRY_PAUSES)
         except Refusal:  # The task has been pruned.
             await self._store.delete(key)
+        except Unavailable:  # The next round tries again.
+            pass
         finally:
             self._followed.discard(key)
 

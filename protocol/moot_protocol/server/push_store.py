@@ -1,26 +1,30 @@
-"""Callers' webhooks, kept in SQLite with how far each has been told."""
+"""Callers' webhooks, with how far each has been told and which server is to tell it."""
 
-import sqlite3
+import json
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from pydantic import TypeAdapter
 
-from moot_protocol.database import Database
+from moot_protocol.location import Location
+from moot_protocol.sql import Schema, key_of, sql_at
 from moot_protocol.tasks import Refusal, Task
 
-_KIND = 0x4D6F5075  # "MoPu"
-_MIGRATIONS = [
-    [
-        # `told` is the `updated` of the last status sent, and `closed` is when the task's end was.
-        """CREATE TABLE webhooks (
-            user TEXT, task TEXT, id TEXT, body TEXT NOT NULL, told REAL, closed REAL, PRIMARY KEY (user, task, id))""",
-        "CREATE INDEX webhooks_by_closing ON webhooks (closed)",
-    ]
+# `told` is the `updated` of the last status sent, and `closed` is when the task's end was. `named` is the whole Key.
+# Of two that are added at once, only one gets the next `place`, and the other counts again.
+_FORMAT_1 = [
+    """CREATE TABLE webhooks (
+        task TEXT, caller TEXT, agent TEXT, id TEXT, place INTEGER NOT NULL, named TEXT NOT NULL, body TEXT NOT NULL,
+        owner TEXT NOT NULL, told DOUBLE PRECISION, closed DOUBLE PRECISION,
+        PRIMARY KEY (task, caller, agent, id), UNIQUE (task, caller, agent, place))""",
+    "CREATE INDEX webhooks_by_closing ON webhooks (closed, agent, owner)",
 ]
-_ONE = "user = ? AND task = ? AND id = ?"
+_SCHEMA = Schema("moot_push", 0x4D6F5075, [_FORMAT_1])  # "MoPu"
+_OF_TASK = "task = :task AND caller = :caller AND agent = :agent"
+_ONE = f"{_OF_TASK} AND id = :id"
+_OPEN = "closed IS NULL AND agent = :agent"
 _MOST_FOR_A_TASK = 10
 _KEPT_SECONDS = 24 * 3600
 
@@ -47,53 +51,71 @@ _WEBHOOK = TypeAdapter(Webhook)
 
 
 class PushStore:
-    def __init__(self, path: Path) -> None:
-        self._db = Database(path, _KIND, _MIGRATIONS)
+    """A webhook has one owner, which alone posts to it: the server that took it, until that one dies."""
 
-    def close(self) -> None:
-        self._db.close()
+    def __init__(self, beside: Location) -> None:
+        self.sql = sql_at(beside.with_name(f"{beside.name}-push") if isinstance(beside, Path) else beside, _SCHEMA)
 
     async def put(self, key: Key, webhook: Webhook) -> None:
         """The same webhook again changes nothing. Another with its id takes its place, and starts untold."""
-
-        def change(db: sqlite3.Connection) -> None:
-            others = [each for each in self.of_task(key.user, key.task_id) if each.id != key.id]
-            if len(others) >= _MOST_FOR_A_TASK:
+        values = _values(key) | {"named": json.dumps(key), "body": _dump(webhook)}
+        add = f"""INSERT INTO webhooks SELECT :task, :caller, :agent, :id, :place, :named, :body, :as_owner, NULL, NULL
+            WHERE NOT EXISTS (SELECT 1 FROM webhooks WHERE {_OF_TASK} AND (id = :id OR place = :place))"""
+        while True:
+            places = dict(await self.sql.read(f"SELECT id, place FROM webhooks WHERE {_OF_TASK}", values))
+            if values["id"] in places:
+                change = f"UPDATE webhooks SET body = :body, told = NULL, closed = NULL WHERE {_ONE} AND body != :body"
+                await self.sql.write(change, values)
+                return
+            if len(places) >= _MOST_FOR_A_TASK:
                 raise Refusal(f"A task may have {_MOST_FOR_A_TASK} webhooks. Delete one first.")
-            db.execute(
-                "INSERT INTO webhooks VALUES (?, ?, ?, ?, NULL, NULL) ON CONFLICT"
-                " DO UPDATE SET body = excluded.body, told = NULL, closed = NULL WHERE body != excluded.body",
-                (*key, _dump(webhook)),
-            )
-
-        await self._db.write(change)
+            place = max(places.values(), default=0) + 1
+            if await self.sql.write(add, values | {"place": place, "as_owner": await self.sql.enlist()}):
+                return
 
     async def delete(self, key: Key) -> None:
-        await self._db.write(lambda db: db.execute(f"DELETE FROM webhooks WHERE {_ONE}", key).rowcount)
+        await self.sql.write(f"DELETE FROM webhooks WHERE {_ONE}", _values(key))
 
-    def of_task(self, user: str, task_id: str) -> list[Webhook]:
-        rows = self._db.read("SELECT body FROM webhooks WHERE user = ? AND task = ? ORDER BY rowid", user, task_id)
-        return [_WEBHOOK.validate_json(body) for (body,) in rows]
+    async def of_task(self, user: str, task_id: str) -> list[Webhook]:
+        query = f"SELECT body FROM webhooks WHERE {_OF_TASK} ORDER BY place"
+        return [_WEBHOOK.validate_json(body) for (body,) in await self.sql.read(query, _values(Key(user, task_id, "")))]
 
-    def untold(self, key: Key, task: Task) -> Webhook | None:
-        """The webhook, unless it is gone or has had the task as it stands."""
-        rows = self._db.read(f"SELECT body FROM webhooks WHERE {_ONE} AND told IS NOT ?", *key, task.updated)
-        return _WEBHOOK.validate_json(rows[0][0]) if rows else None
+    async def untold(self, key: Key, task: Task) -> Webhook | None:
+        """The webhook, unless it is gone, is another server's, or has had the task as it stands."""
+        query = f"SELECT body FROM webhooks WHERE {_ONE} AND owner = :owner AND (told IS NULL OR told != :told)"
+        owner = await self.sql.enlist()
+        rows = await self.sql.read(query, _values(key) | {"owner": owner, "told": task.updated})
+        return _WEBHOOK.validate_json(rows[0][0]) if rows and await self.sql.is_alive(owner) else None
 
     async def mark_told(self, key: Key, webhook: Webhook, task: Task) -> None:
-        update = f"UPDATE webhooks SET told = ?, closed = ? WHERE {_ONE} AND body = ?"
-        values = (task.updated, time.time() if task.ended else None, *key, _dump(webhook))
-        await self._db.write(lambda db: db.execute(update, values).rowcount)
+        update = (
+            f"UPDATE webhooks SET told = :told, closed = :closed WHERE {_ONE} AND body = :body AND owner = :as_owner"
+        )
+        told = {"told": task.updated, "closed": time.time() if task.ended else None, "body": _dump(webhook)}
+        await self.sql.write(update, _values(key) | told | {"as_owner": await self.sql.enlist()})
 
     async def forget_old(self) -> None:
         """Credentials are not kept long past their use."""
-        old, before = "FROM webhooks WHERE closed < ?", time.time() - _KEPT_SECONDS
-        if self._db.read(f"SELECT 1 {old} LIMIT 1", before):
-            await self._db.write(lambda db: db.execute(f"DELETE {old}", (before,)).rowcount)
+        old, values = "FROM webhooks WHERE closed < :before", {"before": time.time() - _KEPT_SECONDS}
+        if await self.sql.read(f"SELECT 1 {old} LIMIT 1", values):
+            await self.sql.write(f"DELETE {old}", values)
 
-    def open_keys(self) -> list[Key]:
-        """Those that have not had their task's end."""
-        return [Key(*row) for row in self._db.read("SELECT user, task, id FROM webhooks WHERE closed IS NULL")]
+    async def adopt_orphans(self) -> None:
+        ours = await self.sql.enlist()
+        for (owner,) in await self.sql.read(f"SELECT DISTINCT owner FROM webhooks WHERE {_OPEN}", {}):
+            if owner != ours and not await self.sql.is_alive(owner):
+                adopt = f"UPDATE webhooks SET owner = :as_owner WHERE {_OPEN} AND owner = :dead"
+                await self.sql.write(adopt, {"as_owner": ours, "dead": owner})
+
+    async def open_keys(self, task_id: str | None = None) -> list[Key]:
+        """This server's that have not had their task's end: all of them, or one task's."""
+        query = f"SELECT named FROM webhooks WHERE {_OPEN} AND owner = :owner{' AND task = :task' if task_id else ''}"
+        rows = await self.sql.read(query, {"owner": await self.sql.enlist(), "task": key_of(task_id or "")})
+        return [Key(*json.loads(named)) for (named,) in rows]
+
+
+def _values(key: Key) -> dict[str, Any]:
+    return {"caller": key_of(key.user), "task": key_of(key.task_id), "id": key_of(key.id)}
 
 
 def _dump(webhook: Webhook) -> str:
