@@ -2,8 +2,8 @@ FROM python:3.13-slim AS build
 RUN python -m venv /opt/moot
 ENV PATH=/opt/moot/bin:$PATH HF_HOME=/opt/models
 WORKDIR /source
-COPY requirements.lock .
-RUN pip install --no-cache-dir --no-deps --requirement requirements.lock
+COPY requirements-postgres.lock .
+RUN pip install --no-cache-dir --no-deps --requirement requirements-postgres.lock
 COPY . .
 RUN pip install --no-cache-dir --no-deps .
 # With the embedding model in the image, a container needs no network to route.

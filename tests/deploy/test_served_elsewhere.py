@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.support.openai_server import ScriptedModel, call
+
 TEAM = """
     agents:
       Where_am-I: {command: [pwd], description: Says where it works.}
@@ -31,3 +33,29 @@ def test_it_is_called_there_and_keeps_its_rules(moot, tmp_path):
 def test_a_wrong_setting_is_named(moot, env, said):
     moot.write("moot.yaml", TEAM)
     assert said in moot.run("ask", "hi", env=env, code=2).stderr
+
+
+@pytest.mark.slow
+def test_a_model_agent_still_calls_its_colleagues_and_spawns_workers(moot):
+    moot.write(
+        "moot.yaml",
+        """
+        agents:
+          boss: {instructions: Lead., tools: [calculate, {agent: clerk}]}
+          clerk: {replies: [filed], internal: true}
+        flows:
+          main: {supervise: [clerk], by: boss, spawn: 1}
+        """,
+    )
+    with ScriptedModel() as model:
+        env = model.environment | {"MOOT_AGENT_URLS": f"boss={moot.serve('agent', 'boss', env=model.environment).url}"}
+        env["OPENAI_BASE_URL"] = ""  # So a boss in the coordinator's own process would have no model.
+        model.script(call("clerk", instruction="File it."), "Done.")
+        assert moot.json("ask", "hi", "--to", "boss", env=env)["answer"] == "Done."
+        assert model.seen[-1].results == ["filed"]
+
+        spawn = {"agent": "adder", "instruction": "Add.", "instructions": "You add.", "tools": ["calculate"]}
+        model.script({"calls": [spawn], "reason": "Sums."}, {"answer": "4"}, to="Lead.")
+        model.script("4", to="You add.")
+        assert moot.json("ask", "2 + 2", env=env)["answer"] == "4"
+        assert list(model.seen_by("You add.")[0].tools) == ["calculate"]

@@ -1,0 +1,66 @@
+"""The `cluster` profile: PostgreSQL, two coordinators, and a proxy that sends each request to either."""
+
+from typing import Any
+
+from moot.compose.mounts import escaped, state
+
+COORDINATORS = ("coordinator-1", "coordinator-2")
+SERVICES = (*COORDINATORS, "postgres", "proxy")
+# Compose fills in the whole file whatever the profile, so this cannot be required. PostgreSQL refuses an empty one.
+_PASSWORD = "${MOOT_POSTGRES_PASSWORD:-}"
+STORE = {"MOOT_STORE": "postgresql://moot@postgres:5432/moot", "PGPASSWORD": _PASSWORD}
+
+_NGINX = """\
+# A container that is made anew has a new address, so the names are looked up again in Docker's own DNS.
+resolver 127.0.0.11 valid=2s ipv6=off;
+upstream coordinators {
+    zone coordinators 64k;
+    server coordinator-1:8700 resolve fail_timeout=2s;
+    server coordinator-2:8700 resolve fail_timeout=2s;
+}
+server {
+    listen 8700;
+    client_max_body_size 0;
+    location / {
+        proxy_pass http://coordinators;
+        proxy_http_version 1.1;
+        proxy_set_header Host $http_host;
+        # A request on a kept connection to a coordinator that has vanished would hang, and not go to the other.
+        proxy_set_header Connection close;
+        proxy_buffering off;
+        proxy_request_buffering off;
+        proxy_connect_timeout 2s;
+        proxy_read_timeout 1h;
+    }
+}
+"""
+CONFIGS = {"proxy": {"content": escaped(_NGINX)}}
+
+
+def postgres() -> dict[str, Any]:
+    return {
+        "profiles": ["cluster"],
+        "image": "postgres:17",
+        "restart": "unless-stopped",
+        "environment": {"POSTGRES_USER": "moot", "POSTGRES_DB": "moot", "POSTGRES_PASSWORD": _PASSWORD},
+        "volumes": [state("postgres", "/var/lib/postgresql/data")],
+        # Over TCP, which the image opens only once the database is made.
+        "healthcheck": {
+            "test": ["CMD", "pg_isready", "-h", "127.0.0.1", "-U", "moot"],
+            "interval": "2s",
+            "retries": 30,
+        },
+    }
+
+
+def proxy(port: str) -> dict[str, Any]:
+    return {
+        "profiles": ["cluster"],
+        "image": "nginx:1.28-alpine",
+        "restart": "unless-stopped",
+        "stop_grace_period": "30s",
+        "configs": [{"source": "proxy", "target": "/etc/nginx/conf.d/default.conf"}],
+        "ports": [port],
+        "healthcheck": {"test": ["CMD", "wget", "-qO-", "http://127.0.0.1:8700/healthz"], "interval": "10s"},
+        "depends_on": {name: {"condition": "service_healthy"} for name in COORDINATORS},
+    }

@@ -1,0 +1,112 @@
+"""A team as compose services: its coordinator, and one for each local agent."""
+
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from moot.compose import cluster
+from moot.compose.cautions import cautions
+from moot.compose.mounts import HOME, Mounts, state
+from moot.compose.needs import Needs
+from moot.compose.variables import Environment, Variables
+from moot.compose.writing import as_yaml
+from moot.config.agent import LocalAgent
+from moot.config.site import Site
+
+_LISTEN = ("--host", "0.0.0.0", "--port", "8700")
+_PUBLISHED = "127.0.0.1:${MOOT_PORT:-8700}:8700"
+_HEALTH = (
+    "import http.client as h; c = h.HTTPConnection('127.0.0.1:8700'); "
+    "c.request('GET', '/healthz'); assert c.getresponse().status == 200"
+)
+_COMMON = {
+    "init": True,
+    "restart": "unless-stopped",
+    "stop_grace_period": "30s",  # `moot up` drains for up to 25.
+    "user": "${MOOT_USER:-10001}",
+    "cap_drop": ["ALL"],
+    "security_opt": ["no-new-privileges:true"],
+    "extra_hosts": ["host.docker.internal:host-gateway"],
+    "working_dir": HOME,
+    "healthcheck": {
+        "test": ["CMD", "python", "-c", _HEALTH],
+        "interval": "10s",
+        "timeout": "5s",
+        "start_period": "60s",
+    },
+}
+_SIGNALS = ("MOOT_LOG_FORMAT", "OTEL_EXPORTER_OTLP_ENDPOINT", "OTEL_EXPORTER_OTLP_HEADERS")
+_COORDINATORS_OWN = ("MOOT_REGISTER_TOKEN", "MOOT_PUBLIC_URL", "MOOT_ALLOW_PRIVATE")
+_TOKEN = "${MOOT_TOKEN:?set it to a long random secret, such as the output of openssl rand -hex 32}"
+_AGENT_TOKEN = "${MOOT_AGENT_TOKEN:?set it to a long random secret that no caller has}"
+
+
+def compose_file(site: Site, base: Path) -> tuple[str, list[str]]:
+    """The text of a file to be kept in the folder `base`, and the warnings that go with it."""
+    variables = Variables(site)
+    team = variables.team
+    local = {name: agent for name, agent in team.lineup()[0].items() if isinstance(agent, LocalAgent)}
+    needs = {name: Needs.of(agent, team) for name, agent in local.items()}
+    hosts, mounts = _host_names(local), Mounts(team, site, base)
+    in_moots_checkout = (base / "Dockerfile").is_file() and (base / "app/moot/compose").is_dir()
+    common = ({"build": "."} if in_moots_checkout else {"image": "${MOOT_IMAGE:-moot}"}) | _COMMON
+
+    def agent(name: str) -> dict[str, Any]:
+        named = variables.for_agent(name, team_model=needs[name].team_model)
+        return common | {
+            "command": ["agent", name, *mounts.team_option, "--workspace", "workspace", *_LISTEN],
+            "environment": _environment({"MOOT_TOKEN": _AGENT_TOKEN}, named, needs[name].variables),
+            "volumes": [state(hosts[name]), *mounts.for_agent(local[name], needs[name])],
+        }
+
+    def coordinator(host: str, profiles: list[str], store: Mapping[str, str], after: Iterable[str]) -> dict[str, Any]:
+        own: Environment = {"MOOT_TOKEN": None if variables.has_users else _TOKEN, **store}
+        if hosts:
+            own["MOOT_AGENT_TOKEN"] = _AGENT_TOKEN
+            own["MOOT_AGENT_URLS"] = "".join(f"{name}=http://{hosts[name]}:8700\n" for name in hosts)
+        return common | {
+            "profiles": profiles,
+            "command": ["up", *mounts.team_option, *_LISTEN],
+            "environment": _environment(own, variables.for_coordinator(local), _COORDINATORS_OWN),
+            "volumes": [state(host), *mounts.for_coordinator()],
+            "depends_on": {name: {"condition": "service_healthy"} for name in (*after, *hosts.values())},
+        }
+
+    services = {
+        # The profile "" is the one in force when none is named. The cluster takes this service's place and port.
+        "coordinator": coordinator("coordinator", ["", "single"], {}, ()) | {"ports": [_PUBLISHED]},
+        **{hosts[name]: agent(name) for name in local},
+        **{host: coordinator(host, ["cluster"], cluster.STORE, ["postgres"]) for host in cluster.COORDINATORS},
+        "postgres": cluster.postgres(),
+        "proxy": cluster.proxy(_PUBLISHED),
+    }
+    volumes = dict.fromkeys(name for name, service in services.items() if "volumes" in service)
+    document = {"name": _label(team.name) or "moot", "services": services, "volumes": volumes}
+    return as_yaml(document | {"configs": cluster.CONFIGS}, common), list(cautions(variables, needs, site, base))
+
+
+def _environment(own: Environment, named: Environment, passed_on: Iterable[str]) -> Environment:
+    """`named` is what the team file calls for. Its stand-ins give way to what the service reads by itself."""
+    given = {"MOOT_HOME": "./state"} | own | dict.fromkeys((*passed_on, *_SIGNALS))
+    for name, value in named.items():
+        is_required = value is not None and value.startswith("$")
+        if name not in given or (is_required and given[name] is None):
+            given[name] = value
+    return given
+
+
+def _label(name: str) -> str:
+    return re.sub(r"[^a-z0-9]+", "-", name.lower())[:50].strip("-")
+
+
+def _host_names(agents: Iterable[str]) -> dict[str, str]:
+    """A service's name is its host name, so it has no capital or `_`, and may be no other service's."""
+    taken = {"coordinator", "localhost", *cluster.SERVICES}
+    hosts = {}
+    for name in agents:
+        label = _label(name)
+        choices = (label, f"{label}-agent", *(f"{label}-agent-{number}" for number in range(2, len(taken))))
+        hosts[name] = next(choice for choice in choices if choice not in taken)
+        taken.add(hosts[name])
+    return hosts

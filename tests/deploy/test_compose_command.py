@@ -1,0 +1,189 @@
+"""`moot compose`, with what it prints read by the real compose client."""
+
+import json
+import re
+import shutil
+
+import pytest
+from ruamel.yaml import YAML
+
+from moot.config.reading import read_team
+from moot.config.team import TeamSpec
+from tests.support.compose import TOKENS, compose_config, project_in
+from tests.support.programs import ROOT
+
+TEAM = """
+    name: Acme Support!
+    model: anthropic:claude-sonnet-4-5
+    agents:
+      legal: {url: "${LEGAL_URL}", token: "${LEGAL_TOKEN}", tls: {cert: certs/me.pem, key: certs/me.key}}
+      manual: {builtin: docs, timeout: "${PATIENCE}"}
+      Git_Hub: {command: [sh, run.sh], env: {TOKEN: "${GITHUB_TOKEN}", MODE: "${MODE:-in-the-file}", KEPT: "$${KEPT}"}}
+      scorer: {python: "scoring:score", internal: true}
+      canned: {replies: [hello]}
+      writer:
+        instructions: Write.
+        model: {url: "http://llm:${LLM_PORT}/v1", name: qwen, key: "${LLM_KEY}"}
+        tools: [write_file, slack_message, {mcp: "${WIKI_URL}", headers: {Authorization: "Bearer ${WIKI_KEY}"}}]
+      off: {url: "${OFF_URL}", token: "${OFF_TOKEN}", enabled: false}
+"""
+SECRETS = TOKENS | {
+    "MOOT_REGISTER_TOKEN": "for-registering",
+    "LEGAL_URL": "https://legal.example/real",
+    "LEGAL_TOKEN": "real-legal",
+    "GITHUB_TOKEN": "real-github",
+    "MODE": "real-mode",
+    "LLM_PORT": "48151",
+    "LLM_KEY": "real-llm",
+    "WIKI_URL": "https://wiki.example/real",
+    "WIKI_KEY": "real-wiki",
+    "OFF_TOKEN": "real-off",
+    "ANTHROPIC_API_KEY": "real-anthropic",
+    "OPENAI_API_KEY": "real-openai",
+    "SLACK_BOT_TOKEN": "real-slack",
+}
+SETTINGS = {"PATIENCE": "77"}
+
+
+@pytest.fixture
+def team(moot):
+    for name in ("run.sh", "scoring.py", "certs/me.pem", "certs/me.key", "certs/notes.txt", ".env"):
+        moot.write(name, "")
+    return moot.write("moot.yaml", TEAM)
+
+
+def services_of(moot, *arguments, **options):
+    return YAML(typ="safe").load(moot.run("compose", *arguments, **options).stdout)["services"]
+
+
+def holders(services, secrets):
+    return {
+        name: {each for each, value in secrets.items() if value in service["environment"].values()}
+        for name, service in services.items()
+    }
+
+
+def test_it_needs_no_secret_and_prints_none(moot, team):
+    without, given = moot.run("compose", env=SETTINGS), moot.run("compose", env=SETTINGS | SECRETS)
+    assert without.stdout == given.stdout
+    assert not [value for value in (*SECRETS.values(), "in-the-file") if value in given.stdout + given.stderr]
+    assert re.search("moot.yaml:5: .*PATIENCE is not set", moot.run("compose", code=2).stderr)
+
+
+@pytest.mark.slow
+def test_each_service_gets_only_its_own_secrets_and_can_read_the_team_file(moot, team):
+    moot.run("compose", "-o", "compose.yaml", env=SETTINGS)
+    moot.write(".env", "".join(f"{name}={value}\n" for name, value in (SECRETS | SETTINGS).items()))
+    project = project_in(moot.folder, {})
+    agent = {"MOOT_AGENT_TOKEN"}
+    assert project["name"] == "acme-support"
+    assert holders(project["services"], SECRETS) == {
+        "coordinator": {*TOKENS, "MOOT_REGISTER_TOKEN", "LEGAL_URL", "LEGAL_TOKEN"},
+        "manual": agent | {"ANTHROPIC_API_KEY"},
+        "git-hub": agent | {"GITHUB_TOKEN", "MODE"},
+        "scorer": agent,
+        "canned": agent,
+        "writer": agent | {"LLM_PORT", "LLM_KEY", "WIKI_URL", "WIKI_KEY", "SLACK_BOT_TOKEN"},
+        "synthesiser": agent | {"ANTHROPIC_API_KEY"},
+    }
+    for service in project["services"].values():
+        assert read_team(team, service["environment"]).agents["manual"].timeout == 77
+    moot.write(".env", "")
+    lacking = {name: value for name, value in (SECRETS | SETTINGS).items() if name != "LLM_KEY"}
+    assert "LLM_KEY" in compose_config(moot.folder, lacking).stderr
+
+
+def test_each_service_sees_only_the_files_that_it_needs(moot, team):
+    def seen(service):
+        binds = [mount for mount in service["volumes"] if mount["type"] == "bind"]
+        return {mount["target"].removeprefix("/srv/moot/") + ("" if mount["read_only"] else ":rw") for mount in binds}
+
+    services, file = services_of(moot, env=SETTINGS), "team/moot.yaml"
+    assert seen(services["coordinator"]) == {file, "team/certs/me.pem", "team/certs/me.key"}
+    assert seen(services["canned"]) == seen(services["synthesiser"]) == {file}
+    assert seen(services["manual"]) == {file, "workspace"}
+    assert seen(services["writer"]) == {file, "workspace:rw"}
+    code = {file, "team/run.sh", "team/scoring.py", "team/certs/notes.txt", "workspace:rw"}
+    assert seen(services["scorer"]) == seen(services["git-hub"]) == code
+
+
+@pytest.mark.slow
+def test_a_model_from_the_environment_goes_only_to_those_who_use_it(moot):
+    model = {"MOOT_MODEL": json.dumps({"url": "http://llm/v1", "name": "qwen", "key": "real-llm"})}
+    text = moot.run("compose", env=model).stdout
+    assert "real-llm" not in text
+    moot.write("compose.yaml", text)
+    services = project_in(moot.folder, TOKENS | model)["services"]
+    assert services.keys() - {name for name, held in holders(services, model).items() if held} == {"coordinator"}
+    assert "synthesiser" in TeamSpec.model_validate({}, context=services["coordinator"]["environment"]).lineup()[0]
+
+
+@pytest.mark.slow
+def test_awkward_names_and_paths(moot):
+    names = ["coordinator", "Coordinator", "coordinator_1", "proxy", "postgres", "localhost", "a", "A", "b_", "no"]
+    names += ["null", "x" * 70, "x" * 71]
+    file = moot.write("a $b: {c}/my team.yaml", json.dumps({"agents": {name: {"replies": ["hi"]} for name in names}}))
+    (moot.folder / "out").mkdir()
+    moot.run("compose", "--team", file, "-o", "out/compose.yaml")
+    services = project_in(moot.folder / "out", TOKENS)["services"]
+    urls = dict(line.split("=") for line in services["coordinator"]["environment"]["MOOT_AGENT_URLS"].split())
+    assert list(urls) == names and len(services) == len(names) + 1
+    for name, url in urls.items():
+        host = re.fullmatch(r"http://(?!localhost:)([a-z](?:[a-z0-9-]{0,61}[a-z0-9])?):8700", url)[1]
+        assert services[host]["command"][:4] == ["agent", name, "--team", "team/my team.yaml"]
+        assert services[host]["volumes"][1]["source"] == str(file)
+    assert len(project_in(moot.folder / "out", TOKENS, "--profile", "cluster")["services"]) == len(names) + 4
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("example", sorted(ROOT.glob("examples/*/moot.yaml")), ids=lambda path: path.parent.name)
+def test_every_example_composes(moot, example):
+    folder, given = shutil.copytree(example.parent, moot.folder / "team"), {"MOOT_MODEL": "openai:gpt-5"}
+    moot.run("compose", "-o", "compose.yaml", cwd=folder, env=given)
+    for service in project_in(folder, TOKENS | given)["services"].values():
+        lineup = read_team(folder / "moot.yaml", service["environment"]).lineup()[0]
+        assert lineup.keys() == read_team(example, given).lineup()[0].keys()
+
+
+def test_addresses_on_this_machine_are_warned_of(moot):
+    agents = {
+        "near": "localhost:8000",
+        "far": "http://billing:8000",
+        "tooled": {"model": "ollama:qwen", "tools": [{"mcp": "http://[::1]:9/mcp?key=hush"}]},
+    }
+    moot.write("moot.yaml", json.dumps({"agents": agents, "model": {"url": "http://127.0.0.1:1/v1", "name": "m"}}))
+    said = moot.run("compose", env={"OLLAMA_BASE_URL": "http://localhost:11434/v1"}).stderr
+    assert re.findall(r"Warning: (.*) has an address on (\S+),", said) == [
+        ("near", "localhost"),
+        ("tooled", "::1"),
+        ("The team's model", "127.0.0.1"),
+        ("OLLAMA_BASE_URL", "localhost"),
+    ]
+
+
+def test_code_that_could_read_the_secrets_in_its_workspace_is_warned_of(moot):
+    moot.write("moot.yaml", "agents: {counter: {command: [wc]}, manual: {builtin: docs}}")
+    assert "a .env too: counter." in moot.run("compose").stderr
+    (moot.folder / "project").mkdir()
+    assert ".env" not in moot.run("compose", "--workspace", "project").stderr
+
+
+def test_it_never_overwrites(moot):
+    mine = moot.write("compose.yaml", "mine")
+    assert "File exists" in moot.run("compose", "-o", mine, code=2).stderr
+    assert mine.read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ('agents: {a: {command: [x], env: {T: "${MOOT_TOKEN}"}}}', "a would be given MOOT_TOKEN"),
+        ("agents: {a: {url: 'https://a', tls: {ca: ~/ca.pem}}}", "another home than ~/ca.pem"),
+        ("agents: &a {b: *a}", "Does an anchor contain itself?"),
+        ("agents: [", "moot.yaml:1"),
+    ],
+)
+def test_a_team_that_cannot_be_composed_is_told_why(moot, text, said):
+    moot.write("moot.yaml", text)
+    done = moot.run("compose", code=2)
+    assert said in done.stderr and not done.stdout
