@@ -21,13 +21,11 @@ def command_handler(
 
     async def handle(job: Job) -> Reply:
         # A program that calls Moot back starts from this count, so a circle ends.
-        hops = {"MOOT_HOPS": str(count)} if isinstance(count := job.channel.hints.get("hops"), int) else {}
+        hops = {"MOOT_HOPS": str(count if isinstance(count := job.channel.hints.get("hops"), int) else 1)}
         merged: dict[str, str | None] = {**inherited, **hops, **env}
         environment = {name: value for name, value in merged.items() if value is not None}
         argv = [_argument(job.text, command[:at]) if part == INPUT else part for at, part in enumerate(command)]
-        # A program that calls Moot back counts on from here, so a circle ends.
-        given = environment | {"MOOT_HOPS": str(job.channel.hints.get("hops", 1))}
-        ended = await run_program(argv, "" if INPUT in command else job.text, cwd or job.workspace, given, limit)
+        ended = await run_program(argv, "" if INPUT in command else job.text, cwd or job.workspace, environment, limit)
         if ended.code not in ok_exit:
             raise AgentError(_failure(Path(command[0]).name, ended))
         return Reply(ended.stdout.rstrip("\r\n"))

@@ -2,6 +2,7 @@
 
 import asyncio
 import atexit
+import ctypes
 import os
 import signal
 import subprocess
@@ -20,6 +21,8 @@ from moot_protocol import AgentError
 
 _TAIL_BYTES = 64_000
 _DRAIN_SECONDS = 1.0
+_PRCTL = getattr(ctypes.CDLL(None), "prctl", None)  # Only Linux has it.
+_PR_SET_CHILD_SUBREAPER = 36
 
 
 @dataclass(frozen=True)
@@ -74,6 +77,16 @@ def _tell_reaper(group: int) -> None:
             os.write(pipe.fileno(), b"%d\n" % group)
 
 
+def _before_exec() -> None:
+    """The program names itself to the reaper before it runs, so there is no instant in which it is unknown.
+
+    It also adopts its orphans, so that one which has left its group, as a daemon does, is still in its tree.
+    """
+    _tell_reaper(os.getpid())
+    if _PRCTL:
+        _PRCTL(_PR_SET_CHILD_SUBREAPER, ctypes.c_ulong(1))
+
+
 def _kill_tree(pid: int, *, running: bool) -> None:
     """The group catches descendants whose parent is gone, and the tree catches those that left the group."""
     descendants = []
@@ -89,14 +102,14 @@ def _kill_tree(pid: int, *, running: bool) -> None:
 async def run_program(argv: Sequence[str], stdin: str, cwd: Path, env: Mapping[str, str], limit: int) -> Exit:
     """Raises AgentError if it cannot start, or prints more than `limit` bytes."""
     _reaper()
-    try:  # The program names itself to the reaper before it runs, so there is no instant in which it is unknown.
+    try:
         transport, output = await asyncio.get_running_loop().subprocess_exec(
             lambda: _Output(limit),
             *argv,
             cwd=cwd,
             env=dict(env),
             start_new_session=True,
-            preexec_fn=lambda: _tell_reaper(os.getpid()),
+            preexec_fn=_before_exec,
         )
     except OSError as error:
         missing = f"its folder {cwd} does not exist" if not cwd.is_dir() else error.strerror

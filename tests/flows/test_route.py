@@ -190,3 +190,9 @@ async def test_a_router_that_picks_nobody_or_too_few_leaves_it_to_the_default():
             run = await team.ask(request)
             assert called(run) == ["router", "c"] and "The default, c, takes it." in run.routing[0].reason
         assert (await team.ask("pick a bad")).error.code == "agent_failed"
+
+
+async def test_a_routers_confidence_is_kept_between_0_and_1():
+    router = says(f'{{"agents": ["tech"], "confidence": {10**400}}}')
+    run = await play({"route": ["tech"], "by": "router"}, router=router, tech=says("Fixed."))
+    assert (run.answer, run.routing[0].confidence) == ("Fixed.", 1.0)

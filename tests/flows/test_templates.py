@@ -30,6 +30,11 @@ async def test_data_is_the_structured_part_or_the_text_as_json_and_keys_win_over
         "{% for key, value in input.data.who.items() %}{{ key }}={{ value }}{% endfor %}": "name=Zoë",
         "{{ input.data.values | default('none') }} {{ input.data.values is defined }}": "none False",
         "{{ nobody.data.score | default(0) }} {{ nobody is defined }}": "0 False",
+        "{{ input.data['values'] is defined }} {{ joiner | default('nobody') }}": "False nobody",
+        "{{ range(2) | list }}": "[0, 1]",
+        "{{ input.data.items | map('string') }} {{ input.data.who.keys() }}": '["1", "2"] ["name"]',
+        "{{ 'some' if input.data.items | select('gt', 5) else 'none' }}": "none",
+        "{{ {'b': input.data.who.name, 'a': '<'} | tojson }}": '{"b": "Zoë", "a": "<"}',
     }
     assert {template: run.answer for template, run in (await rendered(cases, reply)).items()} == cases
 
@@ -51,6 +56,10 @@ async def test_a_template_that_cannot_be_filled_fails_as_bad_flow_and_says_why()
         "{{ my-agent }}": "write my-agent as my_agent",
         "{{ input.data.score }}": "the reply 'plain' has no data, and is not JSON",
         "{{ input.title }}": "there is no key 'title'",
+        "{{ 'Dear ' ~ input.title }}": "there is no key 'title'",
+        "{{ {'a': 1}.values == 1 }}": "there is no key 'values'",
+        "{{ nobody is none }}": "'nobody' is undefined",
+        "{{ nobody | tojson }}": "'nobody' is undefined",
         "{{ item }}": "'item' is undefined",
         "{{ input > 7 }}": "'reply' and 'int'. A reply is text: use its `.data`",
         "{{ input.score }}": "'reply object' has no attribute 'score'",

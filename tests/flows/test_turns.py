@@ -97,6 +97,12 @@ async def test_a_handoff_carries_the_reason_and_what_was_said_and_the_thread_sta
     assert len(billing.jobs[1].history) == 1
 
 
+async def test_each_item_of_a_map_starts_its_handoff_at_the_first():
+    flows = {"main": {"map": {"handoff": ["triage", "billing"]}, "over": "[1]"}}
+    async with Team({"triage": says({"handoff": "billing"}, "Mine."), "billing": says("Paid.")}, flows) as team:
+        assert [(await team.ask("hi", thread="t")).answer for _ in range(2)] == ["Paid.", "Mine."]
+
+
 async def test_passing_a_request_to_and_fro_stops_at_max():
     run = await play({"handoff": ["a", "b"], "max": 3}, a=says({"handoff": "b"}), b=says({"handoff": "a"}))
     assert (run.status, run.partial, [step.agent for step in run.steps]) == ("completed", True, ["a", "b", "a"])

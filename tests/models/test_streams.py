@@ -62,7 +62,14 @@ async def test_a_stream_that_says_only_done_is_whole(team_of, model):
 
 
 @pytest.mark.parametrize("streams", [True, False])
-@pytest.mark.parametrize(("reason", "words"), [("length", "token limit"), ("content_filter", "content filter")])
+@pytest.mark.parametrize(
+    ("reason", "words"),
+    [
+        ("length", "token limit"),
+        ("content_filter", "content filter"),
+        ("abort", "gave up"),
+    ],
+)
 async def test_a_reply_that_ends_short_is_labelled_and_half_an_output_fails(team_of, model, streams, reason, words):
     model.streams = streams
     model.script(CutOff("Once upon a", reason), CutOff('{"story": "Once', reason))

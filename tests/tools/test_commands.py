@@ -1,6 +1,10 @@
+import asyncio
+import sys
+
 import pytest
 
 from moot_protocol import AgentError
+from tests.support.processes import is_gone, soon
 
 
 async def test_arguments_arrive_as_typed_in_the_workspace(tool, workspace):
@@ -49,3 +53,12 @@ async def test_time_and_output_are_bounded(tool):
         await tool("run_command", allow=["sleep"], timeout=0.1)("sleep 60")
     with pytest.raises(AgentError, match="print less"):
         await tool("run_command", allow=["yes"])("yes")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux lets a process adopt its orphans")
+async def test_a_cancel_ends_a_daemon_that_the_program_started(tool, workspace):
+    (workspace / "start.sh").write_text("(setsid sleep 60 & echo $! > new); mv new daemon.pid; sleep 60")
+    running = asyncio.ensure_future(tool("run_command", allow=["sh start.sh"])("sh start.sh"))
+    await soon((workspace / "daemon.pid").exists)
+    running.cancel()
+    await soon(lambda: is_gone(int((workspace / "daemon.pid").read_text())))

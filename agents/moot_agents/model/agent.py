@@ -40,11 +40,9 @@ from moot_protocol import AgentError, File, Handler, Job, Question, Reply, Usage
 
 MAX_TURNS = 50
 _CORRECTIONS = 2
-_ENDED_SHORT = {
-    "length": "The reply was cut off at the model's token limit.",
-    "content_filter": "The reply was cut off by the provider's content filter.",
-    "error": "The reply was cut off by an error of the provider's.",
-}
+# pydantic-ai's reasons, then those of Mistral, vLLM and DeepSeek, which it passes on as they are.
+_AT_THE_LIMIT = ("length", "model_length")
+_GIVEN_UP = ("error", "abort", "insufficient_system_resource")
 
 pydantic_ai.BANNER_ENABLED = False  # It also starts a daily check, online, for a newer version.
 
@@ -88,7 +86,7 @@ class _Finished(AbstractCapability[Any]):
     async def after_model_request(
         self, ctx: RunContext[Any], *, request_context: ModelRequestContext, response: ModelResponse
     ) -> ModelResponse:
-        if not (response.finish_reason or (response.provider_details or {}).get("finish_reason")):
+        if not _why_it_ended(response):
             raise errors.ModelConnectionError(request_context.model.model_name, CUT, phase="read")
         return response
 
@@ -217,8 +215,8 @@ def _checker(shape: Shape) -> Any:
             shape.read(text)
         except ModelRetry as misfit:
             last = ctx.messages[-1]
-            if isinstance(last, ModelResponse) and (why := _ENDED_SHORT.get(last.finish_reason or "")):
-                advice = " Raise `max_tokens`, or ask for less." if last.finish_reason == "length" else ""
+            if isinstance(last, ModelResponse) and (why := _ended_short(last)):
+                advice = " Raise `max_tokens`, or ask for less." if _why_it_ended(last) in _AT_THE_LIMIT else ""
                 raise AgentError(f"It gave no whole `output`. {why}{advice}", code="bad_reply") from misfit
             if ctx.last_attempt:
                 raise AgentError(f"The model kept missing its `output`. {misfit}", code="bad_reply") from misfit
@@ -232,8 +230,21 @@ def _reply(result: AgentRunResult[Any], shape: Shape | None) -> Reply:
     with suppress(ModelRetry):
         if shape:
             return Reply.of_data(shape.read(result.output))
-    gap = _ENDED_SHORT.get(result.response.finish_reason or "")
+    gap = _ended_short(result.response)
     return Reply(result.output, gaps=(gap,) if gap else ())
+
+
+def _why_it_ended(response: ModelResponse) -> str | None:
+    return response.finish_reason or (response.provider_details or {}).get("finish_reason")
+
+
+def _ended_short(response: ModelResponse) -> str | None:
+    reason = _why_it_ended(response)
+    if reason in _AT_THE_LIMIT:
+        return "The reply was cut off at the model's token limit."
+    if reason == "content_filter":
+        return "The reply was cut off by the provider's content filter."
+    return "The reply was cut off, because the provider gave up on it." if reason in _GIVEN_UP else None
 
 
 def _usage(spent: RunUsage) -> Usage:

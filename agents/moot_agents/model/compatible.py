@@ -9,6 +9,7 @@ import httpx2
 
 # Inside a JSON string the quotes are escaped and there is no line break, so a model's words cannot match.
 _FINISHED = re.compile(rb'"finish_reason"\s*:\s*"[^"]|[\r\n]data:\s*\[DONE\]')
+_BEGAN = re.compile(rb"[\r\n]data:")
 _OVERLAP = 64
 _REJECTED = (400, 422, 501)
 CUT = "its reply was cut off in mid-stream"
@@ -60,11 +61,12 @@ class _Events(httpx2.AsyncByteStream):
             yield _as_event(b"".join([opening, *[piece async for piece in pieces]]))
             return
         yield opening
-        seen, began, finished = opening, b"data:" in opening, _FINISHED.search(opening)
+        seen = b"\n" + opening
+        began, finished = _BEGAN.search(seen), _FINISHED.search(seen)
         async for piece in pieces:
             yield piece
             seen = seen[-_OVERLAP:] + piece
-            began, finished = began or b"data:" in seen, finished or _FINISHED.search(seen)
+            began, finished = began or _BEGAN.search(seen), finished or _FINISHED.search(seen)
         if began and not finished:
             raise httpx2.RemoteProtocolError(CUT)
 

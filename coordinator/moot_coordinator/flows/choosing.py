@@ -41,7 +41,7 @@ async def _ask_router(
         for name in chosen:
             if name not in names:
                 raise Invalid(f"{name!r} is not one of {', '.join(names)}")
-        stated = min(max(float(confidence), 0.0), 1.0) if isinstance(confidence, int | float) else 1.0
+        stated = float(min(max(confidence, 0), 1)) if isinstance(confidence, int | float) else 1.0
         return Decision(
             "agent", tuple(dict.fromkeys(chosen))[:top], stated, str(reply.get("reason") or f"{router} chose.")
         )

@@ -30,11 +30,13 @@ class Handoff(Step):
 
     async def run(self, scope: Scope, given: Reply) -> Outcome:
         names, note = available(self.handoff, scope) or self.handoff, f"holder {' '.join(self.handoff)}"
-        holder = last if (last := scope.run.earlier.get(note, "")) in names else names[0]
+        # The items of a map are not the thread's conversation, so each starts at the first and leaves no holder.
+        earlier, notes = ({}, {}) if "item" in scope.names else (scope.run.earlier, scope.run.notes)
+        holder = last if (last := earlier.get(note, "")) in names else names[0]
         passes: list[dict[str, str]] = []
         for turn in range(self.max):
             inner, others = scope.child(turn), [name for name in names if name != holder]
-            scope.run.notes[note] = holder
+            notes[note] = holder
             prompt = await _prompt(scope, given, others, passes)
             outcome, passed = await _hear(inner, holder, prompt, others)
             if passed is None:

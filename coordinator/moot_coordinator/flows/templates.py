@@ -3,15 +3,15 @@
 import json
 import re
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, ItemsView, Iterator, KeysView, ValuesView
 from contextlib import AbstractContextManager, contextmanager, suppress
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, wraps
 from types import BuiltinMethodType
 from typing import Annotated, Any
 
 import jinja2
 from jinja2 import nodes
-from jinja2.filters import do_default
+from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from pydantic import AfterValidator, BeforeValidator
 from pydantic_core import from_json
@@ -81,25 +81,60 @@ class _History(list[dict[str, str]]):
         return transcript(self)
 
 
+class _Method(_Undefined):
+    """`data.items` with no such key, or `reply.title`, finds a method of Python's. Unless called, it is not there."""
+
+    __slots__ = ()
+
+
+def _only_to_call(name: Any, value: Any) -> Any:
+    return _Method(f"there is no key {name!r}", value) if isinstance(value, BuiltinMethodType) else value
+
+
 class _Environment(ImmutableSandboxedEnvironment):
     def getattr(self, obj: Any, attribute: str) -> Any:
         """Keys win over methods: `data.items` is the data's own list, when it has one."""
         if isinstance(obj, dict) and attribute in obj:
             return obj[attribute]
-        return super().getattr(obj, attribute)
+        return _only_to_call(attribute, super().getattr(obj, attribute))
+
+    def getitem(self, obj: Any, argument: Any) -> Any:
+        return _only_to_call(argument, super().getitem(obj, argument))
+
+    def call(self, context: Context, callee: Any, /, *args: Any, **kwargs: Any) -> Any:
+        function = callee._undefined_obj if isinstance(callee, _Method) else callee
+        return _listed(super().call(context, function, *args, **kwargs))
 
 
-def _not_a_method(value: Any) -> Any:
-    """`data.items` with no such key, or `reply.title`, finds a method of Python's instead of nothing."""
-    if isinstance(value, BuiltinMethodType):
-        raise jinja2.UndefinedError(f"there is no key {value.__name__!r}")
-    return value
+def _listed(value: Any) -> Any:
+    """A lazy sequence is true even when it is empty, and prints as its address."""
+    return list(value) if isinstance(value, Iterator | KeysView | ValuesView | ItemsView) else value
+
+
+def _eager(function: Callable[..., Any]) -> Callable[..., Any]:
+    return wraps(function)(lambda *args, **kwargs: _listed(function(*args, **kwargs)))
+
+
+def _strict(test: Any) -> Callable[..., Any]:
+    """Jinja lets a misspelt name pass `is none` or `is string`."""
+
+    @wraps(test)
+    def checked(*args: Any, **kwargs: Any) -> Any:
+        for value in args:
+            if isinstance(value, _Undefined):
+                value._fail_with_undefined_error()
+        return test(*args, **kwargs)
+
+    return checked
+
+
+def _as_json(value: Any, indent: int | None = None) -> str:
+    """Jinja's own `tojson` is for HTML: it escapes accents and angle brackets, and sorts the keys."""
+    return json.dumps(value, ensure_ascii=False, indent=indent, default=str)
 
 
 def _printable(value: Any) -> Any:
-    if type(_not_a_method(value)) in (dict, list):
-        return json.dumps(value, ensure_ascii=False, default=str)
-    return value
+    return _as_json(value) if type(value) in (dict, list) else value
 
 
 def _matches(value: Any, pattern: str) -> bool:
@@ -107,17 +142,14 @@ def _matches(value: Any, pattern: str) -> bool:
     return re.search(pattern.replace("\b", r"\b"), str(value)) is not None
 
 
-def _default(value: Any, default_value: Any = "", boolean: bool = False) -> Any:
-    return default_value if isinstance(value, BuiltinMethodType) else do_default(value, default_value, boolean)
-
-
 _JINJA = _Environment(undefined=_Undefined, finalize=_printable, keep_trailing_newline=True)
 _JINJA.tests["matches"] = _matches
-_JINJA.tests["defined"] = lambda value: not isinstance(value, jinja2.Undefined | BuiltinMethodType)
-_JINJA.tests["undefined"] = lambda value: isinstance(value, jinja2.Undefined | BuiltinMethodType)
-_JINJA.filters["default"] = _JINJA.filters["d"] = _default
+_JINJA.tests |= {name: _strict(test) for name, test in _JINJA.tests.items() if name not in ("defined", "undefined")}
+_JINJA.filters |= {name: _eager(each) for name, each in _JINJA.filters.items()} | {"tojson": _as_json}
 # A resumed run walks its flow again, and must come to the same text and choices: nothing may be left to chance.
 del _JINJA.filters["random"], _JINJA.globals["lipsum"]
+# An agent may be called `joiner` or `range`, and has not replied until it has.
+_JINJA.globals |= {name: _Method(f"{name!r} is undefined", each) for name, each in _JINJA.globals.items()}
 
 
 def _compiling() -> AbstractContextManager[None]:
@@ -226,13 +258,13 @@ def render(source: str, scope: Scope, given: Reply) -> Reply:
 
 def holds(source: str, scope: Scope, given: Reply) -> bool:
     with _explained(source, scope):
-        return bool(_not_a_method(_expression(source)(_names(scope, given))))
+        return bool(_expression(source)(_names(scope, given)))
 
 
 def items(source: str, scope: Scope, given: Reply) -> list[Any]:
     """The expression's items, as plain JSON values."""
     with _explained(source, scope):
-        value = _not_a_method(_expression(source)(_names(scope, given)))
+        value = _expression(source)(_names(scope, given))
         if isinstance(value, _Said):
             value = value.data
         if isinstance(value, str | dict | int | float | None):
