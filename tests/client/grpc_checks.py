@@ -9,7 +9,7 @@ import grpc
 from a2a.compat.v0_3 import a2a_v0_3_pb2_grpc
 from a2a.compat.v0_3.grpc_handler import CompatGrpcHandler
 from a2a.server.request_handlers import GrpcHandler
-from a2a.types import a2a_pb2_grpc
+from a2a.types import ContentTypeNotSupportedError, a2a_pb2_grpc
 
 from moot import Team
 from tests.client.calling import call, outcome
@@ -91,6 +91,20 @@ async def is_stopped_past_a_limit(version):
         await until(lambda: served.agent.canceled)
 
 
+async def is_sent_words_when_it_refuses_data(version):
+    async with serving(version, streaming=False) as served, Team(agents={"remote": served.fake.url}) as team:
+        send = served.handler.on_message_send
+
+        async def text_only(request, context):
+            if any(part.HasField("data") for part in request.message.parts):
+                raise ContentTypeNotSupportedError
+            return await send(request, context)
+
+        served.handler.on_message_send = text_only
+        run = await team.ask("ping", to="remote", data={"n": 1})
+        assert (run.error, served.agent.heard) == (None, ['ping\n\n{"n": 1}']), run.error
+
+
 async def gets_credentials_only_when_allowed(version):
     async with serving(version) as served:
         served.token, origin = "t1", f"http://127.0.0.1:{served.port}"
@@ -128,6 +142,7 @@ async def main(version):
     await is_found_despite_its_card(version)
     await is_reattached_to_and_picked_up(version)
     await is_stopped_past_a_limit(version)
+    await is_sent_words_when_it_refuses_data(version)
     await gets_credentials_only_when_allowed(version)
     await uses_tls_and_a_client_certificate(version)
     await answers_the_command_line(version)

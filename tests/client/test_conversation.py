@@ -33,10 +33,11 @@ async def test_an_answer_goes_to_the_task_that_asked(fake, dialect, streaming):
     [
         ([ask("Which city?", "Say one of " + "Oslo, " * 5000)], "Which city?\nSay one of " + "Oslo, " * 5000),
         ([ask("Which city?", {"data": {"choices": ["Oslo"]}})], 'Which city?\n{"choices": ["Oslo"]}'),
+        ([ask("Which call?", {"data": {"calls": [{"at": 9}]}})], 'Which call?\n{"calls": [{"at": 9}]}'),
         ([artifact("Which city?"), ask()], "Which city?"),
         ([status("auth-required", "Sign in")], "It needs you to authorise it. Answer when you have.\nSign in"),
     ],
-    ids=["long", "choices", "artifact", "sign-in"],
+    ids=["long", "choices", "not calls to agents", "artifact", "sign-in"],
 )
 async def test_a_question_is_shown_in_full(fake, script, shown):
     assert outcome(await call(fake(*script))) == shown

@@ -143,6 +143,12 @@ async def test_a_cut_off_reply_that_the_agent_did_not_keep_is_no_empty_success(f
 async def test_only_a_completed_task_is_a_success(fake, dialect, state):
     run = await call(fake(artifact("half"), status(state, "quota used up"), **dialect))
     assert (run.status, run.answer, run.error.message) == ("failed", "", "remote: quota used up")
+    run = await call(fake(artifact("half"), status(state), **dialect))
+    assert run.error.message == f"remote: Its task ended as {state}, having written: half"
+
+
+async def test_a_blank_artifact_does_not_hide_the_answer(fake):
+    assert outcome(await call(fake(artifact("\n"), status("completed", "42")))) == "42"
 
 
 @pytest.mark.parametrize(

@@ -117,6 +117,7 @@ def _translated(link: Link, url: URL, error: Any, allowance: bodies.Allowance) -
     if code == "RESOURCE_EXHAUSTED" and "larger than max" in details:
         return allowance.refusal()
     failure = Failure("agent_failed", f"It answered gRPC {code}: {details}")
-    if any(b"CONTENT_TYPE_NOT_SUPPORTED" in value for key, value in error.trailing_metadata() or () if key == _DETAILS):
+    stated = b"".join(value for key, value in error.trailing_metadata() or () if key == _DETAILS)
+    if b"CONTENT_TYPE_NOT_SUPPORTED" in stated or details.startswith("ContentTypeNotSupportedError"):  # 1.0, or 0.3.
         return CallError(failure, "parts")
     return CallError(failure, _CAUSES.get(code), unwell=code in ("INTERNAL", "UNKNOWN", "RESOURCE_EXHAUSTED"))

@@ -173,7 +173,11 @@ class Tracker:
         if self.waiting:
             return replace(self._question(said), usage=usage)
         code: Any = self._hints.get("code") if self._hints.get("code") in get_args(ErrorCode) else "agent_failed"
-        reason = _words(said) or self._reply(said).text or f"Its task ended as {self.state}, with no reason given."
+        if not (reason := _words(said)):
+            written = self._reply(said).text  # It may be the reason, or half an answer.
+            reason = f"Its task ended as {self.state}, " + (
+                f"having written: {written}" if written else "with no reason given."
+            )
         return Failure(code, reason, "unknown" if self._hints.get("work") == "unknown" else "ended", usage=usage)
 
     def _reply(self, said: Reply) -> Reply:
@@ -186,6 +190,7 @@ class Tracker:
         data = said.data if found.data is None else found.data
         text = "\n\n".join(entry["text"] for entry in texts)
         # Beside a data artifact, a status message is a remark such as "Done"; the data is what was asked for.
+        text = "" if text.isspace() and said.text else text
         text = text or (said.text if found.data is None else "") or ("" if data is None else Reply.of_data(data).text)
         more = [file for file in said.files if file not in found.files]
         return Reply(text, data, (*found.files, *more), artifacts=texts if len(texts) > 1 else ())
@@ -201,7 +206,8 @@ class Tracker:
     def _question(self, said: Reply) -> Question:
         if not self.task_id:
             raise bad_reply("It asked a question, but named no task that could take the answer")
-        if isinstance(said.data, dict) and isinstance(said.data.get("calls"), list):
+        calls = said.data.get("calls") if isinstance(said.data, dict) else None
+        if isinstance(calls, list) and any(isinstance(call, dict) and "agent" in call for call in calls):
             return Question(said.text, "calls", data=said.data)
         if isinstance(asked := self._hints.get("question"), dict):
             kind: Any = "approval" if asked.get("kind") == "approval" else "question"
