@@ -1,10 +1,10 @@
 """The tables, and a task as a row of them."""
 
-import json
 import secrets
 from typing import Any
 
 from pydantic import TypeAdapter
+from pydantic_core import to_json
 
 from moot_protocol.sql import Schema, key_of
 from moot_protocol.tasks import Task
@@ -31,7 +31,7 @@ INSERT_TASK = """INSERT INTO tasks
 
 
 def row_of(task: Task, user: str, owner: str | None = None, tries: int = 1) -> dict[str, Any]:
-    turn = task.reply and json.dumps([task.messages[0].text, task.reply.text], ensure_ascii=False)
+    turn = task.reply and to_json({"request": task.messages[0].text, "answer": task.reply.text}).decode()
     return {
         "id": key_of(task.id),
         "caller": key_of(user),

@@ -7,6 +7,8 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Any
 
+from pydantic_core import from_json
+
 from moot_protocol.location import Location
 from moot_protocol.messages import Failure, Message
 from moot_protocol.sql import key_of, sql_at
@@ -27,6 +29,11 @@ _ANSWER = f"{_UPDATE} AND NOT EXISTS ({_SEEN})"
 _KEEP_MESSAGE = "INSERT INTO messages SELECT :message, :caller, :agent, :id FROM first"
 _KEEP_STATE = """INSERT INTO contexts SELECT :context, :caller, :agent, :updated, :kept FROM first
     ON CONFLICT (id, caller, agent) DO UPDATE SET updated = excluded.updated, state = excluded.state"""
+_TURNS = f"""SELECT turn FROM tasks WHERE context = :context AND agent = :agent AND caller = :caller
+    AND state = 'completed' ORDER BY updated DESC LIMIT {_HISTORY_TURNS}"""
+_STATE = "SELECT state FROM contexts WHERE id = :context AND caller = :caller AND agent = :agent"
+_STORED = f"SELECT body, stamp, owner, tries FROM tasks WHERE {_ONE} AND caller = :caller"
+_MADE = f"SELECT 1 FROM tasks WHERE {_ONE} AND stamp = :stamp"
 
 
 def later(than: float = 0) -> float:
@@ -78,12 +85,11 @@ class TaskStore:
 
     async def _write(self, first: str, values: dict[str, Any], *riders: str) -> bool:
         """The stamp tells a write that lost a race from one that was made, and whose reply was lost."""
-        made = f"SELECT 1 FROM tasks WHERE {_ONE} AND stamp = :stamp"
-        return await self.sql.write(first, values, *riders) or bool(await self.sql.read(made, values, insist=True))
+        return await self.sql.write(first, values, *riders) or bool(await self.sql.read(_MADE, values, insist=True))
 
     async def stored(self, task_id: str, user: str, *, insist: bool = False) -> Claim:
-        query = f"SELECT body, stamp, owner, tries FROM tasks WHERE {_ONE} AND caller = :caller"
-        for body, *rest in await self.sql.read(query, {"id": key_of(task_id), "caller": key_of(user)}, insist=insist):
+        values = {"id": key_of(task_id), "caller": key_of(user)}
+        for body, *rest in await self.sql.read(_STORED, values, insist=insist):
             return Claim(TASK.validate_json(body), user, *rest)
         raise Refusal("No task has that id.", "not_found")
 
@@ -137,16 +143,9 @@ class TaskStore:
     async def conversation(self, context_id: str, user: str) -> tuple[list[dict[str, str]], str]:
         """The latest requests and answers, oldest first, and the conversation's state as JSON."""
         values = {"context": key_of(context_id), "caller": key_of(user)}
-        turns = await self.sql.read(
-            "SELECT turn FROM tasks WHERE context = :context AND agent = :agent AND caller = :caller"
-            f" AND state = 'completed' ORDER BY updated DESC LIMIT {_HISTORY_TURNS}",
-            values,
-            insist=True,
-        )
-        pairs = (json.loads(turn) for (turn,) in reversed(turns))
-        kept = "SELECT state FROM contexts WHERE id = :context AND caller = :caller AND agent = :agent"
-        state = await self.sql.read(kept, values, insist=True)
-        return [{"request": request, "answer": answer} for request, answer in pairs], state[0][0] if state else "{}"
+        turns = await self.sql.read(_TURNS, values, insist=True)
+        state = await self.sql.read(_STATE, values, insist=True)
+        return [from_json(turn) for (turn,) in reversed(turns)], state[0][0] if state else "{}"
 
     async def find(self, query: TaskQuery, user: str) -> tuple[list[Task], int]:
         time_before, id_before = query.before or (float("inf"), "")
