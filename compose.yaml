@@ -21,7 +21,7 @@ services:
   coordinator:
     <<: *moot
     profiles: ['', single]
-    command: [up, --host, 0.0.0.0, --port, '8700']
+    command: [up, --host, 0.0.0.0, --port, '8700', --drain, '25']
     environment:
       MOOT_HOME: ./state
       MOOT_TOKEN: ${MOOT_TOKEN:?set it to a long random secret, such as the output of openssl rand -hex 32}
@@ -101,7 +101,7 @@ services:
   coordinator-1:
     <<: *moot
     profiles: [cluster]
-    command: [up, --host, 0.0.0.0, --port, '8700']
+    command: [up, --host, 0.0.0.0, --port, '8700', --drain, '25']
     environment:
       MOOT_HOME: ./state
       MOOT_TOKEN: ${MOOT_TOKEN:?set it to a long random secret, such as the output of openssl rand -hex 32}
@@ -131,7 +131,7 @@ services:
   coordinator-2:
     <<: *moot
     profiles: [cluster]
-    command: [up, --host, 0.0.0.0, --port, '8700']
+    command: [up, --host, 0.0.0.0, --port, '8700', --drain, '25']
     environment:
       MOOT_HOME: ./state
       MOOT_TOKEN: ${MOOT_TOKEN:?set it to a long random secret, such as the output of openssl rand -hex 32}

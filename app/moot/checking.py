@@ -12,10 +12,10 @@ from moot.config.site import Site
 from moot.config.team import TeamSpec
 from moot.launch.members import member_of
 from moot_coordinator.directory import Directory, Member, Replica
-from moot_coordinator.flows import Route, Step
+from moot_coordinator.flows import Approve, Route, Step
 from moot_coordinator.flows.check import descend
 from moot_coordinator.routing.matcher import Matcher
-from moot_coordinator.runs.store import RunStore
+from moot_coordinator.runs.store import store_at
 from moot_protocol import Card
 from moot_protocol.client import CallError, Pool
 from moot_protocol.database import StoreError
@@ -54,16 +54,23 @@ async def check(team: TeamSpec, site: Site) -> list[Finding]:
         cards = {name: card for name, member in directory.members.items() if (card := member.card)}
         cards |= {name: flow.card(name) for name, flow in flows.items()}
         rivals = [{name: cards[name] for name in names if name in cards} for names in _routes(flows, directory.public)]
-    findings = [_check_store(site), *(finding for each in found for finding in each)]
+    findings = [await _check_store(site), *_check_approvers(team), *(finding for each in found for finding in each)]
     with closing(matcher_for(team, site)) as matcher:
         for choice in (each for each in rivals if len(each) > 1):
             findings += await _check_cards(choice, matcher)
     return list(dict.fromkeys(findings))
 
 
-def _check_store(site: Site) -> Finding:
+def _check_approvers(team: TeamSpec) -> Iterator[Finding]:
+    for name, flow in () if team.auth else team.flows.items():
+        if any(isinstance(step, Approve) and step.by for _, step in descend(flow)):
+            yield Finding(name, "error", "Nobody can give its approval, since `by` needs users. Add the key `auth`.")
+
+
+async def _check_store(site: Site) -> Finding:
     try:
-        RunStore(site.store).close()
+        async with store_at(site.store):
+            pass
     except StoreError as error:
         return Finding("store", "error", str(error))
     if isinstance(site.store, str):  # A URL, which may hold a password.

@@ -14,7 +14,7 @@ from moot.config.team import TeamSpec
 log = logging.getLogger(__name__)
 
 _GLANCE_SECONDS = 0.3
-_SETTINGS = ("HOME", "STORE", "TOKEN", "PUBLIC_URL", "EMBEDDING", "ALLOW_PRIVATE")
+_SETTINGS = ("HOME", "STORE", "TOKEN", "REGISTER_TOKEN", "PUBLIC_URL", "EMBEDDING", "ALLOW_PRIVATE")
 
 
 def contents_of(site: Site) -> Sequence[bytes | None]:

@@ -15,7 +15,7 @@ from moot_coordinator.runs.view import Run, RunEvent
 from moot_protocol.client import Pool
 from moot_protocol.tasks import Refusal
 
-_KINDS: dict[int, Any] = {400: "invalid", 404: "not_found", 409: "wrong_state", 413: "invalid"}
+_KINDS: dict[int, Any] = {400: "invalid", 403: "forbidden", 404: "not_found", 409: "wrong_state", 413: "invalid"}
 
 
 @asynccontextmanager
@@ -56,7 +56,7 @@ class Server:
 
     async def _refusal(self, response: aiohttp.ClientResponse) -> Refusal:
         if response.status == 401:
-            return Refusal(f"{self._url} needs its token. Set MOOT_TOKEN to it.", "busy")
+            return Refusal(f"{self._url} needs a valid token. Set MOOT_TOKEN to yours.", "busy")
         try:
             return Refusal(from_json(await response.read())["error"]["message"], _KINDS.get(response.status, "busy"))
         except (KeyError, TypeError, ValueError):

@@ -92,7 +92,9 @@ class Team:
         key = "flows" if is_flow else "agents"
         if name in (current := getattr(self._spec, key)):
             raise TeamError(f"The team already has {name!r}. Choose another name.")
-        self._spec = _validated(dict(self._spec) | {key: {**current, name: member}})
+        self._spec = _validated(
+            {given: value for given, value in self._spec if value is not None} | {key: {**current, name: member}}
+        )
         if self._assembly:
             self._assembly.adopt(self._spec, self._site)
 

@@ -1,6 +1,5 @@
 """What a team is, apart from its agents, and which requests it takes."""
 
-import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,16 +7,20 @@ from typing import Any
 
 from pydantic_core import to_json
 
+from moot_coordinator.auth import Auth
 from moot_coordinator.directory import Roster
 from moot_coordinator.flows import Step
 from moot_coordinator.flows.check import reachable
 from moot_coordinator.interface import Request
+from moot_coordinator.runs.store import Gate
 from moot_coordinator.spec import Budget, unknown
 from moot_protocol import AgentError, Limits
 from moot_protocol.tasks import Refusal
 from moot_protocol.wire import check_sizes
 
 MAX_HOPS = 8
+# It goes in an index, whose entries PostgreSQL bounds.
+_LONGEST_THREAD = 500
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,7 @@ class Charter:
     limits: Limits = field(default_factory=Limits)
     caller_approves: bool = False
     hops: int = 0
+    auth: Auth | None = None
     _needed: dict[str, tuple[dict[str, Step], dict[str, Any]]] = field(default_factory=dict, init=False, repr=False)
 
     def flows_for(self, to: str) -> tuple[dict[str, Step], dict[str, Any]]:
@@ -42,6 +46,15 @@ class Charter:
             self._needed[to] = flows, copy
         return self._needed[to]
 
+    def bounds(self, user: str | None) -> tuple[list[Gate], tuple[str, dict[str, Any]] | None]:
+        """The gates that the user's new run must pass, and their daily budget with its key."""
+        team = Gate(None, self.limits.runs, self.limits.runs_per_minute, "limits")
+        if not (self.auth and user):
+            return [team], None
+        quota, key = self.auth.quota(user)
+        daily = (key, quota.budget.model_dump(exclude_none=True)) if quota.budget else None
+        return [Gate(str(user), quota.runs, quota.runs_per_minute, key), team], daily
+
     def check(self, request: Request, to: str, roster: Roster) -> None:
         """Raises Refusal for a request that can never be taken."""
         if to not in self.flows and (to not in roster.members or roster.members[to].policy.internal):
@@ -49,6 +62,8 @@ class Charter:
             raise Refusal(message[0].upper() + message[1:])
         if not (request.text.strip() or request.data is not None or request.files):
             raise Refusal("The request is empty. Say what the team should do.")
+        if request.thread and (len(request.thread) > _LONGEST_THREAD or "\0" in request.thread):
+            raise Refusal(f"A thread's id is text of at most {_LONGEST_THREAD} characters. Choose another.")
         if max(request.hops, self.hops) >= MAX_HOPS:
             raise Refusal(f"The request has made {MAX_HOPS} hops between teams, the most allowed. Is there a circle?")
         try:
@@ -60,20 +75,3 @@ class Charter:
             raise Refusal("The request must be valid Unicode text, and its data plain JSON.") from error
         if size > (most := self.limits.request_bytes):
             raise Refusal(f"The request is over {most:,} bytes. Send less, or raise limits.request_bytes.")
-
-
-class Pace:
-    """A token bucket that holds a minute's runs."""
-
-    def __init__(self, per_minute: int) -> None:
-        self._rate = per_minute
-        self._left = float(per_minute)
-        self._at = time.monotonic()
-
-    def take(self) -> None:
-        now = time.monotonic()
-        self._left, self._at = min(self._rate, self._left + (now - self._at) * self._rate / 60), now
-        if self._left < 1:
-            message = f"Over {self._rate:,} runs a minute. Try again shortly, or raise limits.runs_per_minute."
-            raise Refusal(message, "busy")
-        self._left -= 1

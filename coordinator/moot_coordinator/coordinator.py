@@ -5,14 +5,13 @@ import base64
 import hashlib
 import secrets
 from collections.abc import AsyncGenerator, Awaitable, Callable, Mapping
-from contextlib import aclosing, suppress
-from pathlib import Path
+from contextlib import AsyncExitStack, aclosing, suppress
 from typing import Any, Self
 
 from pydantic_core import to_json
 
 from moot_coordinator.agent_info import AgentInfo
-from moot_coordinator.charter import Charter, Pace
+from moot_coordinator.charter import Charter
 from moot_coordinator.directory import Directory
 from moot_coordinator.flows import Route
 from moot_coordinator.interface import Preview, Ranked, Request, result_of
@@ -20,9 +19,11 @@ from moot_coordinator.routing.matcher import Matcher
 from moot_coordinator.runs import events as ev
 from moot_coordinator.runs.hub import Hub
 from moot_coordinator.runs.log import RunLog
+from moot_coordinator.runs.notices import Notices
 from moot_coordinator.runs.owner import Owner
 from moot_coordinator.runs.questions import open_question, thread_busy
-from moot_coordinator.runs.store import RunQuery, RunStore
+from moot_coordinator.runs.runner import Fresh
+from moot_coordinator.runs.store import RunQuery, RunStore, ThreadBusy
 from moot_coordinator.runs.tally import Tally
 from moot_coordinator.runs.view import Run, RunEvent, view
 from moot_coordinator.runs.walk import Services
@@ -35,14 +36,15 @@ _CANCEL_WAIT_SECONDS = 5.0
 
 
 class Coordinator:
-    """Start, watch, answer, cancel and retry, as in `Verbs`. A `user` sees only their own runs; None sees all."""
+    """Start, watch, answer, cancel and retry, as in `Verbs`. A `user` sees what is theirs; None sees all."""
 
     def __init__(
         self,
         charter: Charter,
         directory: Directory,
         matcher: Matcher,
-        store: Path,
+        store: RunStore,
+        notices: Notices,
         prune_agents: Callable[[float], Awaitable[None]],
         *,
         serving: bool,
@@ -50,27 +52,35 @@ class Coordinator:
         """One that is `serving` takes up every run whose owner died."""
         self.charter = charter
         self.directory = directory
+        self.store = store
         self.tally = Tally()
         self._matcher = matcher
-        self._path = store
         self._serving = serving
         self._prune_agents = prune_agents
-        self._pace = Pace(charter.limits.runs_per_minute)
-        self._starting = 0
+        self._services = Services(store, Hub(), directory, matcher, charter.limits, self.tally, notices)
         self._background = Background()
 
     async def __aenter__(self) -> Self:
-        self._store = RunStore(self._path)
-        self._services = Services(self._store, Hub(), self.directory, self._matcher, self.charter.limits, self.tally)
-        self._owner = Owner(self._services, orphans=self._serving)
+        self._owner = owner = Owner(self._services, serving=self._serving)
+        async with AsyncExitStack() as stack:
+            stack.push_async_callback(owner.close)
+            await stack.enter_async_context(self.store.handing_out(owner.carry, owner.drop_all, serving=self._serving))
+            self._stack = stack.pop_all()
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        try:
+        async with self._stack:
             await self._background.close()
-            await self._owner.close()
-        finally:
-            self._store.close()
+            await self._owner.close()  # First, or runs would go on while the queue shuts down.
+
+    @property
+    def is_draining(self) -> bool:
+        return self._owner.closing
+
+    async def drain(self, seconds: float) -> int:
+        """Takes no more runs, and waits for those under way. Gives how many are left for another process."""
+        await self._owner.drain(seconds)
+        return len(self._owner.runners)
 
     async def start(self, request: Request, user: str | None = None) -> str:
         return await self._start(request, user, str(self.charter.workspace), None)
@@ -78,9 +88,9 @@ class Coordinator:
     async def _start(self, request: Request, user: str | None, workspace: str, retry_of: str | None) -> str:
         to = request.to or "main"
         self.charter.check(request, to, self.directory)
-        if not self._owner.has_room((most := self.charter.limits.runs) - self._starting):
-            raise Refusal(f"{most:,} runs are under way. Try again shortly, or raise limits.runs.", "busy")
-        self._pace.take()
+        if self.is_draining:
+            raise Refusal("This server is stopping, and takes no new runs. Try again shortly.", "stopping")
+        gates, daily = self.charter.bounds(user)
         flows, copy = self.charter.flows_for(to)
         run_id = run_id_of(request.id, user or "") if request.id else _identifier("r")
         # The spans of every process that ever carries the run hang from this one.
@@ -91,7 +101,8 @@ class Coordinator:
             to=to,
             thread=request.thread or _identifier("t"),
             flows=copy,
-            user=user or "",
+            user=str(user or ""),
+            daily=daily,
             budget=self.charter.budget.model_dump(exclude_none=True) if self.charter.budget else None,
             message_id=request.id,
             hops=max(request.hops, self.charter.hops),
@@ -102,12 +113,11 @@ class Coordinator:
 
         async def create() -> None:
             try:
-                if await self._store.create(run_id, started, thread_busy):
-                    self._owner.begin(run_id, (started, flows))
-            finally:
-                self._starting -= 1
+                await self._owner.create(run_id, Fresh(started, flows), gates)
+            except ThreadBusy as busy:
+                events: list[ev.Event] = [started, thread_busy(await self.log(busy.head))]
+                await self.store.load(RunLog(run_id, events), events)
 
-        self._starting += 1
         await self._background.finish(create())
         return run_id
 
@@ -143,17 +153,17 @@ class Coordinator:
             log = log_of(run_id, events, user)
             if message_id and any(answered.message_id == message_id for answered in log.answers.values()):
                 return None
-            said = text.encode(errors="replace").decode()
-            return ev.Answered(id=open_question(log, question_id).id, text=said, user=user or "", message_id=message_id)
+            asked, said = open_question(log, question_id, user), text.encode(errors="replace").decode()
+            return ev.Answered(id=asked.id, text=said, user=str(user or ""), message_id=message_id)
 
         await self._post(run_id, decide)
 
     async def cancel(self, run_id: str, user: str | None = None) -> Run:
         def decide(events: list[ev.Event]) -> ev.Cancel | None:
-            log = log_of(run_id, events, user)
+            log = log_of(run_id, events, user, own=True)
             if log.ended:
                 raise Refusal(f"Run {run_id} is already {log.status}, so there is nothing to cancel.", "wrong_state")
-            return None if log.canceling else ev.Cancel(user=user or "")
+            return None if log.canceling else ev.Cancel(user=str(user or ""))
 
         await self._post(run_id, decide)
         with suppress(TimeoutError):  # An owner that is stuck will see the cancel when it wakes.
@@ -163,41 +173,34 @@ class Coordinator:
 
     async def _post(self, run_id: str, decide: Callable[[list[ev.Event]], ev.Answered | ev.Cancel | None]) -> None:
         async def post() -> None:
-            await self._store.post(run_id, decide)
+            await self.store.post(run_id, decide)
             self._services.hub.publish(run_id, None)
             await self._owner.take_up(run_id)
 
         await self._background.finish(post())
 
     async def retry(self, run_id: str, user: str | None = None) -> str:
-        log = await self.log(run_id, user)
+        log = await self.log(run_id, user, own=True)
         if not log.ended:
-            raise Refusal(f"Run {run_id} has not ended. Wait for it, answer it or cancel it first.", "wrong_state")
+            raise Refusal(f"Run {run_id} has not ended. Resume, answer or cancel it first.", "wrong_state")
         started, asked = log.started, log.started.request
         request = Request(asked.text, started.to, started.thread, asked.data, asked.files, hops=started.hops)
-        return await self._start(request, started.user, started.workspace, run_id)
+        return await self._start(request, user or started.user, started.workspace, run_id)
 
-    async def log(self, run_id: str, user: str | None = None) -> RunLog:
-        events = [event for _, event in await self._store.read(run_id)]
+    async def log(self, run_id: str, user: str | None = None, *, own: bool = False) -> RunLog:
+        events = [event for _, event in await self.store.read(run_id)]
+        return log_of(run_id, self._with_unstored(run_id, events), user, own=own)
+
+    def _with_unstored(self, run_id: str, events: list[ev.Event]) -> list[ev.Event]:
         runner = self._owner.runners.get(run_id)
-        return log_of(run_id, [*events, runner.unstored] if runner and runner.unstored else events, user)
+        return [*events, runner.unstored] if runner and runner.unstored else events
 
     async def get(self, run_id: str, user: str | None = None) -> Run:
         return view(await self.log(run_id, user))
 
     async def find(self, query: RunQuery) -> list[RunLog]:
-        logs = []
-        for run_id in await self._store.find(query):
-            with suppress(Refusal):  # It was pruned in between.
-                logs.append(await self.log(run_id))
-        return logs
-
-    async def count(self, query: RunQuery) -> int:
-        return await self._store.count(query)
-
-    async def unfinished(self) -> dict[str, int]:
-        """How many runs are queued, working and waiting for an answer."""
-        return await self._store.unfinished()
+        found = await self.store.read_many(await self.store.find(query))
+        return [RunLog(run_id, self._with_unstored(run_id, events)) for run_id, events in found.items()]
 
     async def runs(
         self, limit: int, thread: str | None = None, status: str | None = None, user: str | None = None
@@ -206,7 +209,7 @@ class Coordinator:
 
     async def prune(self, before: float) -> int:
         await self._prune_agents(before)
-        return await self._store.prune(before)
+        return await self.store.prune(before)
 
     async def agents(self) -> list[AgentInfo]:
         return await self.directory.describe()

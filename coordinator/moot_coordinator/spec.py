@@ -3,9 +3,18 @@
 import re
 from collections.abc import Iterable
 from difflib import get_close_matches
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, NonNegativeFloat, NonNegativeInt, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    NonNegativeFloat,
+    NonNegativeInt,
+    ValidationError,
+    model_validator,
+)
 from pydantic_core import PydanticCustomError
 
 from moot_protocol import Skill
@@ -41,6 +50,16 @@ def check_spelling(name: str) -> str:
     return name
 
 
+def _check_person(name: str) -> str:
+    if not (name.strip() and name.isprintable()):
+        raise ValueError("this should be the name of a user or a group")
+    return name.strip()
+
+
+Name = Annotated[str, AfterValidator(_check_person)]
+Names = Annotated[tuple[Name, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+
+
 class Strict(BaseModel):
     model_config = ConfigDict(
         frozen=True,
@@ -72,7 +91,7 @@ class Strict(BaseModel):
 
 
 class Budget(Strict):
-    """The most that may be spent in one run. `cost` is in US dollars."""
+    """The most that may be spent. `cost` is in US dollars."""
 
     tokens: NonNegativeInt | None = None
     cost: NonNegativeFloat | None = None

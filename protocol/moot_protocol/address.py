@@ -19,15 +19,19 @@ def is_loopback(host: str) -> bool:
 
 @dataclass(frozen=True)
 class Address:
-    """`public_url` is what the card advertises; without one, that is the address the card was asked for at."""
+    """`public_url` is what the card advertises; without one, that is the address the card was asked for at.
+
+    A server that `has_users` checks their tokens, so it needs none of its own.
+    """
 
     host: str = "127.0.0.1"
     port: int = 0
     token: str | None = field(default=None, repr=False)
     public_url: str | None = None
+    has_users: bool = False
 
     def listen(self) -> socket.socket:
-        if not self.token and not is_loopback(self.host):
+        if not (self.token or self.has_users) and not is_loopback(self.host):
             raise ListenError(
                 f"Listening on {self.host or 'every address'} lets other machines call, so it needs a token. "
                 "Set MOOT_TOKEN to a long random secret, or leave out --host."

@@ -165,14 +165,15 @@ class Postgres:
                 else:
                     await connection.close()
 
-    async def enlist(self, *, instead_of: str = "") -> str:
+    async def enlist(self, *, instead_of: str = "", patience: float = PATIENCE_SECONDS) -> str:
         """This process's name as an owner. A write that finds a name gone gives it as `instead_of`."""
         if self.owner != instead_of:
             return self.owner
         async with self._enlisting:
             if self.owner == instead_of:
                 name = secrets.token_hex(8)
-                await self.query("INSERT INTO owners VALUES (%s, %s) ON CONFLICT DO NOTHING", name, self.process)
+                insert = "INSERT INTO owners VALUES (%s, %s) ON CONFLICT DO NOTHING"
+                await self.query(insert, name, self.process, patience=patience)
                 self.owner = name
                 if instead_of:
                     log.warning("This process was out of touch for too long, and its work has gone to others.")

@@ -8,6 +8,7 @@ from moot_protocol.card import Card
 from moot_protocol.messages import Failure, Message, Question, Reply, Usage
 
 TaskState = Literal["working", "waiting", "completed", "failed", "canceled"]
+RefusalKind = Literal["invalid", "forbidden", "not_found", "wrong_state", "busy", "stopping"]
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,7 @@ def answer_text(message: Message) -> str:
 class Refusal(Exception):
     """A request that cannot be met, with a message fit for the caller."""
 
-    def __init__(self, message: str, kind: Literal["invalid", "not_found", "wrong_state", "busy"] = "invalid") -> None:
+    def __init__(self, message: str, kind: RefusalKind = "invalid") -> None:
         super().__init__(message)
         self.kind = kind
 

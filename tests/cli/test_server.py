@@ -5,6 +5,8 @@ import pytest
 from moot import Refusal, Team
 from tests.support.processes import eventually
 
+pytestmark = pytest.mark.usefixtures("either_store")
+
 TOKEN = {"MOOT_TOKEN": "a-long-secret"}
 
 

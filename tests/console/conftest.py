@@ -13,6 +13,7 @@ from moot_coordinator.coordinator import Coordinator
 from moot_coordinator.doors.a2a import TeamService
 from moot_coordinator.doors.api import api_routes
 from moot_coordinator.doors.console import console_routes
+from moot_coordinator.doors.identity import TeamUsers
 from moot_protocol.address import Address, url_of
 from moot_protocol.server import create_app, serving
 
@@ -56,10 +57,12 @@ async def serve(tmp_path):
     async def server(spec, address):
         async with AsyncExitStack() as stack:
             listener = stack.enter_context(address.listen())
-            team = (await stack.enter_async_context(assembled(spec, Site.of(None, tmp_path)))).coordinator
-            routes = [*api_routes(team), *console_routes(team, address)]
+            assembly = await stack.enter_async_context(assembled(spec, Site.of(None, tmp_path)))
+            team = assembly.coordinator
+            users = TeamUsers(lambda: spec.auth, address.token, assembly.pool)
+            routes = [*api_routes(team), *console_routes(team, address, users)]
             await stack.enter_async_context(
-                serving(create_app(TeamService(team), address, spec.limits, routes), listener)
+                serving(create_app(TeamService(team), address, spec.limits, routes, users=users), listener)
             )
             url = url_of(listener)
             http = httpx.AsyncClient(base_url=url, headers={"Origin": url}, verify=False, trust_env=False)

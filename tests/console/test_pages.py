@@ -1,10 +1,13 @@
 import asyncio
 
 import httpx
+import pytest
 
 from moot import Question
 from moot_coordinator.doors.console import pages
 from moot_protocol import AgentError, Reply, Usage
+
+pytestmark = pytest.mark.usefixtures("either_store")
 
 
 def words(element):

@@ -67,11 +67,6 @@ def test_the_proxy_uses_both_coordinators_and_outlives_one(net):
         assert done.returncode == 0, done.stderr
         return json.loads(done.stdout)
 
-    connect = "import os, psycopg; psycopg.connect(os.environ['MOOT_STORE']).execute('CREATE TABLE probe ()')"
-    assert net.run("coordinator-1", "python", "-c", connect).stderr == ""
-    for name in COORDINATORS:
-        net.services[name]["environment"]["MOOT_STORE"] = "state/runs.db"
-        net.services[name]["volumes"][0]["source"] = "shared"
     net.up(*COORDINATORS)
 
     run = through_proxy("ask", "hi")

@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 
+import httpx
 import pytest
 from ruamel.yaml import YAML
 
@@ -187,3 +188,25 @@ def test_a_team_that_cannot_be_composed_is_told_why(moot, text, said):
     moot.write("moot.yaml", text)
     done = moot.run("compose", code=2)
     assert said in done.stderr and not done.stdout
+
+
+@pytest.mark.slow
+def test_users_tokens_go_to_the_coordinator_alone_and_stand_in_for_moot_token(moot):
+    moot.write("moot.yaml", 'auth: {tokens: {ann: "${ANN}", bob: "${BOB}"}}\nagents: {a: {replies: [hi]}}')
+    moot.run("compose", "-o", "compose.yaml")
+    tokens = {"ANN": "a" * 32, "BOB": "b" * 32}
+    services = project_in(moot.folder, tokens | {"MOOT_AGENT_TOKEN": "for-agents"})["services"]
+    assert holders(services, tokens) == {"coordinator": {"ANN", "BOB"}, "a": set()}
+    agent = moot.serve("agent", "a", env=services["a"]["environment"])
+    stand_in = {"Authorization": f"Bearer {services['a']['environment']['ANN']}"}
+    assert httpx.get(f"{agent.url}/tasks", headers=stand_in).status_code == 401
+
+
+@pytest.mark.parametrize(
+    ("token", "said"),
+    [("t" * 32, "may not be in it"), ("${ANN:-" + "t" * 32 + "}", "may not be in it"), ("${T}", "a would be given T")],
+)
+def test_a_users_token_that_an_agent_could_read_is_refused(moot, token, said):
+    agents = {"a": {"command": ["wc"], "env": {"T": "${T}"}}}
+    moot.write("moot.yaml", json.dumps({"auth": {"tokens": {"ann": token}}, "agents": agents}))
+    assert said in moot.run("compose", code=2).stderr

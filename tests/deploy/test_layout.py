@@ -97,6 +97,7 @@ def test_an_agent_has_no_way_to_the_callers_token_or_to_anothers_secret(net):
         pytest.param((), id="short-cut"),
         pytest.param(("coordinator", "slow-worker"), id="lost-at-both-ends"),
         pytest.param(("coordinator",), id="lost-at-the-coordinator"),
+        pytest.param(("slow-worker",), id="lost-at-the-agent"),
     ],
 )
 def test_a_call_outlives_a_cut_link_and_is_not_repeated(net, forgetful, request):

@@ -7,6 +7,8 @@ import pytest
 from moot import AgentError, File, Reply, Team
 from tests.support.actors import actor, after, asks, fails, hangs, play, says, wraps
 
+pytestmark = pytest.mark.usefixtures("either_store")
+
 
 async def test_branches_run_at_once_and_their_sections_come_in_declared_order():
     second = asyncio.Event()

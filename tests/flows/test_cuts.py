@@ -13,7 +13,7 @@ import pytest
 from moot import PythonAgent, Team
 from moot.config.agent import Surroundings
 from moot.launch.hosting import hosted
-from moot_coordinator.runs.store import RunStore
+from moot_coordinator.runs.store.sqlite import SqliteStore as RunStore
 from moot_protocol import Limits
 from moot_protocol.address import Address
 from tests.flows.cast import KINDS, Cast, Trees, finish
@@ -85,7 +85,7 @@ class Stage:
     def rewind(self, events):
         """Leaves the store as if its owner had died when these were all of the journal."""
         with closing(sqlite3.connect(self.store)) as db, db:
-            for table in ("events", "turns", "cache"):
+            for table in ("events", "questions", "counters", "cache"):
                 db.execute(f"DELETE FROM {table}")
             db.executemany("INSERT INTO events (id, run, type, body) VALUES (?, ?, ?, ?)", events)
             status = "input_required" if events[-1][2] == "parked" else "working"

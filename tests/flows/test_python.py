@@ -8,6 +8,8 @@ import moot
 from moot import Team, TeamError
 from tests.support.actors import actor, fails, says, wraps
 
+pytestmark = pytest.mark.usefixtures("either_store")
+
 
 async def test_the_exported_models_make_the_same_flows_and_survive_being_stored():
     steps = [

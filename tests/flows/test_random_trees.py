@@ -10,6 +10,8 @@ from moot import Team
 from tests.flows.cast import KINDS, Cast, Trees, finish
 from tests.flows.reference import ANY, Reference
 
+pytestmark = pytest.mark.usefixtures("either_store")
+
 
 def fits(text, expected):
     return fnmatchcase(text, glob.escape(expected).replace(ANY, "*"))

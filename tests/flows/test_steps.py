@@ -7,6 +7,8 @@ import pytest
 from moot import AgentError, File, Reply, Team
 from tests.support.actors import actor, after, asks, counts, fails, hangs, play, says, wraps
 
+pytestmark = pytest.mark.usefixtures("either_store")
+
 
 async def test_a_sequence_hands_each_reply_on_with_its_data_and_files():
     last = wraps("b")

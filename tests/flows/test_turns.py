@@ -8,6 +8,8 @@ import pytest
 from moot import File, Reply, Team
 from tests.support.actors import actor, after, fails, play, says, wraps
 
+pytestmark = pytest.mark.usefixtures("either_store")
+
 
 async def test_a_loop_feeds_each_reply_back_until_its_condition_holds():
     draft = {"call": "writer", "input": "{{ request }}|{{ scorer.data.feedback | default('') }}"}

@@ -15,6 +15,8 @@ from tests.support.processes import Moot, soon
 from tests.support.project import QUESTION, write_project
 from tests.support.served import Worker, served
 
+pytestmark = pytest.mark.usefixtures("either_store")
+
 LONG = "".join(f'{number} "é天\n' for number in range(40_000)) + "END"
 LONG_NAME = "f" * 100
 worker = Worker()

@@ -12,6 +12,8 @@ import pytest
 from moot import Team
 from tests.support.processes import MOOT, eventually
 
+pytestmark = pytest.mark.usefixtures("either_store")
+
 LOCAL = """
     import time
 
@@ -98,6 +100,7 @@ def test_work_that_died_with_its_agent_is_repeated_only_if_idempotent(moot, idem
         assert (run["error"]["code"], calls.read_text()) == ("interrupted", "x\n")
 
 
+@pytest.mark.parametrize("either_store", ["sqlite"], indirect=True)
 def test_a_full_disk_fails_the_run_clearly_and_harms_no_earlier_run(moot, worker):
     path = moot.write("moot.yaml", f"agents: {{w: '{worker.url}'}}")
     earlier = Team.load(path).ask_sync("small")
@@ -132,6 +135,7 @@ def test_a_run_queued_behind_one_whose_owner_died_carries_that_one_on_first(moot
     assert worker.started == ["first", "hold", "did hold", "later"]
 
 
+@pytest.mark.parametrize("either_store", ["sqlite"], indirect=True)
 def test_a_task_whose_id_was_never_heard_is_canceled_by_its_message(moot, worker, team, tmp_path):
     store = {"MOOT_STORE": str(tmp_path / "runs.db")}
     process = moot.start("ask", "hold", "--to", "w", env=store)

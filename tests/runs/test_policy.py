@@ -10,6 +10,8 @@ from moot import AgentError, Refusal, Reply, Team, Usage
 from tests.support.processes import soon
 from tests.support.served import served
 
+pytestmark = pytest.mark.usefixtures("either_store")
+
 
 class Flaky:
     def __init__(self, failures=0):

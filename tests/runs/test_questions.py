@@ -7,6 +7,8 @@ import pytest
 from moot import Question, Refusal, Team
 from tests.support.processes import soon
 
+pytestmark = pytest.mark.usefixtures("either_store")
+
 
 def asker(question):
     return lambda job: Question(question) if job.answer is None else f"{job.text}: {job.answer}"

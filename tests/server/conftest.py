@@ -8,7 +8,9 @@ def worker():
     return Worker()
 
 
-@pytest.fixture(params=["agent", "team", pytest.param("agent-postgres", marks=pytest.mark.slow)])
+@pytest.fixture(
+    params=["agent", "team", *(pytest.param(f"{kind}-postgres", marks=pytest.mark.slow) for kind in ("agent", "team"))]
+)
 def serve(request, worker, tmp_path, monkeypatch):
     """Each use is a start of the same agent or team, on the same store."""
     kind, _, store = request.param.partition("-")

@@ -71,7 +71,7 @@ async def agent_service(agents, folder, limits):
 @asynccontextmanager
 async def team_service(agents, folder, limits, flows=None):
     spec = TeamSpec.model_validate({"agents": agents, "flows": flows or {"main": next(iter(agents))}, "limits": limits})
-    async with assembled(spec, Site.of(None, folder), serving=True) as assembly:
+    async with assembled(spec, Site.of(None, folder), serving_at="http://localhost") as assembly:
         yield TeamService(assembly.coordinator)
 
 

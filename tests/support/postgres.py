@@ -11,6 +11,7 @@ from pathlib import Path
 
 import psycopg
 
+from moot_coordinator.runs.store.queue import create_queue
 from tests.support.programs import program
 
 
@@ -19,6 +20,7 @@ class Server:
         self._bin = Path(program("pg_ctl")).resolve().parent
         self._folder = Path(tempfile.mkdtemp(prefix="moot-postgres-"))
         self._names = itertools.count()
+        self._has_template = False
         self._user = None
         if os.geteuid() == 0:  # PostgreSQL will not run as root.
             self._user = pwd.getpwnam("nobody").pw_uid
@@ -47,10 +49,14 @@ class Server:
     def pid(self):
         return int((self._folder / "data/postmaster.pid").read_text().split()[0])
 
-    def database(self):
-        """The URL of a new, empty one."""
+    def database(self, *, bare=False):
+        """The URL of a new one with no runs. Unless it is `bare`, it has DBOS's tables, which take a while to make."""
         name = f"team{next(self._names)}"
-        sql(self._url("postgres"), f"CREATE DATABASE {name}")
+        if not (bare or self._has_template):
+            sql(self._url("postgres"), "CREATE DATABASE queue")
+            create_queue(self._url("queue"))
+            self._has_template = True
+        sql(self._url("postgres"), f"CREATE DATABASE {name} TEMPLATE {'template1' if bare else 'queue'}")
         return self._url(name)
 
     def _url(self, name):

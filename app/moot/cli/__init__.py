@@ -2,11 +2,11 @@
 
 import gc
 
-from moot.cli import asking, deploying, inspecting, listing, routing, servers, starting
+from moot.cli import asking, deploying, inspecting, listing, routing, servers, starting, stores
 from moot.cli.app import app
 from moot.tuning import tune_process
 
-__all__ = ["asking", "deploying", "inspecting", "listing", "main", "routing", "servers", "starting"]
+__all__ = ["asking", "deploying", "inspecting", "listing", "main", "routing", "servers", "starting", "stores"]
 
 
 def main() -> None:

@@ -94,9 +94,9 @@ def _moot(
     """
 
 
-def command(*, serves: bool = False) -> Callable[[Command], Command]:
+def command(*, serves: bool = False, name: str | None = None) -> Callable[[Command], Command]:
     """Registers `async def name(options, ...) -> exit code`, with the common options after its own."""
-    common = {name: spec for name, spec in _COMMON.items() if not (serves and name in ("server", "json"))}
+    common = {key: spec for key, spec in _COMMON.items() if not (serves and key in ("server", "json"))}
 
     def register(function: Command) -> Command:
         @functools.wraps(function)
@@ -111,7 +111,7 @@ def command(*, serves: bool = False) -> Callable[[Command], Command]:
         ]
         invoke.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         invoke.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-        app.command()(invoke)
+        app.command(name)(invoke)
         return function
 
     return register

@@ -1,7 +1,6 @@
 """The commands that start a run, or carry one on."""
 
 import json
-import os
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -43,8 +42,7 @@ async def ask(
     except (ValueError, RecursionError) as error:
         raise TeamError(f"--data is not JSON: {error}. Write it like '{{\"key\": 1}}'.") from error
     files = [File.of(path.name, path.read_bytes()) for path in file or ()]
-    hops = os.environ.get("MOOT_HOPS", "")  # Set when a command agent's program is the one that asks.
-    request = Request(_text(text), to, thread, structured, files, hops=int(hops) if hops.isdecimal() else 0)
+    request = Request(_text(text), to, thread, structured, files, hops=options.site().hops)
     async with options.verbs() as team:
         run_id = await team.start(request)
         if not no_wait:

@@ -6,31 +6,38 @@ import signal
 from collections.abc import Coroutine
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from moot.cli.app import OK, Options, command
 from moot.config.errors import TeamError
 
+if TYPE_CHECKING:
+    import asyncio
+
 log = logging.getLogger(__name__)
 
-Host = Annotated[str, typer.Option(metavar="H", help="Any address but loopback needs MOOT_TOKEN.")]
+Host = Annotated[str, typer.Option(metavar="H", help="Any address but loopback needs a token.")]
 Port = Annotated[int, typer.Option(metavar="P", min=0, max=65_535, help="0 takes a free one.")]
 
 
-async def _until_signalled(work: Coroutine[Any, Any, None]) -> int:
+async def _until_signalled(work: Coroutine[Any, Any, None], gently: "asyncio.Event | None" = None) -> int:
+    """A signal cancels the work, and a second ends the process. Before those, a first SIGTERM sets `gently`."""
     import asyncio
 
     task = asyncio.create_task(work)
 
-    def stop() -> None:
+    def stop(number: int) -> None:
+        if number == signal.SIGTERM and gently and not gently.is_set():
+            return gently.set()
         if task.cancelling():
             os._exit(1)
         task.cancel()
+        return None
 
     for number in (signal.SIGINT, signal.SIGTERM):
-        asyncio.get_running_loop().add_signal_handler(number, stop)
+        asyncio.get_running_loop().add_signal_handler(number, stop, number)
     await asyncio.wait([task])
     if not task.cancelled():
         task.result()
@@ -38,46 +45,21 @@ async def _until_signalled(work: Coroutine[Any, Any, None]) -> int:
 
 
 @command(serves=True)
-async def up(options: Options, host: Host = "127.0.0.1", port: Port = 8700) -> int:
+async def up(
+    options: Options,
+    host: Host = "127.0.0.1",
+    port: Port = 8700,
+    drain: Annotated[float, typer.Option(metavar="SECONDS", min=0, help="How long SIGTERM waits for runs.")] = 8,
+) -> int:
     """Serve the team over MCP and A2A, and take up runs whose owner died."""
-    from moot.assembly import assembled
-    from moot.reloading import contents_of, follow_file
-    from moot_coordinator.doors.a2a import TeamService
-    from moot_coordinator.doors.api import api_routes
-    from moot_coordinator.doors.console import console_routes
-    from moot_coordinator.doors.mcp import McpDoor
-    from moot_coordinator.doors.metrics import metrics_route
-    from moot_protocol.address import url_of
-    from moot_protocol.server import create_app, serving
-    from moot_protocol.server.push import Notifier
+    import asyncio
 
-    loaded = contents_of(options.site())
+    from moot.reloading import contents_of
+    from moot.serving import serve_team
+
+    loaded, draining = contents_of(options.site()), asyncio.Event()
     team, site = options.load()
-    address = site.address(host, port)
-
-    async def serve() -> None:
-        with address.listen() as listener:
-            async with (
-                assembled(team, site, serving=True) as assembly,
-                McpDoor(assembly.coordinator, f"--server {address.public_url or url_of(listener)}").http_route() as mcp,
-            ):
-                coordinator = assembly.coordinator
-                service, routes = TeamService(coordinator), [mcp, metrics_route(coordinator), *api_routes(coordinator)]
-                console = console_routes(coordinator, address)
-                async with (
-                    Notifier(service, site.store, site.setting("ALLOW_PRIVATE")) as push,
-                    serving(create_app(service, address, team.limits, [*routes, *console], push), listener) as url,
-                ):
-                    names = coordinator.directory.public
-                    who = ", ".join(names) if len(names) <= 10 else f"{len(names)} agents"
-                    log.info(f"Team {team.name} is up at {url} with {who}.")
-                    log.info(f"  Console    {url}/")
-                    log.info(f"  MCP        {url}/mcp")
-                    log.info(f"  A2A card   {url}/.well-known/agent-card.json")
-                    log.info(f"  Workspace  {site.workspace}")
-                    await follow_file(assembly, team, loaded)
-
-    return await _until_signalled(serve())
+    return await _until_signalled(serve_team(team, site, loaded, site.address(host, port), draining, drain), draining)
 
 
 @command(serves=True)
@@ -102,6 +84,7 @@ async def agent(
     name: Annotated[str, typer.Argument(metavar="NAME", help="From the team file, a built-in, or module:function.")],
     host: Host = "127.0.0.1",
     port: Port = 8701,
+    register: Annotated[str | None, typer.Option(metavar="URL", help="Join the team of the `moot up` there.")] = None,
 ) -> int:
     """Serve one agent by itself, over A2A."""
     import asyncio
@@ -111,16 +94,25 @@ async def agent(
     from moot.config.agent import LocalAgent
     from moot.config.errors import explain
     from moot.config.kinds import parse_agent
+    from moot.config.remote import as_url
     from moot.launch.hosting import hosted
     from moot.launch.members import environment_of, surroundings
     from moot_agents.builtin.cards import CARDS
     from moot_coordinator.spec import unknown
 
     team, site = options.load()
-    if name not in team.agents and name not in CARDS and ":" not in name:
-        raise TeamError(f"That is an {unknown('agent', name, {*team.agents, *CARDS})}")
+    agents = team.agents | team.lineup()[0]
+    if name not in agents and name not in CARDS and ":" not in name:
+        raise TeamError(f"That is an {unknown('agent', name, {*agents, *CARDS})}")
+    secret = site.setting("REGISTER_TOKEN")
+    if register and not secret:
+        raise TeamError("--register needs MOOT_REGISTER_TOKEN. Set it to the same secret as the coordinator's.")
     try:
-        spec = team.agents.get(name) or parse_agent({"python" if ":" in name else "builtin": name})
+        register = register and as_url(register)
+    except ValueError as error:
+        raise TeamError(f"--register is wrong: {error}.") from error
+    try:
+        spec = agents.get(name) or parse_agent({"python" if ":" in name else "builtin": name})
     except ValidationError as error:
         raise explain(error) from error
     if not isinstance(spec, LocalAgent):
@@ -133,6 +125,10 @@ async def agent(
     async def serve() -> None:
         async with hosted(name, spec, surroundings(name, spec, team, site), address, site.workspace) as url:
             log.info(f"Agent {name} is up at {url}")
+            if register and secret:
+                from moot.launch.registering import stay_registered
+
+                await stay_registered(register, secret, address, url)
             await asyncio.Event().wait()
 
     return await _until_signalled(serve())

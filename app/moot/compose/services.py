@@ -23,7 +23,7 @@ _HEALTH = (
 _COMMON = {
     "init": True,
     "restart": "unless-stopped",
-    "stop_grace_period": "30s",  # `moot up` drains for up to 25.
+    "stop_grace_period": "30s",
     "user": "${MOOT_USER:-10001}",
     "cap_drop": ["ALL"],
     "security_opt": ["no-new-privileges:true"],
@@ -67,7 +67,7 @@ def compose_file(site: Site, base: Path) -> tuple[str, list[str]]:
             own["MOOT_AGENT_URLS"] = "".join(f"{name}=http://{hosts[name]}:8700\n" for name in hosts)
         return common | {
             "profiles": profiles,
-            "command": ["up", *mounts.team_option, *_LISTEN],
+            "command": ["up", *mounts.team_option, *_LISTEN, "--drain", "25"],
             "environment": _environment(own, variables.for_coordinator(local), _COORDINATORS_OWN),
             "volumes": [state(host), *mounts.for_coordinator()],
             "depends_on": {name: {"condition": "service_healthy"} for name in (*after, *hosts.values())},

@@ -49,6 +49,11 @@ class Site:
         return Address(host, port, self.setting("TOKEN"), self.setting("PUBLIC_URL"))
 
     @property
+    def hops(self) -> int:
+        """How many teams are above this process, when a command agent's program started it."""
+        return int(hops) if (hops := self.setting("HOPS") or "").isdecimal() else 0
+
+    @property
     def options(self) -> str:
         """What a command needs in order to find this team's runs from any folder."""
         flag, path = ("--team", self.file.resolve()) if self.file else ("--workspace", self.workspace)

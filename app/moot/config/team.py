@@ -13,8 +13,9 @@ from moot.config.kinds import AnyAgent
 from moot.config.models import AnyModel, BuiltinAgent, ModelAgent, ServedModel, parse_model
 from moot_agents.builtin.cards import CARDS
 from moot_agents.model.roles import SYNTHESISER
-from moot_coordinator.flows import AnyStep, Route, Step
-from moot_coordinator.flows.check import check_team, refuse_cycles
+from moot_coordinator.auth import Auth
+from moot_coordinator.flows import AnyStep, Approve, Route, Step
+from moot_coordinator.flows.check import check_team, descend, refuse_cycles
 from moot_coordinator.spec import Budget, Strict, fault, unknown
 from moot_protocol import Limits
 
@@ -54,6 +55,7 @@ class TeamSpec(Strict):
     flows: dict[str, AnyStep] = Field(default_factory=dict)
     embedding: str | None = None
     approvals: Literal["person", "caller"] = "person"
+    auth: Auth | None = None
     budget: Budget | None = None
     limits: Annotated[Limits, BeforeValidator(_as_limits)] = Limits()
 
@@ -63,6 +65,8 @@ class TeamSpec(Strict):
         """A key whose entries are all commented out reads as null."""
         if not isinstance(value, dict):
             return value
+        if value.get("auth", True) is None:
+            raise fault(("auth",), "this names no users. Give `tokens` or `oidc`, or take it out to let anybody in")
         given = {key: item for key, item in value.items() if item is not None or key not in cls.model_fields}
         return given if "model" in given else given | {"model": _default_model(info.context or os.environ)}
 
@@ -88,6 +92,18 @@ class TeamSpec(Strict):
                 raise fault(place, unknown("agent", used, self.agents))
         refuse_cycles(uses)
         return self
+
+    @model_validator(mode="after")
+    def _approvers_exist(self) -> Self:
+        for place, step in (found for name, flow in self.flows.items() for found in descend(flow, ("flows", name))):
+            if self.auth and isinstance(step, Approve):
+                for name in step.by or ():
+                    self.auth.check_name(name, (*place, "by"))
+        return self
+
+    @property
+    def user_tokens(self) -> list[str]:
+        return list(self.auth.tokens.values()) if self.auth else []
 
     def lineup(self) -> tuple[dict[str, Agent], dict[str, Step]]:
         """The agents that are switched on, and the flows with `main` among them."""

@@ -1,8 +1,11 @@
 """From an agent in the team file to a member of the directory."""
 
+import hashlib
 import os
 from dataclasses import replace
 from pathlib import Path
+
+from pydantic_core import to_json
 
 from moot.config.agent import Agent, LocalAgent, Surroundings
 from moot.config.agents import CommandAgent, PythonAgent
@@ -31,6 +34,7 @@ def member_of(name: str, agent: Agent, team: TeamSpec, site: Site, pool: Pool, *
         budget=agent.budget,
         may_call=tuple(used for _, used in agent.agents_used()),
         tools=agent.tool_names(),
+        version=_version(agent, team),
     )
     if isinstance(agent, RemoteAgent):
         credentials = agent.credentials(site.folder or Path.cwd())
@@ -38,7 +42,7 @@ def member_of(name: str, agent: Agent, team: TeamSpec, site: Site, pool: Pool, *
         return Member(name, sources, policy, agent.description, agent.stated_skills)
     assert isinstance(agent, LocalAgent)
     if served_at:
-        links = (Link(pool, url, Credentials(_agent_token(site))) for url in served_at)
+        links = (Link(pool, url, Credentials(_agent_token(team, site))) for url in served_at)
         return Member(name, [RemoteSource(link, site.cache / "cards") for link in links], policy)
     around = replace(surroundings(name, agent, team, site), rehearse_in=site.workspace if rehearse else None)
     if _holds_functions(agent):
@@ -53,7 +57,7 @@ def recipe_of(name: str, agent: Agent, team: TeamSpec, site: Site) -> object:
     if not isinstance(agent, LocalAgent):
         return agent
     if served_at := _served_elsewhere(team, site).get(name):
-        return agent, served_at, _agent_token(site)
+        return agent, served_at, _agent_token(team, site)
     environment = {name: value for name, value in environment_of(agent, team, site).items() if value}
     return agent, surroundings(name, agent, team, site), environment
 
@@ -75,11 +79,18 @@ def _served_elsewhere(team: TeamSpec, site: Site) -> dict[str, list[str]]:
     return urls
 
 
-def _agent_token(site: Site) -> str | None:
+def _agent_token(team: TeamSpec, site: Site) -> str | None:
     token = site.setting("AGENT_TOKEN")
-    if token and token in (site.setting("TOKEN"), site.setting("REGISTER_TOKEN")):
+    if token and token in (site.setting("TOKEN"), site.setting("REGISTER_TOKEN"), *team.user_tokens):
         raise TeamError("Agents hold MOOT_AGENT_TOKEN, so it must differ from the team's own tokens. Make a new one.")
     return token
+
+
+def _version(agent: Agent, team: TeamSpec) -> str:
+    """A function counts by its name, which is the same in every process."""
+    model = team.model if isinstance(agent, ModelAgent | BuiltinAgent) else None
+    definition = [dict(agent) | {"timeout": None, "limit": None, "budget": None}, model]
+    return hashlib.sha256(to_json(definition, fallback=lambda each: getattr(each, "__qualname__", ""))).hexdigest()
 
 
 def _holds_functions(agent: LocalAgent) -> bool:
@@ -101,9 +112,10 @@ def surroundings(name: str, agent: LocalAgent, team: TeamSpec, site: Site) -> Su
 
 
 def environment_of(agent: LocalAgent, team: TeamSpec, site: Site) -> dict[str, str]:
-    """Without Moot's tokens or another agent's. A program gets nothing from `.env` but what its `env` names."""
+    """Without Moot's, users' or other agents' tokens. A program gets nothing from `.env` but what its `env` names."""
     remotes = (other for other in team.agents.values() if isinstance(other, RemoteAgent))
     secrets = {secret for remote in remotes for secret in remote.secrets() if len(secret) >= _SHORTEST_SECRET}
+    secrets |= set(team.user_tokens)
     given = os.environ if isinstance(agent, CommandAgent) else site.environment
     kept = {name: value for name, value in given.items() if name not in OWN_SECRETS and value.strip() not in secrets}
     return kept | {"MOOT_HOME": str(site.home)}

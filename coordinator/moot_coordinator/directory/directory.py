@@ -36,7 +36,9 @@ class Directory(Roster):
         super().__init__()
         self._current = Roster()
         self._held: Counter[Roster] = Counter()
-        self._open: dict[Member, list[asyncio.Task[Any]]] = {}
+        self._listed: Sequence[Member] = ()
+        self._registered: Sequence[Member] = ()
+        self._open: dict[Source, asyncio.Task[Any]] = {}
         self._background = Background()
 
     async def __aenter__(self) -> Self:
@@ -44,15 +46,21 @@ class Directory(Roster):
 
     async def __aexit__(self, *_: object) -> None:
         await self._background.close()
-        await asyncio.gather(*(source.close() for source in _sources(self._open)))
+        await asyncio.gather(*(source.close() for source in self._open))
 
     def replace(self, members: Iterable[Member]) -> None:
-        """A member that is left out is closed once no run holds it."""
-        self._current = Roster(members)
+        """Those of the team file. A server that is left out is closed once no run holds it."""
+        self._listed = list(members)
+        self.admit(self._registered)
+
+    def admit(self, registered: Sequence[Member]) -> None:
+        """Those that have joined by themselves, in place of the last such."""
+        self._registered, listed = registered, {member.name for member in self._listed}
+        self._current = Roster([*self._listed, *(member for member in registered if member.name not in listed)])
         self.members, self.public = self._current.members, self._current.public
-        for member in self.members.values():
-            if member not in self._open:
-                self._open[member] = [self._background.start(source.keep_fresh()) for source in _sources([member])]
+        for source in _sources(self.members.values()):
+            if source not in self._open:
+                self._open[source] = self._background.start(source.keep_fresh())
         self._close_unused()
 
     @contextmanager
@@ -70,15 +78,15 @@ class Directory(Roster):
                     self._close_unused()
 
     def _close_unused(self) -> None:
-        used = {member for roster in (self._current, *self._held) for member in roster.members.values()}
-        for member in self._open.keys() - used:
-            self._background.start(self._close(member))
+        used = {source for roster in (self._current, *self._held) for source in _sources(roster.members.values())}
+        for source in self._open.keys() - used:
+            self._background.start(self._close(source))
 
-    async def _close(self, member: Member) -> None:
-        for task in self._open.get(member, ()):
+    async def _close(self, source: Source) -> None:
+        if task := self._open.get(source):
             task.cancel()
-        await asyncio.gather(*(source.close() for source in _sources([member])))
-        self._open.pop(member, None)
+        await source.close()
+        self._open.pop(source, None)
 
     async def describe(self) -> list[AgentInfo]:
         await asyncio.gather(*(source.learn_card(recheck=True) for source in _sources(self.members.values())))

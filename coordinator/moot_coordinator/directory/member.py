@@ -20,7 +20,10 @@ _LONGEST_REST_SECONDS = 60.0
 
 @dataclass(frozen=True)
 class Policy:
-    """`may_call` are the agents that it may use as tools. `tools` is None unless it can spawn workers."""
+    """`may_call` are the agents that it may use as tools. `tools` is None unless it can spawn workers.
+
+    `version` changes with its definition, so that no reply cached from an earlier one is used.
+    """
 
     timeout: float = 600.0
     limit: int | None = None
@@ -30,6 +33,7 @@ class Policy:
     budget: Budget | None = None
     may_call: tuple[str, ...] = ()
     tools: tuple[str, ...] | None = None
+    version: str = ""
 
 
 class Replica:
@@ -72,11 +76,17 @@ class Member:
     """`description` and `skills` add to what the agent's own card says."""
 
     def __init__(
-        self, name: str, sources: Sequence[Source], policy: Policy, description: str = "", skills: Sequence[Skill] = ()
+        self,
+        name: str,
+        servers: Sequence[Source | Replica],
+        policy: Policy,
+        description: str = "",
+        skills: Sequence[Skill] = (),
     ) -> None:
         self.name = name
         self.policy = policy
-        self.replicas = {source.id: Replica(source) for source in sources}
+        replicas = (each if isinstance(each, Replica) else Replica(each) for each in servers)
+        self.replicas = {replica.source.id: replica for replica in replicas}
         self.load = 0  # Calls under way, waiting for a slot, or just routed here.
         self.slot: AbstractAsyncContextManager[object] = (
             asyncio.Semaphore(policy.limit) if policy.limit else nullcontext()

@@ -22,7 +22,7 @@ def metrics_route(coordinator: Coordinator) -> Route:
     ProcessCollector(registry=registry)
 
     async def metrics(request: Request) -> Response:
-        team.unfinished = await coordinator.unfinished()
+        team.unfinished = await coordinator.store.unfinished()
         encode, media_type = choose_encoder(request.headers.get("accept", ""))
         return Response(encode(registry), headers={"Content-Type": media_type})
 

@@ -51,6 +51,10 @@ def check_team(agents: Collection[str], flows: Mapping[str, Step]) -> None:
     refuse_cycles(uses)
 
 
+def is_reserved(agent: str) -> bool:
+    return agent.replace("-", "_") in (*_RESERVED, "main")
+
+
 def _check_names(agents: Collection[str], flows: Mapping[str, Step]) -> None:
     seen: dict[str, str] = {}
     for section, name in [*(("agents", name) for name in agents), *(("flows", name) for name in flows)]:

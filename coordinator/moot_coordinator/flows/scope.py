@@ -43,8 +43,8 @@ class Runtime(Protocol):
     ) -> Outcome:
         """Calls the agent as the step at `scope.path`."""
 
-    async def approve(self, scope: "Scope", text: str, given: Reply) -> str:
-        """A person's answer."""
+    async def approve(self, scope: "Scope", text: str, given: Reply, by: Sequence[str], notify: str | None) -> str:
+        """The answer of a person whom `by` names or, if it names none, of the requester."""
 
     async def routed(self, path: str, given: Reply) -> Decision | None:
         """The choice that was made here before, if any."""

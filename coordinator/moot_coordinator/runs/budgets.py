@@ -1,12 +1,16 @@
 """Whether a run may make another call."""
 
+import time
 from collections.abc import Iterator
 
 from moot_coordinator.directory import Member
 from moot_coordinator.flows.scope import Scope
+from moot_coordinator.runs.journal import Journal
 from moot_coordinator.runs.log import RunLog, Spent
 from moot_coordinator.spec import Budget
-from moot_protocol import Failure
+from moot_protocol import Failure, Usage
+
+_DAY = 86_400
 
 
 def _budgets(scope: Scope, member: Member, log: RunLog) -> Iterator[tuple[str, Budget, Spent]]:
@@ -16,18 +20,45 @@ def _budgets(scope: Scope, member: Member, log: RunLog) -> Iterator[tuple[str, B
         yield allowance.key, allowance.budget, log.spent_under[allowance.path]
 
 
-def refusal(scope: Scope, member: Member, log: RunLog) -> Failure | None:
-    """What a call will cost is not known beforehand, so the one that crosses a budget is the last."""
+async def refusal(scope: Scope, member: Member, journal: Journal) -> Failure | None:
+    """What a call will cost is not known beforehand, so the one that crosses a budget is the last.
+
+    The caller must journal its call before it next waits, or the run's other branches would not count it.
+    """
+    log = journal.log
+    if (refused := _refusal_in_run(scope, member, log)) or not log.started.daily:
+        return refused
+    key, daily = log.started.daily
+    spent = await _add_to_day(journal, Spent(calls=1))
+    spent.calls -= 1
+    refused = _over(f"of {key}, for each day (UTC),", Budget(**daily), spent) or _refusal_in_run(scope, member, log)
+    if refused:
+        await _add_to_day(journal, Spent(calls=-1))
+    return refused
+
+
+async def charge(journal: Journal, usage: Usage) -> None:
+    if journal.log.started.daily and (usage.tokens or usage.cost):
+        await _add_to_day(journal, Spent(0, usage.tokens, usage.cost))
+
+
+async def _add_to_day(journal: Journal, spent: Spent) -> Spent:
+    day = int(time.time() // _DAY)
+    return await journal.store.add(f"spent {day} {journal.log.started.user}", spent, (day + 1) * _DAY)
+
+
+def _refusal_in_run(scope: Scope, member: Member, log: RunLog) -> Failure | None:
     if len(log.calls) >= (most := scope.run.limits.steps):
         return Failure("too_large", f"The run has taken its {most:,} steps. Raise limits.steps.", "unstarted")
-    for owner, budget, spent in _budgets(scope, member, log):
-        for key in ("calls", "tokens", "cost"):
-            limit, used = getattr(budget, key), getattr(spent, key)
-            if limit is not None and used >= limit:
-                message = (
-                    f"It was not called: budget.{key} {owner} is {limit:,.10g}, and {used:,.10g} is spent. Raise it."
-                )
-                return Failure("over_budget", message, "unstarted")
+    return next(filter(None, (_over(*each) for each in _budgets(scope, member, log))), None)
+
+
+def _over(owner: str, budget: Budget, spent: Spent) -> Failure | None:
+    for key in ("calls", "tokens", "cost"):
+        limit, used = getattr(budget, key), getattr(spent, key)
+        if limit is not None and used >= limit:
+            message = f"It was not called: budget.{key} {owner} is {limit:,.10g}, and {used:,.10g} is spent. Raise it."
+            return Failure("over_budget", message, "unstarted")
     return None
 
 

@@ -9,6 +9,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+from pydantic import TypeAdapter
+
 from moot_coordinator.directory import Member
 from moot_coordinator.flows.branches import Branch, run_branches
 from moot_coordinator.flows.merge import Section
@@ -29,6 +31,7 @@ _LONGEST_RETRY_AFTER_SECONDS = 600.0
 # A task whose deadline passed while nobody was watching may have finished in time, so it is still looked at.
 _LOOK_SECONDS = 10.0
 _MAX_EXCHANGES = 200
+_REPLY = TypeAdapter(Reply)
 
 
 @dataclass(frozen=True)
@@ -105,7 +108,8 @@ class _Attempt:
 
     def _cache_key(self, fingerprint: str) -> str:
         started = self.caller.journal.log.started
-        return digest(started.user, started.workspace, fingerprint)
+        member = self.scope.run.directory.members.get(self.agent)
+        return digest(started.user, started.workspace, fingerprint, member and member.policy.version)
 
     async def _begin(self, member: Member | None) -> None:
         """Journals either that the call is being made, or what stands in for it."""
@@ -115,9 +119,9 @@ class _Attempt:
         finished = partial(ev.Finished, path=scope.path, agent=self.agent, digest=fingerprint)
         if reply := self.caller.reusable.replies.get((without_attempts(scope.path), fingerprint)):
             return await journal.record(finished(reply=reply, instead="retry"))
-        if scope.cache and (reply := await journal.store.cached(self._cache_key(fingerprint), scope.cache)):
-            return await journal.record(finished(reply=reply, instead="cache"))
-        if refused := budgets.refusal(scope, member, log) if member else self._absent():
+        if scope.cache and (kept := await journal.store.recall(self._cache_key(fingerprint), scope.cache)):
+            return await journal.record(finished(reply=_REPLY.validate_json(kept), instead="cache"))
+        if refused := await budgets.refusal(scope, member, journal) if member else self._absent():
             return await journal.record(finished(failure=self._named(refused), instead="refusal"))
         shared = not (scope.fresh or scope.cache or self.agent in log.talking)
         context = (log.contexts.get(self.agent) or self.caller.thread.contexts.get(self.agent)) if shared else None
@@ -145,7 +149,9 @@ class _Attempt:
         if self.scope.cache and not any(
             each.paused and each.paused.question.kind != "calls" for each in call.exchanges
         ):
-            await journal.store.cache(self._cache_key(call.digest), self.scope.cache, outcome)
+            await journal.store.remember(
+                self._cache_key(call.digest), self.scope.cache, _REPLY.dump_json(outcome).decode()
+            )
         return None
 
     async def _converse(self, member: Member, call: CallLog) -> Result:
@@ -156,16 +162,18 @@ class _Attempt:
             paused = call.exchanges[number].paused if number < len(call.exchanges) else None
             if paused is None:
                 result = await self._exchange(member, call, number, message)
+                await budgets.charge(journal, result.outcome.usage)
                 if not isinstance(result.outcome, Question):
                     return result
-                if not call.exchanges[number].accepted:
-                    journal.note(
-                        ev.Accepted(path=call.path, task_id=result.task_id or "", context_id=result.context_id)
-                    )
-                await journal.record(paused := ev.Paused(path=call.path, question=result.outcome))
+                paused = call.exchanges[number].paused
+                if paused is None:
+                    if not call.exchanges[number].accepted:
+                        task_id = result.task_id or ""
+                        journal.note(ev.Accepted(path=call.path, task_id=task_id, context_id=result.context_id))
+                    await journal.record(paused := ev.Paused(path=call.path, question=result.outcome))
             question = paused.question
             answer = await (
-                self._call_others(member, number, question) if question.kind == "calls" else self._ask(number, question)
+                self._call_others(member, number, question) if question.kind == "calls" else self._ask(number, paused)
             )
             metadata = {"question_id": question.id} if question.id else {}
             message = Message("", answer.text, answer.data, (), call.context_id, call.task_id, metadata)
@@ -186,7 +194,7 @@ class _Attempt:
         delivery = Delivery(journal, self.caller.lingering, member, call, number, final=self.scope.final)
         member.load += 1
         try:
-            async with member.slot:
+            async with journal.store.slot(member, log.run_id, call.path):
                 await member.wake()  # Starting a local agent's process is not the agent's own time.
                 async with asyncio.timeout(seconds):
                     return await delivery.run(replace(message, metadata=metadata))
@@ -199,14 +207,17 @@ class _Attempt:
         finally:
             member.load -= 1
 
-    async def _ask(self, number: int, question: Question) -> Reply:
-        path = self.scope.path
+    async def _ask(self, number: int, paused: ev.Paused) -> Reply:
+        path, question = self.scope.path, paused.question
+        again = (
+            f"\n\nThe last answer did not reach it. {paused.undelivered} Answer again." if paused.undelivered else ""
+        )
         asked = ev.Asked(
             path=path,
             id=question_id(self.caller.journal.log.run_id, path, number),
             kind="approval" if question.kind == "approval" else "question",
             agent=self.agent,
-            text=question.text,
+            text=question.text + again,
         )
         return Reply(await self.caller.ask(self.scope, asked))
 

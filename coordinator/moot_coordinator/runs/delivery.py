@@ -9,7 +9,7 @@ from moot_coordinator.runs import events as ev
 from moot_coordinator.runs.journal import Journal, digest
 from moot_coordinator.runs.log import CallLog, Exchange
 from moot_coordinator.runs.view import RunEvent
-from moot_protocol import Failure, Message, Question
+from moot_protocol import Failure, Message, Question, Usage
 from moot_protocol.background import Background
 from moot_protocol.client import CallError, Peer, Result
 
@@ -80,16 +80,30 @@ class Delivery:
         raise AssertionError("A member has at least one replica.")
 
     async def _answer(self, message: Message) -> Result:
-        replica, peer = await self._reconnect()
+        paused = self._call.exchanges[self._number - 1].paused
+        assert paused
+        peer = None
         try:
+            replica, peer = await self._reconnect()
             return await self._post(replica, peer, message)
         except CallError as error:
-            if error.failure.work == "ended" and error.cause != "no_task":
+            unsent = error.failure.work == "unstarted" if peer else self._call.replica in self._member.replicas
+            if unsent and paused.question.kind != "calls":
+                return await self._ask_again(paused, error)
+            if peer and error.failure.work == "ended" and error.cause != "no_task":
                 # It may have gone on without the answer, as after a sign-in, and so have none to take.
                 result = await peer.follow(self._call.task_id or "", self)
-                if not isinstance(result.outcome, Question):
+                if not _is_still(result, paused):
                     return result
             raise
+
+    async def _ask_again(self, paused: ev.Paused, error: CallError) -> Result:
+        """A question may wait for days, so its agent being away just then must not cost the run."""
+        before, question = self._call.exchanges[-1].sending, replace(paused.question, usage=Usage())
+        unsent = [] if self._exchange else [replace(before, exchange=self._number, at=time.time())]
+        reason = str(error.__cause__ if isinstance(error.__cause__, CallError) else error)
+        await self._journal.record(*unsent, ev.Paused(path=self._call.path, question=question, undelivered=reason))
+        return Result(question)
 
     async def _post(self, replica: Replica, peer: Peer, message: Message) -> Result:
         log, call, before = self._journal.log, self._call, self._exchange
@@ -160,8 +174,7 @@ class Delivery:
     async def _look_for_answer(self, replica: Replica, peer: Peer, message: Message) -> Result:
         """Whether an answer arrived shows in whether the task has moved on from its question."""
         result = await peer.follow(self._call.task_id or "", self)
-        asked = self._call.exchanges[self._number - 1].paused
-        if not (isinstance(result.outcome, Question) and asked and result.outcome.text == asked.question.text):
+        if not _is_still(result, self._call.exchanges[self._number - 1].paused):
             return result
         if self._member.policy.idempotent and self._may_resend():
             return await self._post(replica, peer, message)
@@ -204,6 +217,13 @@ class Delivery:
         run_id, call = self._journal.log.run_id, self._call
         chunk = RunEvent(type="chunk", run_id=run_id, path=call.path, agent=call.agent, text=text, final=self._final)
         self._journal.hub.publish(run_id, chunk)
+
+
+def _is_still(result: Result, paused: ev.Paused | None) -> bool:
+    now = result.outcome
+    return bool(
+        paused and isinstance(now, Question) and (now.id, now.text) == (paused.question.id, paused.question.text)
+    )
 
 
 def _interrupted() -> Result:

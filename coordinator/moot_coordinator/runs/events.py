@@ -20,6 +20,7 @@ class Started(_Event):
     """`flows` is a copy of those the run needs, so that editing the team file cannot break it.
 
     Local agents work in `workspace` whichever process carries the run on, and its spans go under `trace`.
+    `daily` is what the user may spend in a day, with the key of the team file that says so.
     """
 
     type: Literal["started"] = "started"
@@ -30,6 +31,7 @@ class Started(_Event):
     workspace: str
     user: str = ""
     budget: dict[str, Any] | None = None
+    daily: tuple[str, dict[str, Any]] | None = None
     message_id: str | None = None
     hops: int = 0
     retry_of: str | None = None
@@ -99,11 +101,15 @@ class Accepted(_Event):
 
 @dataclass(kw_only=True)
 class Paused(_Event):
-    """The agent ended an exchange by asking a person, or by asking for calls to other agents."""
+    """The agent ended an exchange by asking a person, or by asking for calls to other agents.
+
+    With `undelivered`, the answer to its last question never reached it, for that reason, so the question stands.
+    """
 
     type: Literal["paused"] = "paused"
     path: str
     question: Question
+    undelivered: str | None = None
 
 
 @dataclass(kw_only=True)
@@ -135,6 +141,8 @@ class Released(_Event):
 
 @dataclass(kw_only=True)
 class Asked(_Event):
+    """`by` names the users and groups who may answer. With none, the requester does."""
+
     type: Literal["asked"] = "asked"
     path: str
     id: str
@@ -142,6 +150,8 @@ class Asked(_Event):
     agent: str | None
     text: str
     digest: str = ""
+    by: tuple[str, ...] = ()
+    notify: str | None = None
 
 
 @dataclass(kw_only=True)

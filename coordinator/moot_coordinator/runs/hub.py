@@ -1,7 +1,7 @@
 """Tells the watchers in this process what happens to a run."""
 
 import asyncio
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 
 from moot_coordinator.runs.store import Stored
@@ -14,6 +14,10 @@ News = Stored | RunEvent | None
 class Hub:
     def __init__(self) -> None:
         self._queues: dict[str, set[asyncio.Queue[News]]] = {}
+
+    @property
+    def watched(self) -> Collection[str]:
+        return self._queues.keys()
 
     def publish(self, run_id: str, news: News) -> None:
         for queue in self._queues.get(run_id, ()):

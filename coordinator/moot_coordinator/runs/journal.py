@@ -21,7 +21,7 @@ def digest(*values: Any) -> str:
 class Journal:
     """An event enters `log` at once, so that branches see each other's calls, and is stored in that same order.
 
-    `wake` is called when something needs the owner's attention: a cancel to send, or a write that failed.
+    `wake` is called when something needs the owner's attention: an errand to run, or a write that failed.
     """
 
     def __init__(self, log: RunLog, store: RunStore, hub: Hub, tally: Tally, wake: Callable[[], None]) -> None:
@@ -39,7 +39,7 @@ class Journal:
         for a later write, and no write is made unless all before it were.
         """
         self.check()
-        stored = asyncio.ensure_future(self.store.append(self.log.run_id, events, self.check, urgent))
+        stored = self.store.append(self.log.run_id, events, self.check, urgent)
         for event in events:
             self.log.apply(event)
 
@@ -51,7 +51,7 @@ class Journal:
             else:
                 for news in zip(stored.result(), events, strict=True):
                     self.announce(news)
-            if error or self.log.owed_cancels:
+            if error or self.log.has_errands:
                 self._wake()
 
         stored.add_done_callback(written)

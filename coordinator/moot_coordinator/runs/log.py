@@ -10,6 +10,7 @@ from moot_protocol import Usage
 from moot_protocol.wire import BY_MESSAGE
 
 Status = Literal["working", "input_required", "completed", "failed", "canceled"]
+NOTIFIED = "notified"
 
 
 def is_under(path: str, prefix: str) -> bool:
@@ -86,6 +87,7 @@ class RunLog:
         self.contexts: dict[str, ev.Context] = {}
         self.talking: set[str] = set()  # Agents whose shared context a call is using.
         self.owed_cancels: dict[str, CallLog] = {}
+        self.owed_notices: dict[str, ev.Asked] = {}
         self.spent_under: defaultdict[str, Spent] = defaultdict(Spent)
         self.spent_by: defaultdict[str, Spent] = defaultdict(Spent)
         self._turns: Counter[str] = Counter()
@@ -100,6 +102,10 @@ class RunLog:
     def is_working(self) -> bool:
         return not (self.ended or self.parked)
 
+    @property
+    def has_errands(self) -> bool:
+        return bool(self.owed_cancels or self.owed_notices)
+
     def apply(self, event: ev.Event) -> None:
         match event:
             case ev.Calling() | ev.Sending() | ev.Accepted() | ev.Paused() | ev.Finished() | ev.Released():
@@ -110,13 +116,17 @@ class RunLog:
                 self.routes[event.path] = event
             case ev.Decided():
                 self.decisions[event.path, event.what] = event.value
+                if event.what == NOTIFIED:
+                    self.owed_notices.pop(event.path, None)
             case ev.Asked():
                 self.asked[event.id] = self.open[event.id] = event
+                if event.notify:
+                    self.owed_notices[event.path] = event
             case ev.Withdrawn():
-                self.open.pop(event.id, None)
+                self._close(event.id)
             case ev.Answered():
                 self.answers[event.id] = event
-                self.open.pop(event.id, None)
+                self._close(event.id)
                 self.parked, self.heard, self.updated = None, self.heard + 1, event.at
             case ev.Cancel():
                 self.canceling = True
@@ -126,8 +136,13 @@ class RunLog:
             case ev.Ended():
                 self.ended, self.updated = event, event.at
                 self.open.clear()
+                self.owed_notices.clear()
             case _:
                 assert_never(event)
+
+    def _close(self, question_id: str) -> None:
+        if asked := self.open.pop(question_id, None):
+            self.owed_notices.pop(asked.path, None)
 
     def _apply_to_call(
         self, event: ev.Calling | ev.Sending | ev.Accepted | ev.Paused | ev.Finished | ev.Released

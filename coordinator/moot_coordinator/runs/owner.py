@@ -3,11 +3,11 @@
 import asyncio
 import logging
 import time
-from collections.abc import Mapping
+from collections.abc import Sequence
+from contextlib import suppress
 
-from moot_coordinator.flows import Step
-from moot_coordinator.runs import events as ev
-from moot_coordinator.runs.runner import Runner
+from moot_coordinator.runs.runner import Fresh, Runner
+from moot_coordinator.runs.store import Gate
 from moot_coordinator.runs.walk import Services
 from moot_protocol.background import Background
 from moot_protocol.database import StoreError
@@ -17,61 +17,100 @@ log = logging.getLogger(__name__)
 # How often to look for what other processes have written, and for runs whose owner died.
 _POLL_SECONDS = 0.05
 _ORPHAN_SECONDS = 1.0
-# How long the end of the process waits for a stopped run's cancels to be acknowledged.
+# How long the end of the process waits for a stopped run's errands.
 _CLOSING_SECONDS = 3.0
+# The queue nearly always hands a new run straight back, and its watchers then hear the agents' progress too.
+_HANDED_BACK_SECONDS = 0.25
 
 
 class Owner:
-    """With `orphans`, it takes up every run that no living process owns, and not only those it is asked about."""
+    """One that is `serving` takes up every run that no living process owns, and not only those it is asked about.
 
-    def __init__(self, services: Services, *, orphans: bool) -> None:
+    In a cluster it is `handed` each by the queue, and takes none of its own accord.
+    """
+
+    def __init__(self, services: Services, *, serving: bool) -> None:
         self.runners: dict[str, Runner] = {}
-        self._tasks: dict[str, asyncio.Task[None]] = {}
+        self.handed = serving and services.store.is_shared
+        self.closing = False
+        self._tasks: dict[str, asyncio.Task[bool]] = {}
+        self._awaited: dict[str, tuple[Fresh, asyncio.Event]] = {}
         self._services = services
-        self._orphans = orphans
-        self._closing = False
+        self._orphans = serving and not self.handed
         self._background = Background()
         self._background.start(self._poll())
 
+    async def drain(self, seconds: float) -> None:
+        """Takes no more runs, and waits for those under way to stop."""
+        self.closing = True
+        if self._tasks:
+            await asyncio.wait(self._tasks.values(), timeout=seconds)
+
     async def close(self) -> None:
         """Runs under way are left as they stand, for whoever takes them up."""
-        self._closing = True
         for run_id, task in self._tasks.items():
             if not self.runners[run_id].stopped.is_set():
                 task.cancel()
-        if self._tasks:
-            await asyncio.wait(self._tasks.values(), timeout=_CLOSING_SECONDS)
+        await self.drain(_CLOSING_SECONDS)
         await self._background.close()
 
-    def has_room(self, limit: int) -> bool:
-        """For one more run. One that has stopped, and is only being let go of, takes none."""
-        return len(self.runners) < limit or sum(not runner.stopped.is_set() for runner in self.runners.values()) < limit
+    def drop_all(self) -> None:
+        """They have gone to other processes."""
+        for task in self._tasks.values():
+            task.cancel()
 
-    def begin(self, run_id: str, fresh: tuple[ev.Started, Mapping[str, Step]] | None = None) -> None:
-        async def carry() -> None:
-            try:
-                await runner.carry(fresh)
-            finally:
-                del self.runners[run_id], self._tasks[run_id]
+    async def create(self, run_id: str, fresh: Fresh, gates: Sequence[Gate]) -> None:
+        if not await self._services.store.create(run_id, fresh.started, gates, own=not self.handed):
+            return
+        if not self.handed:
+            self._begin(run_id, fresh)
+            return
+        self._awaited[run_id] = fresh, (begun := asyncio.Event())
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_HANDED_BACK_SECONDS):
+                await begun.wait()
+        del self._awaited[run_id]
 
-        if run_id not in self.runners and not self._closing:
-            runner = self.runners[run_id] = Runner(run_id, self._services, self._passed_on)
-            self._tasks[run_id] = self._background.start(carry())
+    async def carry(self, run_id: str) -> bool:
+        """A run from the queue. False if this process did not take it as far as it goes."""
+        if before := self._tasks.get(run_id):
+            await asyncio.wait([before])
+        if self.closing or not (length := await self._services.store.claim(run_id)):
+            return False
+        fresh, begun = self._awaited.get(run_id, (None, None))
+        self._begin(run_id, fresh if length == 1 else None)
+        if begun:
+            begun.set()
+        if task := self._tasks.get(run_id):
+            await asyncio.wait([task])
+        return task is not None and not (task.cancelled() or task.exception()) and task.result()
 
     async def take_up(self, run_id: str) -> None:
         """Carries the run on if it can move and nobody else is doing so."""
 
         async def claim() -> None:
             if await self._services.store.claim(run_id):
-                self.begin(run_id)
+                self._begin(run_id)
 
         if runner := self.runners.get(run_id):
             runner.poke()
-        elif not self._closing:
+        elif not (self.closing or self.handed):
             await self._background.finish(claim())
 
+    def _begin(self, run_id: str, fresh: Fresh | None = None) -> None:
+        def ended(task: asyncio.Task[bool]) -> None:
+            del self.runners[run_id], self._tasks[run_id]
+            if task.cancelled() or task.exception() or not task.result():
+                self._services.hub.publish(run_id, None)  # Its watchers must go by the store from now on.
+
+        if run_id not in self.runners and not self.closing:
+            runner = self.runners[run_id] = Runner(run_id, self._services, self._passed_on)
+            self._tasks[run_id] = self._background.start(runner.carry(fresh))
+            self._tasks[run_id].add_done_callback(ended)
+
     def _passed_on(self, run_id: str) -> None:
-        self._background.start(self._take_up_due(orphans=self._orphans))
+        if not self.handed:
+            self._background.start(self._take_up_due(orphans=self._orphans))
 
     async def _take_up_due(self, *, orphans: bool) -> None:
         due = await self._services.store.due(orphans=orphans)
@@ -81,14 +120,14 @@ class Owner:
         swept, complained = 0.0, False
         while True:
             try:
-                changed = await self._services.store.changes()
+                changed = await self._services.store.changes(self.runners, self._services.hub.watched)
                 for run_id in changed or ():
                     self._services.hub.publish(run_id, None)
                     if runner := self.runners.get(run_id):
                         runner.poke()
                 if sweep := self._orphans and time.monotonic() - swept > _ORPHAN_SECONDS:
                     swept = time.monotonic()
-                if sweep or changed is not None:
+                if not self.handed and (sweep or changed is not None):
                     await self._take_up_due(orphans=sweep)
             except StoreError as error:
                 if not complained:

@@ -1,30 +1,33 @@
 """The owner of one run: it carries the run on until that ends or can only wait, then lets go of it."""
 
 import asyncio
+import itertools
 import logging
-import time
 from collections.abc import Callable, Mapping
-from contextlib import suppress
+from typing import NamedTuple
 
 from moot_coordinator.directory import Roster
 from moot_coordinator.flows import Step, parse_step
 from moot_coordinator.flows.scope import Outcome
 from moot_coordinator.runs import events as ev
+from moot_coordinator.runs.errands import Errands, next_due
 from moot_coordinator.runs.journal import Journal
-from moot_coordinator.runs.log import CallLog, RunLog
+from moot_coordinator.runs.log import RunLog
 from moot_coordinator.runs.reuse import Reusable
+from moot_coordinator.runs.store import Fenced
 from moot_coordinator.runs.walk import Services, Setting, Walk, abandon
 from moot_protocol import Failure, tracing
 from moot_protocol.background import Background
-from moot_protocol.client import CallError
-from moot_protocol.database import StoreError
+from moot_protocol.database import StoreError, Unavailable
 
 log = logging.getLogger(__name__)
 
-_CANCEL_SECONDS = 10.0
-_CANCEL_PAUSES = (0.0, 0.2, 0.6)
-# An agent that cannot be reached is sent its cancel again, less and less often, for this long.
-_CANCEL_GIVE_UP_SECONDS = 24 * 3600
+
+class Fresh(NamedTuple):
+    """A run that this process has just made, and so need not read back."""
+
+    started: ev.Started
+    flows: Mapping[str, Step]
 
 
 class Runner:
@@ -41,8 +44,8 @@ class Runner:
         self._roster: Roster
         self._user: str | None = None
         self._mail = False
-        self._errands = Background()
-        self._canceling: set[tuple[str, str]] = set()
+        self._background = Background()
+        self._errands: Errands
         self._waiters: list[asyncio.Future[RunLog | None]] = []
 
     def poke(self) -> None:
@@ -50,22 +53,29 @@ class Runner:
         self._mail = True
         self._attention.set()
 
-    async def carry(self, fresh: tuple[ev.Started, Mapping[str, Step]] | None = None) -> None:
-        """`fresh` saves reading back a run that this process has just made."""
+    async def carry(self, fresh: Fresh | None = None) -> bool:
+        """False if the run was taken away."""
         tracing.run_id.set(self.run_id)
         try:
-            while True:
+            for tries in itertools.count():
                 try:
+                    if tries:  # Whatever the last try queued must be stored, or have failed, before the run is read.
+                        await self._services.store.append(self.run_id, [], lambda: None, True)
                     with self._services.directory.held() as self._roster:
-                        return await self._carry(fresh)
+                        await self._carry(None if tries else fresh)
+                    break
+                except Fenced:
+                    return False
+                except Unavailable:
+                    pass
                 except StoreError as error:
                     self._store_failed(error)
-                fresh = None
-                await self._errands.close()
+                await self._background.close()
                 await asyncio.sleep(1)
+            return True
         finally:
             self._tell_waiters(None)
-            await self._errands.close()
+            await self._background.close()
 
     def is_for(self, user: str | None) -> bool:
         return user is None or user == self._user
@@ -89,11 +99,11 @@ class Runner:
             self._services.hub.publish(self.run_id, None)
             self._tell_waiters(None)
 
-    async def _carry(self, fresh: tuple[ev.Started, Mapping[str, Step]] | None) -> None:
+    async def _carry(self, fresh: Fresh | None) -> None:
         services, store = self._services, self._services.store
-        events = [fresh[0]] if fresh else [event for _, event in await store.read(self.run_id)]
+        events = [fresh.started] if fresh else [event for _, event in await store.read(self.run_id)]
         journal = Journal(RunLog(self.run_id, events), store, services.hub, services.tally, self._attention.set)
-        self._canceling.clear()
+        self._errands = Errands(journal, self._roster, services.notices, self._background)
         started = journal.log.started
         self._user = started.user
         while True:
@@ -101,7 +111,7 @@ class Runner:
             while journal.log.is_working:
                 self.stopped.clear()
                 with tracing.continued(started.trace), tracing.span(f"run {started.to}", {"moot.run_id": self.run_id}):
-                    stop = await self._advance(journal, fresh[1] if fresh else None)
+                    stop = await self._advance(journal, fresh.flows if fresh else None)
                     released = await self._stop(journal, stop)
                     tracing.describe(
                         {"moot.status": journal.log.status}, stop.failure if isinstance(stop, ev.Ended) else None
@@ -112,15 +122,15 @@ class Runner:
             if released:
                 return
             await self._run_errands(journal)
-            if not journal.log.is_working and await store.release(self.run_id, _next_due(journal.log)):
+            if not journal.log.is_working and await store.release(self.run_id, next_due(journal.log)):
                 return
             await self._hear(journal)
 
     async def _stop(self, journal: Journal, event: ev.Parked | ev.Ended) -> bool:
-        """True if the run was let go of as well, as it is when nothing is left to tell its agents."""
+        """True if the run was let go of as well, as it is when nothing is left to tell anybody."""
         if isinstance(event, ev.Ended):
             await abandon(journal, "")
-        release = not (self._errands.busy or journal.log.owed_cancels)
+        release = not (self._background.busy or journal.log.has_errands)
         stored = await journal.store.stop(self.run_id, event, journal.log.heard, journal.check, release)
         if stored is None:
             await self._hear(journal)
@@ -146,7 +156,7 @@ class Runner:
             return ev.Ended(status="canceled")
         walk = None
         try:
-            walk = Walk(journal, self._services, await self._setting(run, flows), self._errands, self._attention.set)
+            walk = Walk(journal, self._services, await self._setting(run, flows), self._background, self._attention.set)
             outcome = None if run.canceling else await self._follow(walk, journal)
         except StoreError:
             raise
@@ -172,7 +182,7 @@ class Runner:
         task.add_done_callback(lambda _: self._attention.set())
         try:
             while not (task.done() or walk.idle or journal.log.canceling):
-                self._send_cancels(journal)
+                self._errands.send()
                 await self._attention.wait()
                 self._attention.clear()
                 journal.check()
@@ -192,44 +202,20 @@ class Runner:
         while retried and (stored := await store.read(retried)):
             earlier.insert(0, RunLog(retried, (event for _, event in stored)))
             retried = earlier[0].started.retry_of
+        if earlier:  # A retry sees the thread as the run that it retries did, or its paths and inputs would differ.
+            history, then = await store.thread_before(earlier[0].run_id, earlier[0].started)
+            thread = ev.ThreadState(thread.contexts, then.notes)
         if flows is None:
             flows = {name: parse_step(flow) for name, flow in run.started.flows.items()}
         return Setting(self._roster, flows, history, thread, Reusable(earlier))
 
     async def _run_errands(self, journal: Journal) -> None:
-        """Waits for the cancels that are on their way, unless an answer sets the run going again."""
+        """Waits for the errands that are under way, unless an answer sets the run going again."""
         while not journal.log.is_working:
-            self._send_cancels(journal)
-            if not self._errands.busy:
+            self._errands.send()
+            if not self._background.busy:
                 return
-            await self._errands.wait(self._attention)
+            await self._background.wait(self._attention)
             self._attention.clear()
             if self._mail:
                 await self._hear(journal)
-
-    def _send_cancels(self, journal: Journal) -> None:
-        for call in journal.log.owed_cancels.values():
-            if (name := call.task_name) and (call.path, name) not in self._canceling:
-                self._canceling.add((call.path, name))
-                self._errands.start(self._cancel(journal, call, name))
-
-    async def _cancel(self, journal: Journal, call: CallLog, name: str) -> None:
-        member = self._roster.members.get(call.agent)
-        replica = member.replicas.get(call.replica or "") if member else None
-        for pause in _CANCEL_PAUSES:
-            await asyncio.sleep(pause)
-            with suppress(CallError, TimeoutError, StoreError):
-                await journal.record()  # That the call was given up on must be stored before the agent is told.
-                if replica:
-                    async with asyncio.timeout(_CANCEL_SECONDS):
-                        await (await replica.source.connect()).cancel(name)
-                return await journal.record(ev.Released(path=call.path, name=name))
-        return None
-
-
-def _next_due(run: RunLog) -> float | None:
-    """When to try again the cancels that no agent has acknowledged."""
-    ages = [time.time() - call.finished.at for call in run.owed_cancels.values() if call.finished]
-    if not ages or min(ages) > _CANCEL_GIVE_UP_SECONDS:
-        return None
-    return time.time() + min(min(ages) / 2, 300)

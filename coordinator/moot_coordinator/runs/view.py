@@ -4,7 +4,7 @@ import time
 from datetime import UTC, datetime
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from moot_coordinator.runs import events as ev
 from moot_coordinator.runs.log import CallLog, RunLog, Status
@@ -34,10 +34,13 @@ class RunStep(_View):
 
 
 class OpenQuestion(_View):
+    """`by` names the users and groups who may answer, where that is not for the requester."""
+
     id: str
     kind: Literal["question", "approval"]
     agent: str | None
     text: str
+    by: list[str] = Field([], exclude_if=lambda names: not names)
 
 
 class Routing(_View):
@@ -149,7 +152,9 @@ def view(log: RunLog) -> Run:
         error=_error(ended.failure if ended else None),
         gaps=list(ended.gaps if ended else ()),
         steps=[_step(call, call.path in waiting, ended) for call in log.calls.values()],
-        questions=[OpenQuestion(id=q.id, kind=q.kind, agent=q.agent, text=q.text) for q in log.open.values()],
+        questions=[
+            OpenQuestion(id=q.id, kind=q.kind, agent=q.agent, text=q.text, by=list(q.by)) for q in log.open.values()
+        ],
         routing=[Routing(path=path, **vars(routed.decision)) for path, routed in log.routes.items()],
         states=[value for (_, what), value in log.decisions.items() if what == "state"],
         usage=RunUsage(calls=spent.calls, tokens=spent.tokens, cost=round(spent.cost, 10)),

@@ -15,7 +15,8 @@ from moot_coordinator.runs import events as ev
 from moot_coordinator.runs.calls import Caller, question_id
 from moot_coordinator.runs.hub import Hub
 from moot_coordinator.runs.journal import Journal, digest
-from moot_coordinator.runs.log import is_under
+from moot_coordinator.runs.log import Spent, is_under
+from moot_coordinator.runs.notices import Notices
 from moot_coordinator.runs.reuse import Reusable
 from moot_coordinator.runs.store import RunStore
 from moot_coordinator.runs.tally import Tally
@@ -34,6 +35,7 @@ class Services:
     matcher: Matcher
     limits: Limits
     tally: Tally
+    notices: Notices
 
 
 @dataclass(frozen=True)
@@ -108,14 +110,22 @@ class Walk:
     ) -> Outcome:
         return await self._caller.call(scope, agent, given, timeout, hints or {})
 
-    async def approve(self, scope: Scope, text: str, given: Reply) -> str:
-        fingerprint = digest(text, given.text, given.data, given.files)
+    async def approve(self, scope: Scope, text: str, given: Reply, by: Sequence[str], notify: str | None) -> str:
+        fingerprint = digest(text, given.text, given.data, given.files, by)
         if before := self._setting.reusable.approvals.get((scope.path, fingerprint)):
             return before
         key = question_id(self._log.run_id, scope.path, -1)
-        return await self._ask(
-            scope, ev.Asked(path=scope.path, id=key, kind="approval", agent=None, text=text, digest=fingerprint)
+        asked = ev.Asked(
+            path=scope.path,
+            id=key,
+            kind="approval",
+            agent=None,
+            text=text,
+            digest=fingerprint,
+            by=tuple(by),
+            notify=notify,
         )
+        return await self._ask(scope, asked)
 
     async def _ask(self, scope: Scope, asked: ev.Asked) -> str:
         if asked.id not in self._log.asked:
@@ -152,7 +162,7 @@ class Walk:
         await abandon(self._journal, path)
 
     async def next_turn(self, key: str) -> int:
-        return await self._journal.store.next_turn(key)
+        return (await self._journal.store.add(f"turn {digest(key)}", Spent(calls=1))).calls - 1
 
     def time_spent(self, path: str) -> float:
         return self._log.working_time(path) if self._resumed else 0.0

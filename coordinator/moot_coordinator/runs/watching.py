@@ -13,15 +13,23 @@ from moot_coordinator.runs.view import RunEvent, announce
 from moot_coordinator.runs.walk import Services
 from moot_protocol.database import StoreError
 from moot_protocol.tasks import Refusal
+from moot_protocol.users import names_of
 
 _OWNER_CHECK_SECONDS = 0.5
 
 
-def log_of(run_id: str, events: list[ev.Event], user: str | None) -> RunLog:
-    """With no `user`, anybody's run. Another user's run reads as not found."""
+def log_of(run_id: str, events: list[ev.Event], user: str | None, *, own: bool = False) -> RunLog:
+    """With no `user`, anybody's run. Another user's reads as not found, unless one of its approvals names this one.
+
+    What only the requester may do asks for their `own`.
+    """
     log = RunLog(run_id, events)
-    if not events or user not in (None, log.started.user):
+    if events and user in (None, log.started.user):
+        return log
+    if names_of(user or "").isdisjoint(name for asked in log.asked.values() for name in asked.by):
         raise Refusal(f"No run has the id {run_id[:80]!r}. List the runs to find it.", "not_found")
+    if own:
+        raise Refusal("Only whoever made the request can do that. You can approve it or reject it.", "forbidden")
     return log
 
 
@@ -90,7 +98,8 @@ class Watch:
             with suppress(TimeoutError):
                 async with asyncio.timeout(_OWNER_CHECK_SECONDS):
                     return await queue.get()
-            await self._take_up()
+            if not self._owner.handed:
+                await self._take_up()
         return queue.get_nowait()
 
     async def _take_up(self) -> str | None:

@@ -1,6 +1,8 @@
 """HTTP to one agent."""
 
 import asyncio
+import socket
+import sys
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing, asynccontextmanager
 from typing import Any, Self
@@ -25,6 +27,17 @@ _ERROR_BODY_SECONDS = 1
 _MAX_REDIRECTS = 5
 
 
+def _probing_socket(address: aiohttp.AddrInfoType) -> socket.socket:
+    """A stream only listens, so without probes it would never learn that the other end gave up during an outage."""
+    made = socket.socket(*address[:3])
+    made.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+    first = getattr(socket, "TCP_KEEPALIVE" if sys.platform == "darwin" else "TCP_KEEPIDLE")
+    # A link may be silent for five minutes before the connection counts as lost.
+    for option, value in ((first, 10), (socket.TCP_KEEPINTVL, 10), (socket.TCP_KEEPCNT, 30)):
+        made.setsockopt(socket.IPPROTO_TCP, option, value)
+    return made
+
+
 class Pool:
     """The connections of one process. It has no cap, so a stalled agent cannot hold up calls to the others."""
 
@@ -33,7 +46,7 @@ class Pool:
 
     async def __aenter__(self) -> Self:
         self.session = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=_IDLE_SECONDS),
+            connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=_IDLE_SECONDS, socket_factory=_probing_socket),
             timeout=aiohttp.ClientTimeout(sock_connect=CONNECT_SECONDS),
             cookie_jar=aiohttp.DummyCookieJar(),
         )

@@ -1,6 +1,6 @@
 """The web application of an agent or a team."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from starlette.applications import Starlette
@@ -13,14 +13,16 @@ from moot_protocol.address import Address
 from moot_protocol.limits import Limits
 from moot_protocol.server.bindings import jsonrpc_route, rest_route
 from moot_protocol.server.card import card_document
-from moot_protocol.server.guards import Guard, PageRoute
+from moot_protocol.server.guards import RESOURCE_PATH, Guard, base_url
 from moot_protocol.server.handler import Handler
 from moot_protocol.tasks import TaskService
+from moot_protocol.users import OneUser, Users
 
 if TYPE_CHECKING:
     from moot_protocol.server.push import Notifier
 
 _CARD_PATHS = ("/.well-known/agent-card.json", "/.well-known/agent.json")
+_RESOURCE_PATHS = (RESOURCE_PATH, f"{RESOURCE_PATH}/mcp")
 _HEALTH_PATH = "/healthz"
 
 
@@ -30,29 +32,48 @@ def create_app(
     limits: Limits,
     routes: Sequence[BaseRoute] = (),
     push: "Notifier | None" = None,
+    users: Users | None = None,
+    is_draining: Callable[[], bool] = lambda: False,
 ) -> Starlette:
-    """A2A at `/`, beside any other `routes`. All need the token but the card, the health check and a `PageRoute`."""
+    """A2A at `/`, beside any other `routes`. All need a token but the card, the health check and a `PageRoute`."""
+    callers = users or OneUser(address.token)
 
     async def card(request: Request) -> Response:
-        url = (address.public_url or str(request.base_url)).rstrip("/")
-        body, etag = card_document(await service.card(), url, secured=bool(address.token), pushes=bool(push))
+        body, etag = card_document(
+            await service.card(),
+            base_url(request, address),
+            secured=callers.needs_token,
+            issuer=callers.issuer,
+            pushes=bool(push),
+        )
         headers = {"ETag": etag, "Cache-Control": "max-age=10"}
         if request.headers.get("if-none-match") == etag:
             return Response(status_code=304, headers=headers)
         return Response(body, media_type="application/json", headers=headers)
 
     async def health(request: Request) -> Response:
-        return JSONResponse({"status": "ok"})
+        return JSONResponse({"status": "draining"}, 503) if is_draining() else JSONResponse({"status": "ok"})
+
+    async def resource(request: Request) -> Response:
+        """RFC 9728, by which an MCP client learns where to sign in."""
+        if not callers.issuer:
+            return JSONResponse({"error": {"code": 404, "message": "This server has no OpenID provider."}}, 404)
+        url = base_url(request, address) + request.scope["path"].removeprefix(RESOURCE_PATH)
+        return JSONResponse(
+            {"resource": url, "authorization_servers": [callers.issuer], "bearer_methods_supported": ["header"]}
+        )
 
     handler = Handler(service, limits, push)
-    pages = [route for route in routes if isinstance(route, PageRoute)]
     return Starlette(
         routes=[
             jsonrpc_route(handler),
             *(Route(path, card) for path in _CARD_PATHS),
+            *(Route(path, resource) for path in _RESOURCE_PATHS),
             Route(_HEALTH_PATH, health),
             *routes,
             rest_route(handler),
         ],
-        middleware=[Middleware(Guard, address, limits, (*_CARD_PATHS, _HEALTH_PATH), pages)],
+        middleware=[
+            Middleware(Guard, address, limits, callers, (*_CARD_PATHS, *_RESOURCE_PATHS, _HEALTH_PATH), routes)
+        ],
     )

@@ -16,7 +16,7 @@ _MODES = ["text/plain", "application/json", "*/*"]
 
 
 @lru_cache(maxsize=16)
-def card_document(card: Card, url: str, *, secured: bool, pushes: bool) -> tuple[bytes, str]:
+def card_document(card: Card, url: str, *, secured: bool, issuer: str | None, pushes: bool) -> tuple[bytes, str]:
     """The JSON and its ETag."""
     description = card.description or card.name
     document: Json = {
@@ -40,6 +40,10 @@ def card_document(card: Card, url: str, *, secured: bool, pushes: bool) -> tuple
     if secured:
         document["securitySchemes"] = {"token": {"httpAuthSecurityScheme": {"scheme": "Bearer"}}}
         document["securityRequirements"] = [{"schemes": {"token": {}}}]
+    if issuer:
+        found_at = f"{issuer.rstrip('/')}/.well-known/openid-configuration"
+        document["securitySchemes"]["oidc"] = {"openIdConnectSecurityScheme": {"openIdConnectUrl": found_at}}
+        document["securityRequirements"].append({"schemes": {"oidc": {}}})
     body = json.dumps(agent_card_to_dict(ParseDict(document, AgentCard())), ensure_ascii=False).encode()
     return body, f'"{hashlib.sha256(body).hexdigest()[:32]}"'
 

@@ -13,7 +13,13 @@ from moot_protocol.tasks import Refusal
 log = logging.getLogger(__name__)
 
 UNEXPECTED = "The server met an error. Its log has the details."
-_KINDS = {"invalid": errors.InvalidParamsError, "not_found": errors.TaskNotFoundError, "busy": errors.InternalError}
+_KINDS = {
+    "invalid": errors.InvalidParamsError,
+    "not_found": errors.TaskNotFoundError,
+    "busy": errors.InternalError,
+    "stopping": errors.InternalError,
+    "forbidden": errors.UnsupportedOperationError,
+}
 
 
 @contextmanager

@@ -1,20 +1,24 @@
 """The checks that every request passes before any route sees it."""
 
 import codecs
-import hmac
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from itertools import accumulate
-from urllib.parse import urlsplit
+from typing import Any
+from urllib.parse import quote, urlsplit
 
+from starlette.authentication import SimpleUser
 from starlette.datastructures import Headers
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
-from starlette.routing import Match, Route
+from starlette.routing import BaseRoute, Match, Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from moot_protocol.address import Address, is_loopback
 from moot_protocol.limits import Limits
+from moot_protocol.users import Denied, OneUser, Users
 
+RESOURCE_PATH = "/.well-known/oauth-protected-resource"
+_USER = "moot.user"
 _JSON = ("application/json", "application/a2a+json")
 _RPC_CODES = {400: -32602, 413: -32602, 415: -32005}
 # How deep a protocol's own JSON goes before the data that `limits.nesting` is about.
@@ -23,18 +27,22 @@ _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
 _STEPS = {ord("["): 1, ord("{"): 1, ord("]"): -1, ord("}"): -1}
 
 
-class _Refused(Exception):
-    def __init__(self, status: int, message: str) -> None:
-        super().__init__(message)
-        self.status = status
+def user_of(scope: Scope) -> str:
+    """Who sent a request that the guard has let through."""
+    return scope.get(_USER) or ""
 
-    def response(self, path: str) -> Response:
-        """In JSON-RPC's shape at its endpoint, and in REST's elsewhere."""
-        body: dict[str, object] = {"error": {"code": self.status, "message": str(self)}}
-        if path == "/":
-            error = {"code": _RPC_CODES.get(self.status, self.status), "message": str(self)}
-            body = {"jsonrpc": "2.0", "id": None, "error": error}
-        return JSONResponse(body, self.status, {"WWW-Authenticate": "Bearer"} if self.status == 401 else None)
+
+def bearer_of(headers: Headers) -> str:
+    scheme, _, given = headers.get("authorization", "").partition(" ")
+    return given.strip() if scheme.lower() == "bearer" else ""
+
+
+class TokenRoute(Route):
+    """A route with a token of its own, which no user's token opens, and which opens nothing else."""
+
+    def __init__(self, path: str, endpoint: Callable[..., Any], methods: list[str], token: str) -> None:
+        super().__init__(path, endpoint, methods=methods)
+        self.users = OneUser(token)
 
 
 class PageRoute(Route):
@@ -45,15 +53,23 @@ class PageRoute(Route):
 
 
 class Guard:
-    """Keeps web pages (by DNS rebinding or a cross-site post) and callers without the token away from a server."""
+    """Keeps web pages (by DNS rebinding or a cross-site post) and callers without a token away from a server."""
 
     def __init__(
-        self, app: ASGIApp, address: Address, limits: Limits, public_paths: Collection[str], pages: Sequence[PageRoute]
+        self,
+        app: ASGIApp,
+        address: Address,
+        limits: Limits,
+        users: Users,
+        public_paths: Collection[str],
+        routes: Sequence[BaseRoute],
     ) -> None:
         self._app = app
-        self._token = address.token.encode() if address.token else None
+        self._address = address
+        self._users = users
+        self._users_at = {route.path: route.users for route in routes if isinstance(route, TokenRoute)}
         self._public_paths = public_paths
-        self._pages = pages
+        self._pages = [route for route in routes if isinstance(route, PageRoute)]
         self._public_host = urlsplit(address.public_url or "").hostname
         self._limits = limits
         # Elsewhere the server's names cannot be known, and the token that is required there defeats rebinding.
@@ -64,15 +80,19 @@ class Guard:
             return await self._app(scope, receive, send)
         headers = Headers(scope=scope)
         if self._local and not self._is_own(f"//{headers.get('host', '')}"):
-            misdirected = _Refused(421, "This server does not go by that name. Use localhost, or set MOOT_PUBLIC_URL.")
-            return await misdirected.response(scope["path"])(scope, receive, send)
+            misdirected = Denied(421, "This server does not go by that name. Use localhost, or set MOOT_PUBLIC_URL.")
+            return await self._response(misdirected, scope)(scope, receive, send)
         if any(page.matches(scope)[0] is Match.FULL for page in self._pages):
             return await self._app(scope, receive, send)
         try:
-            self._check(scope, headers)
+            self._check_origin(headers)
+            if scope["path"] not in self._public_paths:
+                user = await self._users_at.get(scope["path"], self._users).admit(bearer_of(headers))
+                scope[_USER], scope["user"] = user, SimpleUser(user)  # The second is where the A2A SDK looks.
+            self._check_body(scope, headers)
             body = await self._read(Request(scope, receive))
-        except _Refused as refused:
-            return await refused.response(scope["path"])(scope, receive, send)
+        except Denied as denied:
+            return await self._response(denied, scope)(scope, receive, send)
         except ClientDisconnect:
             return None
         unread: list[Message] = [{"type": "http.request", "body": body}]
@@ -91,30 +111,39 @@ class Guard:
             chunks.append(chunk)
         body = b"".join(chunks).removeprefix(codecs.BOM_UTF8)
         if _is_deeper(body, self._limits.nesting + _ENVELOPE):
-            raise _Refused(400, "The request is nested too deeply. Flatten it, or raise limits.nesting.")
+            raise Denied(400, "The request is nested too deeply. Flatten it, or raise limits.nesting.")
         return body
 
-    def _too_large(self) -> _Refused:
+    def _too_large(self) -> Denied:
         limit = self._limits.request_bytes
-        return _Refused(413, f"The request is over {limit:,} bytes. Send less, or raise limits.request_bytes.")
+        return Denied(413, f"The request is over {limit:,} bytes. Send less, or raise limits.request_bytes.")
 
-    def _check(self, scope: Scope, headers: Headers) -> None:
-        origin = headers.get("origin", "")
-        elsewhere = "origin" in headers and origin.partition("://")[2] != headers.get("host")
-        if elsewhere and not self._is_own(origin):
-            raise _Refused(403, "Pages from other sites may not call this server.")
-        if self._token and scope["path"] not in self._public_paths:
-            scheme, _, given = headers.get("authorization", "").partition(" ")
-            if scheme.lower() != "bearer" or not hmac.compare_digest(given.strip().encode("latin-1"), self._token):
-                raise _Refused(401, "Send this server's token in the header `Authorization: Bearer TOKEN`.")
+    def _response(self, denied: Denied, scope: Scope) -> Response:
+        """In JSON-RPC's shape at its endpoint, and in REST's elsewhere."""
+        status, path = denied.status, scope["path"]
+        body: dict[str, object] = {"error": {"code": status, "message": str(denied)}}
+        if path == "/":
+            error = {"code": _RPC_CODES.get(status, status), "message": str(denied)}
+            body = {"jsonrpc": "2.0", "id": None, "error": error}
+        headers = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}}.get(status, {})
+        if status == 401 and self._users.issuer:
+            where = f"{base_url(Request(scope), self._address)}{RESOURCE_PATH}{'/mcp' if path == '/mcp' else ''}"
+            headers["WWW-Authenticate"] += f' resource_metadata="{quote(where, safe=":/[]%")}"'
+        return JSONResponse(body, status, headers)
+
+    def _check_origin(self, headers: Headers) -> None:
+        if _is_from_elsewhere(headers) and not self._is_own(headers["origin"]):
+            raise Denied(403, "Pages from other sites may not call this server.")
+
+    def _check_body(self, scope: Scope, headers: Headers) -> None:
         length = int(headers.get("content-length", 0))
         if length > self._limits.request_bytes:
             raise self._too_large()
         content_type = headers.get("content-type", "").partition(";")[0].strip().lower()
         # A page on another port of this host can post an empty body unasked. To call it JSON it would need our leave.
-        unasked = elsewhere and scope["method"] == "POST"
+        unasked = _is_from_elsewhere(headers) and scope["method"] == "POST"
         if (length or "transfer-encoding" in headers or unasked) and content_type not in _JSON:
-            raise _Refused(415, "Send JSON, with the header `Content-Type: application/json`.")
+            raise Denied(415, "Send JSON, with the header `Content-Type: application/json`.")
 
     def _is_own(self, url: str) -> bool:
         try:
@@ -122,6 +151,14 @@ class Guard:
         except ValueError:
             return False
         return name is not None and (is_loopback(name) or name == self._public_host)
+
+
+def base_url(request: Request, address: Address) -> str:
+    return (address.public_url or str(request.base_url)).rstrip("/")
+
+
+def _is_from_elsewhere(headers: Headers) -> bool:
+    return "origin" in headers and headers["origin"].partition("://")[2] != headers.get("host")
 
 
 def _is_deeper(body: bytes, depth: int) -> bool:

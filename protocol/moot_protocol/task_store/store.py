@@ -13,7 +13,6 @@ from moot_protocol.location import Location
 from moot_protocol.messages import Failure, Message
 from moot_protocol.sql import key_of, sql_at
 from moot_protocol.task_store.rows import INSERT_TASK, SCHEMA, TASK, row_of
-from moot_protocol.task_store.team import prune_in
 from moot_protocol.tasks import Refusal, Task, TaskQuery
 
 _HISTORY_TURNS = 50
@@ -60,13 +59,6 @@ class TaskStore:
 
     def __init__(self, location: Location) -> None:
         self.sql = sql_at(location, SCHEMA)
-
-    @property
-    def database(self) -> Any:
-        return vars(self.sql)["database"]
-
-    async def prune(self, before: float) -> None:
-        await prune_in(self.sql, before)
 
     async def accept(self, message: Message, user: str) -> tuple[str, Claim | None]:
         """The id of the message's task, and the work that it now has: a message seen before gives it none."""

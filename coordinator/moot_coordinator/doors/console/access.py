@@ -1,33 +1,34 @@
 """Who may use the console, and from where."""
 
-import hashlib
-import hmac
-import secrets
-import time
+from contextlib import suppress
 from urllib.parse import quote, urlsplit
 
+from cryptography.fernet import Fernet, InvalidToken
 from starlette.requests import Request
 from starlette.responses import Response
 from yarl import URL
 
+from moot_coordinator.doors.identity import TeamUsers
+from moot_coordinator.runs.journal import digest
+from moot_coordinator.runs.store import RunStore
 from moot_protocol.address import Address
+from moot_protocol.server.guards import bearer_of
+from moot_protocol.users import Denied
 
 _SESSION_SECONDS = 7 * 24 * 3600
 
 
 class Access:
-    """A session is a random name that this process remembers, so a cookie says nothing about the token."""
+    """A session is the user's token, kept in the store and sealed with the cookie. Neither alone gives it away."""
 
-    def __init__(self, address: Address) -> None:
+    def __init__(self, address: Address, users: TeamUsers, store: RunStore) -> None:
         public = URL(address.public_url or "")
-        self._token = address.token
+        self.users = users
+        self._store = store
         self._public_origin = str(public.origin()) if public.is_absolute() else None
         self._prefix = quote(public.path.rstrip("/"))
-        self._expiries: dict[bytes, float] = {}
-
-    @property
-    def needs_token(self) -> bool:
-        return bool(self._token)
+        # A host's ports share their cookies, and each may have a team of its own.
+        self._cookie = f"moot_console_{digest(store.secret)[:8]}"
 
     def root(self, request: Request) -> str:
         """The console's `/`, as a link from this page. A proxy may hide its Host, and a relative link suits any."""
@@ -43,27 +44,35 @@ class Access:
         origin = request.headers.get("origin", "")
         return origin in (self._public_origin, f"{request.scope['scheme']}://{request.headers.get('host')}")
 
-    def admits(self, request: Request) -> bool:
-        scheme, _, given = request.headers.get("authorization", "").partition(" ")
-        if not self._token or (scheme.lower() == "bearer" and self.is_token(given)):
-            return True
-        return self._expiries.get(self._session(request), 0) > time.time()
+    async def user(self, request: Request) -> str | None:
+        """None for a visitor who must sign in. A session is only as good as the token that it was opened with."""
+        token = bearer_of(request.headers)
+        if not token and (cookie := request.cookies.get(self._cookie)):
+            with suppress(InvalidToken, ValueError):
+                sealed = await self._store.recall(_session(cookie), _SESSION_SECONDS)
+                token = Fernet(cookie).decrypt(sealed).decode() if sealed else ""
+        return await self._admit(token)
 
-    def is_token(self, given: str) -> bool:
-        return hmac.compare_digest(_digest(given.strip()), _digest(self._token or ""))
+    async def _admit(self, token: str) -> str | None:
+        try:
+            return await self.users.admit(token)
+        except Denied as denied:
+            if denied.status == 401:
+                return None
+            raise
 
-    def sign_in(self, request: Request, response: Response) -> None:
-        now, session = time.time(), secrets.token_urlsafe(32)
-        self._expiries = {key: expiry for key, expiry in self._expiries.items() if expiry > now}
-        self._expiries[_digest(session)] = now + _SESSION_SECONDS
-        self._set_cookie(request, response, session, _SESSION_SECONDS)
+    async def sign_in(self, request: Request, response: Response, token: str) -> bool:
+        if await self._admit(token := token.strip()) is None:
+            return False
+        cookie = Fernet.generate_key().decode()
+        await self._store.remember(_session(cookie), _SESSION_SECONDS, Fernet(cookie).encrypt(token.encode()).decode())
+        self._set_cookie(request, response, cookie, _SESSION_SECONDS)
+        return True
 
-    def sign_out(self, request: Request, response: Response) -> None:
-        self._expiries.pop(self._session(request), None)
+    async def sign_out(self, request: Request, response: Response) -> None:
+        if cookie := request.cookies.get(self._cookie):
+            await self._store.forget(_session(cookie))
         self._set_cookie(request, response, "", 0)
-
-    def _session(self, request: Request) -> bytes:
-        return _digest(request.cookies.get(_cookie_name(request), ""))
 
     def _set_cookie(self, request: Request, response: Response, value: str, seconds: int) -> None:
         origin = request.headers.get("origin", "")
@@ -71,14 +80,9 @@ class Access:
         secure = origin.startswith("https:")
         # Lax, so that a link to a run in a chat opens it. No GET changes anything.
         response.set_cookie(
-            _cookie_name(request), value, seconds, path=path or "/", secure=secure, httponly=True, samesite="lax"
+            self._cookie, value, seconds, path=path or "/", secure=secure, httponly=True, samesite="lax"
         )
 
 
-def _cookie_name(request: Request) -> str:
-    """A host's ports share their cookies, and each may have a team of its own."""
-    return f"moot_console_{request.scope['server'][1]}"
-
-
-def _digest(secret: str) -> bytes:
-    return hashlib.sha256(secret.encode(errors="replace")).digest()
+def _session(cookie: str) -> str:
+    return f"session {digest(cookie)}"

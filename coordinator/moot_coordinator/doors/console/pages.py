@@ -1,4 +1,4 @@
-"""What each page shows. The console's one user is "", as at the other doors."""
+"""What each page shows."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -36,7 +36,7 @@ class Page:
 async def home(team: Coordinator, request: Request) -> Page:
     """It shows health as last known, since asking would hold the page up for an agent that is down."""
     flows = [name for name in team.charter.flows if name != "main"]
-    logs = await team.find(RunQuery(_RECENT_RUNS, ""))
+    logs = await team.find(RunQuery(_RECENT_RUNS, request.state.user))
     members = list(team.directory.members.values())
     return Page("home.html", {"flows": flows, "agents": team.directory.public, "members": members, "logs": logs})
 
@@ -53,12 +53,12 @@ async def runs(team: Coordinator, request: Request) -> Page:
         raise Refusal(f"A search may have {_LONGEST_SEARCH} characters. Use fewer words.")
     statuses = [given["status"]] if "status" in given else []
     words = given.get("q", "").replace("\0", " ").split()
-    query = RunQuery(0, "", given.get("thread"), statuses, words=words)
+    query = RunQuery(0, request.state.user, given.get("thread"), statuses, words=words)
     return Page("runs.html", {"given": given, "statuses": get_args(Status), **await _paged(team, request, query)})
 
 
 async def inbox(team: Coordinator, request: Request) -> Page:
-    return Page("inbox.html", await _paged(team, request, RunQuery(0, "", asking=True)))
+    return Page("inbox.html", await _paged(team, request, RunQuery(0, request.state.user, asking=True)))
 
 
 async def _paged(team: Coordinator, request: Request, query: RunQuery) -> dict[str, Any]:
@@ -72,7 +72,7 @@ async def _search(team: Coordinator, query: RunQuery) -> list[RunLog]:
     """A little at a time, because the store is read on the event loop, which the runs under way need too."""
     found: list[RunLog] = []
     passed = 0
-    while len(found) < query.limit and await team.count(RunQuery(1, window=(passed, 1))):
+    while len(found) < query.limit and await team.store.count(RunQuery(1, window=(passed, 1))):
         # New runs push old ones into the next window, so it starts after the last that was found.
         after = found[-1].run_id if found else query.older_than
         window = (passed, _SEARCHED_AT_ONCE)
@@ -83,7 +83,7 @@ async def _search(team: Coordinator, query: RunQuery) -> list[RunLog]:
 
 
 async def run(team: Coordinator, request: Request) -> Page:
-    log = await team.log(request.path_params["run_id"], "")
+    log = await team.log(request.path_params["run_id"], request.state.user)
     starts = range(0, len(log.calls) or 1, _CALLS_A_PAGE)
     skip = next((start for start in starts if str(start) == request.query_params.get("skip")), 0)
     seen, shown = view(log), slice(skip, skip + _CALLS_A_PAGE)
@@ -93,7 +93,7 @@ async def run(team: Coordinator, request: Request) -> Page:
 
 async def text(team: Coordinator, request: Request) -> Response:
     """The whole of a text that a page cuts short."""
-    log = await team.log(request.path_params["run_id"], "")
+    log = await team.log(request.path_params["run_id"], request.state.user)
     path, part = request.query_params.get("path"), request.query_params.get("part")
     if path is None:
         given, stop = log.started.request.text, log.ended
@@ -107,15 +107,15 @@ async def text(team: Coordinator, request: Request) -> Response:
 
 
 async def file(team: Coordinator, request: Request) -> Response:
-    return download(await team.log(request.path_params["run_id"], ""), request.path_params["key"])
+    return download(await team.log(request.path_params["run_id"], request.state.user), request.path_params["key"])
 
 
 async def events(team: Coordinator, request: Request) -> Response:
     """Server-sent events until the run stops: they carry agents' progress, and say when to fetch the page again."""
-    log = await team.log(request.path_params["run_id"], "")
+    log = await team.log(request.path_params["run_id"], request.state.user)
 
     async def stream() -> AsyncIterator[bytes]:
-        async with aclosing(team.watch(log.run_id, "")) as watched:
+        async with aclosing(team.watch(log.run_id, request.state.user)) as watched:
             async for event in watched:
                 said = event.text if event.type in ("progress", "chunk") else ""
                 yield b"data: %b\n\n" % to_json({"type": event.type, "node": anchor(event.path), "text": said})

@@ -15,15 +15,19 @@ from starlette.routing import BaseRoute, Route, Router
 from starlette.types import Message, Receive, Scope, Send
 
 from moot_coordinator.coordinator import Coordinator
+from moot_coordinator.doors.api import STATUS
 from moot_coordinator.doors.console import actions, pages
 from moot_coordinator.doors.console.access import Access
 from moot_coordinator.doors.console.pages import Page
 from moot_coordinator.doors.console.rendering import STATIC, render
+from moot_coordinator.doors.identity import TeamUsers
+from moot_coordinator.runs.questions import may_answer
 from moot_coordinator.runs.store import RunQuery
 from moot_protocol.address import Address
 from moot_protocol.database import StoreError
 from moot_protocol.server.guards import PageRoute
 from moot_protocol.tasks import Refusal
+from moot_protocol.users import Denied
 
 log = logging.getLogger(__name__)
 
@@ -42,14 +46,13 @@ _HEADERS = {
     "X-Frame-Options": "DENY",
 }
 _ASSETS = {"console.css": "text/css", "console.js": "text/javascript", "icon.svg": "image/svg+xml"}
-_STATUS = {"invalid": 400, "not_found": 404, "wrong_state": 409, "busy": 429}
 _OWN_PAGE = re.compile(r"(console/(agents|inbox|runs(/\w+)?))?(\?[!-~]*)?", re.ASCII)
 _SIGN_IN_BYTES = 65_536
 
 
-def console_routes(coordinator: Coordinator, address: Address) -> list[BaseRoute]:
+def console_routes(coordinator: Coordinator, address: Address, users: TeamUsers) -> list[BaseRoute]:
     """`GET /`, and everything under `/console`."""
-    console = _Console(coordinator, Access(address))
+    console = _Console(coordinator, Access(address, users, coordinator.store))
     return [
         PageRoute("/", console, methods=["GET"]),
         *(PageRoute(p, console) for p in ("/console", "/console/{_:path}")),
@@ -90,50 +93,55 @@ class _Console:
 
     def _route(self, path: str, handler: Handler, method: str = "GET", *, public: bool = False) -> Route:
         async def endpoint(request: Request) -> Response:
-            admitted = self._access.admits(request)
+            user = None
             try:
+                user = request.state.user = None if handler is _asset else await self._access.user(request)
                 if method == "POST" and not self._access.is_from_own_page(request):
                     result: Page | Response = _problem(
                         403, "Only the console's own pages may send this. Open it there."
                     )
-                elif public or admitted:
+                elif public or user is not None:
                     result = await handler(self._team, request)
                 else:
                     query = request.scope["query_string"].decode("latin-1")
                     wanted = quote(request.scope["path"][1:]) + (query and f"?{query}")
                     result = Page("sign_in.html", {"next": wanted, "wrong": False}, 401)
-                return await self._respond(request, result, admitted)
+                return await self._respond(request, result, user)
             except Refusal as refusal:
-                problem = _problem(_STATUS[refusal.kind], str(refusal), getattr(request.state, "typed", ""))
+                problem = _problem(STATUS[refusal.kind], str(refusal), getattr(request.state, "typed", ""))
+            except Denied as denied:
+                problem = _problem(denied.status, str(denied))
             except HTTPException as error:
                 problem = _problem(error.status_code, error.detail)
             except StoreError as error:
                 log.error("%s", error)
-                problem, admitted = _problem(503, "The server cannot use its store. Its log says why."), False
-            return await self._respond(request, problem, admitted)
+                problem, user = _problem(503, "The server cannot use its store. Its log says why."), None
+            return await self._respond(request, problem, user)
 
         return Route(path, endpoint, methods=[method])
 
-    async def _respond(self, request: Request, result: Page | Response, admitted: bool) -> Response:
+    async def _respond(self, request: Request, result: Page | Response, user: str | None) -> Response:
         if isinstance(result, Response):
             return result
         values = {
             "root": self._access.root(request),
-            "team": self._team.charter if admitted else None,
-            "waiting": await self._team.count(RunQuery(0, "", asking=True)) if admitted else 0,
-            "can_sign_out": self._access.needs_token,
+            "team": None if user is None else self._team.charter,
+            "user": user,
+            "may_answer": lambda log, asked: may_answer(user, log.started.user, asked.by),
+            "waiting": 0 if user is None else await self._team.store.count(RunQuery(0, user, asking=True)),
+            "can_sign_out": self._access.users.needs_token,
         }
         # A long reply's Markdown takes a while, and the event loop carries the runs.
         page = await asyncio.to_thread(render, result.template, values | result.values)
         return HTMLResponse(page, result.status, {"WWW-Authenticate": "Bearer"} if result.status == 401 else None)
 
-    def _form(self, action: Callable[[Coordinator, FormData], Awaitable[str]]) -> Route:
+    def _form(self, action: Callable[[Coordinator, FormData, str], Awaitable[str]]) -> Route:
         async def handler(team: Coordinator, request: Request) -> Response:
             limit = team.charter.limits.request_bytes
             _check_length(request, limit, "Send less, or raise limits.request_bytes.")
             async with request.form(max_part_size=limit) as form:
                 request.state.typed = actions.typed(form, "text")
-                return self._redirect(request, await action(team, form))
+                return self._redirect(request, await action(team, form, request.state.user))
 
         return self._route(f"/console/{action.__name__}", handler, "POST")
 
@@ -142,15 +150,13 @@ class _Console:
         async with request.form(max_files=0) as form:
             wanted, token = actions.typed(form, "next"), actions.typed(form, "token")
         response = self._redirect(request, wanted if _OWN_PAGE.fullmatch(wanted) else "")
-        if self._access.needs_token:
-            if not self._access.is_token(token):
-                return Page("sign_in.html", {"next": wanted, "wrong": True}, 401)
-            self._access.sign_in(request, response)
+        if self._access.users.needs_token and not await self._access.sign_in(request, response, token):
+            return Page("sign_in.html", {"next": wanted, "wrong": True}, 401)
         return response
 
     async def _sign_out(self, team: Coordinator, request: Request) -> Response:
         response = self._redirect(request, "")
-        self._access.sign_out(request, response)
+        await self._access.sign_out(request, response)
         return response
 
     async def _elsewhere(self, team: Coordinator, request: Request) -> Response:

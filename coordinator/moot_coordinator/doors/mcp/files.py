@@ -10,6 +10,7 @@ from mcp.shared.exceptions import MCPError
 from mcp.types.version import MODERN_PROTOCOL_VERSIONS
 
 from moot_coordinator.coordinator import Coordinator
+from moot_coordinator.doors.mcp.callers import caller
 from moot_coordinator.doors.mcp.results import FILE_URI
 from moot_protocol.tasks import Refusal
 
@@ -32,7 +33,7 @@ async def read(
     uri = params.uri
     with suppress(Refusal, IndexError):
         if found := _URI.fullmatch(uri):
-            file = (await team.get(found[1], "")).files[int(found[2])]
+            file = (await team.get(found[1], caller(context))).files[int(found[2])]
             if file.base64 is None:
                 link = types.TextResourceContents(uri=uri, mime_type="text/uri-list", text=file.uri)
                 return types.ReadResourceResult(contents=[link])

@@ -4,6 +4,7 @@ Some clients show the model only the text and others only the structured part, s
 """
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from mcp.types import CallToolResult, ContentBlock, ResourceLink, TextContent
@@ -44,10 +45,11 @@ def error_result(message: str) -> CallToolResult:
     )
 
 
-def approval_advice(run_id: str, question_id: str, approver: str) -> str:
+def approval_advice(run_id: str, question_id: str, approver: str, by: Sequence[str]) -> str:
     """`approver` holds the options with which `moot answer` finds this team's runs."""
     command = f"moot answer {run_id} yes --question {question_id} {cut(approver, 300)}"
-    return f"Only a person can approve this. Ask them to run `{command}`, then call get_run with this run_id."
+    who = f"{cut(' or '.join(by), 200)}, in person and not the requester," if by else "a person"
+    return f"Only {who} can approve this. Ask them to run `{command}`, then call get_run with this run_id."
 
 
 def run_result(run: Run, *, approver: str | None, offset: int = 0, step: str | None = None) -> CallToolResult:
@@ -133,10 +135,10 @@ def _brief(run: Run) -> tuple[dict[str, Any], str]:
 
 
 def _advice(run: Run, approver: str | None) -> str:
-    if any(question.kind == "question" or approver is None for question in run.questions):
+    if any(question.kind == "question" or not (approver or question.by) for question in run.questions):
         return "Put the open question to the user, then call answer with this run_id, its question_id and their words."
-    if run.questions and approver:
-        return approval_advice(run.run_id, run.questions[0].id, approver)
+    if run.questions:
+        return approval_advice(run.run_id, run.questions[0].id, approver or "--server URL", run.questions[0].by)
     if run.status == "working":
         return "It is still running. Call get_run with this run_id to wait for the answer. Do not ask again."
     if run.error and run.error.code in ("no_agent", "thread_busy", "rejected"):

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from functools import partial
@@ -22,6 +21,7 @@ from starlette.routing import Route
 
 from moot_coordinator.coordinator import Coordinator
 from moot_coordinator.doors.mcp import files, listings, results, tools
+from moot_coordinator.doors.mcp.callers import WithUser, caller
 from moot_coordinator.doors.mcp.changes import ToolChanges
 from moot_coordinator.doors.mcp.waiting import Wait
 from moot_coordinator.interface import Request
@@ -58,7 +58,6 @@ class McpDoor:
         self._approver = approver
         self._team = coordinator
         self._wait_seconds = wait_seconds
-        self._hops = 0
         self._background = Background()
         self._schemas: tuple[object, dict[str, types.Tool]] = (None, {})
         self._changes = ToolChanges(coordinator, self._described_tools, self._background)
@@ -80,13 +79,11 @@ class McpDoor:
         if not tracing.is_on():  # The SDK would make a span that goes nowhere for every message.
             self._server.middleware.clear()
         # The state that comes back with a form says which run it answers, so the spec has it sealed.
-        sealing = RequestStateSecurity.ephemeral(ttl=_FORM_SECONDS)
+        sealing = RequestStateSecurity(keys=[coordinator.store.secret], ttl=_FORM_SECONDS, bind_principal=caller)
         self._server.middleware.append(RequestStateBoundary(sealing, default_audience="moot"))
 
     async def serve_stdio(self) -> None:
         """Until standard input closes. Meanwhile the SDK points this process's own stdout at stderr."""
-        hops = os.environ.get("MOOT_HOPS", "")  # Set when the client is a command agent's program.
-        self._hops = int(hops) if hops.isdecimal() else 0
         try:
             async with stdio_server() as (reading, writing):
                 await self._server.run(reading, writing, self._server.create_initialization_options())
@@ -97,13 +94,15 @@ class McpDoor:
     async def http_route(self) -> AsyncIterator[Route]:
         manager = StreamableHTTPSessionManager(
             self._server,
+            # A session lives in one process, and in a cluster the next request may go to another.
+            stateless=self._team.store.is_shared,
             # Host and Origin are checked in front of every route, this one included.
             security_settings=TransportSecuritySettings(enable_dns_rebinding_protection=False),
             max_request_body_size=self._team.charter.limits.request_bytes,
         )
         try:
             async with manager.run():
-                yield Route("/mcp", StreamableHTTPASGIApp(manager))
+                yield Route("/mcp", WithUser(StreamableHTTPASGIApp(manager)))
         finally:
             await self._background.close()
 
@@ -133,46 +132,46 @@ class McpDoor:
             return results.error_result("Moot met an error of its own. Its log has the details.")
 
     async def _use(self, context: Context, params: types.CallToolRequestParams, arguments: dict[str, Any]) -> Result:
-        team = self._team
+        team, user = self._team, caller(context)
         if params.name == "list_agents":
             public = [agent for agent in await team.agents() if not agent.internal]
             return listings.agents_result(public, arguments.get("offset", 0))
         if params.name == "list_runs":
-            return listings.runs_result(await team.runs(min(arguments.get("limit") or 20, 100), user=""))
+            return listings.runs_result(await team.runs(min(arguments.get("limit") or 20, 100), user=user))
         if params.name == "cancel":
-            return self._shown(await team.cancel(arguments["run_id"], ""), arguments)
+            return self._shown(await team.cancel(arguments["run_id"], user), arguments)
         if ("step" in arguments or arguments.get("offset")) and "wait_seconds" not in arguments:
             # Reading on waits for nothing, and shows the person no form.
-            return self._shown(await team.get(arguments["run_id"], ""), arguments)
+            return self._shown(await team.get(arguments["run_id"], user), arguments)
         # A call that returned questions comes again with its run as the state, and must not act a second time.
-        run_id = params.request_state or await self._act(params.name, arguments)
+        run_id = params.request_state or await self._act(params.name, arguments, user)
         wait = Wait(team, context, run_id, arguments.get("wait_seconds", self._wait_seconds))
         try:
             outcome = await wait.result((params.input_responses or {}) if params.request_state else None)
         except asyncio.CancelledError:
             if params.name not in ("get_run", "answer") and _was_canceled(context):
-                self._background.start(self._cancel(run_id))
+                self._background.start(self._cancel(run_id, user))
             raise
         return self._shown(outcome, arguments) if isinstance(outcome, Run) else outcome
 
-    async def _act(self, tool: str, arguments: dict[str, Any]) -> str:
+    async def _act(self, tool: str, arguments: dict[str, Any], user: str) -> str:
         """Does what the tool is for, and gives the run to wait on."""
         team, run_id = self._team, str(arguments.get("run_id"))
         if tool == "retry":
-            return await team.retry(run_id, "")
+            return await team.retry(run_id, user)
         if tool == "answer":
-            question = open_question(await team.log(run_id, ""), arguments.get("question_id"))
+            question = open_question(await team.log(run_id, user), arguments.get("question_id"), user)
             if question.kind == "approval" and not team.charter.caller_approves:
-                raise Refusal(results.approval_advice(run_id, question.id, self._approver))
-            await team.answer(run_id, arguments["text"], question.id, "")
+                raise Refusal(results.approval_advice(run_id, question.id, self._approver, question.by))
+            await team.answer(run_id, arguments["text"], question.id, user)
         elif tool != "get_run":
             to = arguments.get("to") if tool == "ask" else tools.flow_tools(team.charter.flows)[tool]
-            return await team.start(Request(arguments["request"], to, arguments.get("thread"), hops=self._hops), "")
+            return await team.start(Request(arguments["request"], to, arguments.get("thread")), user)
         return run_id
 
-    async def _cancel(self, run_id: str) -> None:
+    async def _cancel(self, run_id: str, user: str) -> None:
         with suppress(Refusal):
-            await self._team.cancel(run_id, "")
+            await self._team.cancel(run_id, user)
 
     def _shown(self, run: Run, arguments: dict[str, Any]) -> types.CallToolResult:
         approver = None if self._team.charter.caller_approves else self._approver

@@ -11,6 +11,8 @@ from mcp.types.version import MODERN_PROTOCOL_VERSIONS
 
 from moot_coordinator.coordinator import Coordinator
 from moot_coordinator.doors.mcp import elicitation
+from moot_coordinator.doors.mcp.callers import caller
+from moot_coordinator.runs.questions import may_answer
 from moot_coordinator.runs.view import OpenQuestion, Run
 from moot_protocol.tasks import Refusal
 
@@ -29,6 +31,7 @@ class Wait:
         self._team = coordinator
         self._context = context
         self._run_id = run_id
+        self._user = caller(context)
         self._clock = asyncio.get_running_loop().time
         self._deadline = self._clock() + max(seconds, _SHORTEST_SECONDS)
         self._reported = 0
@@ -37,7 +40,7 @@ class Wait:
     async def result(self, responses: InputResponses | None) -> Run | InputRequiredResult:
         """`responses` are what the person said to the questions that an earlier try of this call returned."""
         if responses is not None:
-            run = await self._team.get(self._run_id, "")
+            run = await self._team.get(self._run_id, self._user)
             taken = [
                 await self._take(question, responses[question.id])
                 for question in run.questions
@@ -47,23 +50,24 @@ class Wait:
                 return await self._watch()
         while True:
             run = await self._watch()
-            if not (run.questions and elicitation.can_elicit(self._context)):
+            theirs = [each for each in run.questions if may_answer(self._user, run.user or "", each.by)]
+            if not (theirs and elicitation.can_elicit(self._context)):
                 return run
             if self._context.protocol_version in MODERN_PROTOCOL_VERSIONS:
-                requests: Any = {question.id: elicitation.request(question) for question in run.questions}
+                requests: Any = {question.id: elicitation.request(question) for question in theirs}
                 return InputRequiredResult(input_requests=requests, request_state=run.run_id)
-            if not await self._elicit(run.questions[0]):
-                return await self._team.get(self._run_id, "")
+            if not await self._elicit(theirs[0]):
+                return await self._team.get(self._run_id, self._user)
 
     async def _watch(self) -> Run:
         if (self._context.meta or {}).get("progress_token") is None:
             with suppress(TimeoutError):  # Most runs are short, and nobody is listening to their events.
                 async with asyncio.timeout_at(min(self._deadline, self._clock() + _QUIET_SECONDS)):
-                    return await self._team.outcome(self._run_id, "")
+                    return await self._team.outcome(self._run_id, self._user)
         with suppress(TimeoutError):
             async with (
                 asyncio.timeout_at(self._deadline) as timeout,
-                aclosing(self._team.watch(self._run_id, "")) as events,
+                aclosing(self._team.watch(self._run_id, self._user)) as events,
             ):
                 async for event in events:
                     if event.run:
@@ -76,7 +80,7 @@ class Wait:
                         self._noted_at = self._clock()
                     self._reported += 1
                     await self._context.session.report_progress(self._reported, None, str(event))
-        return await self._team.get(self._run_id, "")
+        return await self._team.get(self._run_id, self._user)
 
     async def _elicit(self, question: OpenQuestion) -> bool:
         form, context = elicitation.form(question), self._context
@@ -91,5 +95,5 @@ class Wait:
         if (text := elicitation.answer_in(result, question)) is None:
             return False
         with suppress(Refusal):  # Somebody else answered first.
-            await self._team.answer(self._run_id, text, question.id, "")
+            await self._team.answer(self._run_id, text, question.id, self._user)
         return True

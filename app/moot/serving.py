@@ -1,0 +1,78 @@
+"""`moot up`: a team behind all of its doors."""
+
+import asyncio
+import logging
+from collections.abc import Sequence
+from contextlib import AsyncExitStack
+from dataclasses import replace
+from pathlib import Path
+
+from moot.assembly import Assembly, assembled
+from moot.config.errors import TeamError
+from moot.config.site import Site
+from moot.config.team import TeamSpec
+from moot.reloading import follow_file
+from moot_coordinator.doors.a2a import TeamService
+from moot_coordinator.doors.api import api_routes
+from moot_coordinator.doors.console import console_routes
+from moot_coordinator.doors.identity import TeamUsers
+from moot_coordinator.doors.mcp import McpDoor
+from moot_coordinator.doors.metrics import metrics_route
+from moot_coordinator.doors.registration import registration_route
+from moot_protocol.address import Address, url_of
+from moot_protocol.background import Background
+from moot_protocol.location import Shared
+from moot_protocol.server import create_app, serving
+from moot_protocol.server.push import Notifier
+
+log = logging.getLogger(__name__)
+
+# How long callers have to be sent the answers of the last runs.
+_FAREWELL_SECONDS = 0.3
+
+
+async def serve_team(
+    team: TeamSpec, site: Site, loaded: Sequence[bytes | None], address: Address, stop: asyncio.Event, drain: float
+) -> None:
+    """Until canceled, or until `stop` is set and the runs under way have had `drain` seconds to end."""
+    address = replace(address, has_users=team.auth is not None)
+    joining = site.setting("REGISTER_TOKEN")
+    if joining and joining in (address.token, *team.user_tokens):
+        raise TeamError("Agents hold MOOT_REGISTER_TOKEN, so it must differ from every caller's token. Make a new one.")
+    async with AsyncExitStack() as stack:
+        listener = stack.enter_context(address.listen())
+        assembly = await stack.enter_async_context(assembled(team, site, serving_at=url_of(listener)))
+        coordinator, service = assembly.coordinator, TeamService(assembly.coordinator)
+        users = TeamUsers(lambda: coordinator.charter.auth, address.token, assembly.pool)
+        mcp = McpDoor(coordinator, f"--server {assembly.notices.console}")
+        routes = [
+            await stack.enter_async_context(mcp.http_route()),
+            metrics_route(coordinator),
+            *api_routes(coordinator),
+            *console_routes(coordinator, address, users),
+            *([registration_route(assembly.registry, joining)] if assembly.registry and joining else []),
+        ]
+        webhooks = site.store if isinstance(site.store, Path) else Shared(site.store, "the team")
+        push = await stack.enter_async_context(Notifier(service, webhooks, site.setting("ALLOW_PRIVATE")))
+        app = create_app(service, address, team.limits, routes, push, users, lambda: coordinator.is_draining)
+        _announce(assembly, await stack.enter_async_context(serving(app, listener)))
+        stack.push_async_callback((background := Background()).close)
+        background.start(follow_file(assembly, team, loaded))
+        if assembly.registry:
+            background.start(assembly.registry.follow())
+        await stop.wait()
+        if busy := await coordinator.drain(0):
+            log.info("Stopping. The runs under way (%d) have %g s to end.", busy, drain)
+            if left := await coordinator.drain(drain):
+                log.info("Some (%d) are left for the next coordinator to take up.", left)
+            await asyncio.sleep(_FAREWELL_SECONDS)
+
+
+def _announce(assembly: Assembly, url: str) -> None:
+    names = assembly.coordinator.directory.public
+    who = ", ".join(names) if 0 < len(names) <= 10 else f"{len(names)} agents"
+    log.info(f"Team {assembly.coordinator.charter.name} is up at {url} with {who}.")
+    log.info(f"  Console    {url}/")
+    log.info(f"  MCP        {url}/mcp")
+    log.info(f"  A2A card   {url}/.well-known/agent-card.json")
+    log.info(f"  Workspace  {assembly.site.workspace}")

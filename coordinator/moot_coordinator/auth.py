@@ -1,0 +1,87 @@
+"""The team key `auth`: who the users are, and how much each may use."""
+
+from collections.abc import Iterable
+from typing import Annotated, Self
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, Field, PositiveFloat, PositiveInt, model_validator
+
+from moot_coordinator.spec import Budget, Name, Names, Place, Strict, fault, unknown
+from moot_protocol.users import User
+
+
+def _check_token(token: str) -> str:
+    if not (token := token.strip()) or not (token.isascii() and token.isprintable()):
+        raise ValueError("a token is printable ASCII, such as the output of `openssl rand -hex 32`, and not empty")
+    return token
+
+
+def _check_issuer(url: str) -> str:
+    if urlsplit(url).scheme not in ("http", "https") or not urlsplit(url).hostname:
+        raise ValueError("this should be the provider's address, exactly as its tokens give it in `iss`")
+    return url
+
+
+class Oidc(Strict):
+    """A claim's name may have dots, to reach inside another."""
+
+    issuer: Annotated[str, AfterValidator(_check_issuer)]
+    audience: str = Field(min_length=1)
+    user_claim: str = "sub"
+    groups_claim: str = "groups"
+
+
+class Quota(Strict):
+    """For one user. `runs` is how many may be working at once, and `budget` is for a day in UTC."""
+
+    runs: PositiveInt = 200
+    runs_per_minute: PositiveInt = 60_000
+    requests_per_second: PositiveFloat = 50
+    budget: Budget | None = None
+
+
+class Auth(Strict):
+    """`limits_for` changes `limits` for a user or a group."""
+
+    tokens: dict[Name, Annotated[str, AfterValidator(_check_token)]] = Field(default_factory=dict, repr=False)
+    groups: dict[Name, Names] = Field(default_factory=dict)
+    oidc: Oidc | None = None
+    limits: Quota = Field(default_factory=Quota)
+    limits_for: dict[Name, Quota] = Field(default_factory=dict)
+
+    @model_validator(mode="after")
+    def _names_agree(self) -> Self:
+        if not (self.tokens or self.oidc):
+            raise fault((), "this names no users. Give `tokens`, `oidc` or both")
+        holders: dict[str, str] = {}
+        for name, token in self.tokens.items():
+            if (first := holders.setdefault(token, name)) != name:
+                raise fault(("tokens", name), f"{first} has the same token. Give each user their own")
+        for group, members in self.groups.items():
+            if group in self.tokens:
+                raise fault(("groups", group), f"{group!r} is already a user's name. Choose another for the group")
+            for position, member in enumerate(members):
+                if member in self.groups or not (self.oidc or member in self.tokens):
+                    raise fault(("groups", group, position), unknown("user", member, self.tokens))
+        for name in self.limits_for:
+            self.check_name(name, ("limits_for", name))
+        return self
+
+    def check_name(self, name: str, place: Place) -> None:
+        """A provider may know users and groups that the file does not."""
+        if not self.oidc and name not in self.tokens and name not in self.groups:
+            raise fault(place, unknown("user or group", name, [*self.tokens, *self.groups]))
+
+    def user(self, name: str, claimed: Iterable[str] = ()) -> User:
+        listed = (group for group, members in self.groups.items() if name in members)
+        return User(name, (*listed, *(group for group in claimed if group not in self.tokens)))
+
+    def quota(self, user: str) -> tuple[Quota, str]:
+        """With the key that sets it: the user's own, else that of the first of their groups, else everybody's."""
+        groups = getattr(user, "groups", ())
+        name = user if user in self.limits_for else next((name for name in self.limits_for if name in groups), None)
+        if name is None:
+            return self.limits, "auth.limits"
+        given = self.limits_for[name]
+        changes = {key: getattr(given, key) for key in given.model_fields_set}
+        return self.limits.model_copy(update=changes), f"auth.limits_for.{name}"

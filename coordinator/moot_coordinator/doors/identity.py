@@ -1,0 +1,86 @@
+"""From a bearer token to a user, at a pace that leaves room for the others."""
+
+import asyncio
+import hashlib
+import time
+from collections.abc import Callable
+
+from moot_coordinator.auth import Auth
+from moot_coordinator.doors.oidc import Provider
+from moot_protocol.client import Pool
+from moot_protocol.users import Denied, OneUser
+
+# A user may be this many seconds' requests ahead of their rate before any waits, and a request waits at most so long.
+_BURST_SECONDS = 4.0
+_LONGEST_WAIT_SECONDS = 10.0
+
+
+class TeamUsers:
+    """A team's `Users`. `auth` gives the team file's key as it now is. The holder of `token` is the user ""."""
+
+    def __init__(self, auth: Callable[[], Auth | None], token: str | None, pool: Pool) -> None:
+        self._current = auth
+        self._unnamed = OneUser(token)
+        self._pool = pool
+        self._began_with_users = auth() is not None
+        self._auth: Auth | None = None
+        self._names: dict[bytes, str] = {}
+        self._provider: Provider | None = None
+        self._booked: dict[str, float] = {}
+
+    @property
+    def provider(self) -> Provider | None:
+        self._refresh()
+        return self._provider
+
+    @property
+    def issuer(self) -> str | None:
+        return provider.settings.issuer if (provider := self.provider) else None
+
+    @property
+    def needs_token(self) -> bool:
+        """A slip in the team file must not open a running server to all."""
+        return self._began_with_users or self._unnamed.needs_token or self._current() is not None
+
+    def _refresh(self) -> Auth | None:
+        if (auth := self._current()) is not self._auth:
+            self._auth = auth
+            self._names = {_digest(token): name for name, token in auth.tokens.items()} if auth else {}
+            oidc = auth.oidc if auth else None
+            if not (self._provider and self._provider.settings == oidc):
+                self._provider = Provider(oidc, self._pool) if oidc else None
+        return auth
+
+    async def admit(self, token: str) -> str:
+        auth = self._refresh()
+        if auth and (name := self._names.get(_digest(token))):
+            user = auth.user(name)
+        elif not self.needs_token or self._unnamed.accepts(token):
+            return ""
+        elif auth and self._provider and token.count(".") == 2:
+            name, groups = await self._provider.identify(token)
+            if name in auth.groups:
+                raise Denied(401, "The token's user has the name of one of this team's groups. Rename the group.")
+            user = auth.user(name, groups)
+        else:
+            raise Denied(401, "Send your token for this server in the header `Authorization: Bearer TOKEN`.")
+        await self._take_turn(user, auth)
+        return user
+
+    async def _take_turn(self, user: str, auth: Auth) -> None:
+        """A request that is early waits, before it is even read. To refuse it would only bring it back sooner."""
+        quota, key = auth.quota(user)
+        now, gap = time.monotonic(), 1 / quota.requests_per_second
+        booked = max(now, self._booked.get(user, now))
+        if (wait := booked - now - _BURST_SECONDS) > _LONGEST_WAIT_SECONDS:
+            await asyncio.sleep(1)
+            rate = f"{quota.requests_per_second:g} requests a second"
+            raise Denied(429, f"Over {rate}. Slow down, or raise {key}.requests_per_second.")
+        self._booked[user] = booked + gap
+        if wait > 0:
+            await asyncio.sleep(wait)
+
+
+def _digest(token: str) -> bytes:
+    """Looking a digest up takes no longer for a nearly right token than for a wrong one."""
+    return hashlib.sha256(token.encode(errors="replace")).digest()

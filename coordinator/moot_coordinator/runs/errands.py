@@ -1,0 +1,74 @@
+"""What a run owes the outside apart from its calls: cancels to agents, and notices of approvals to webhooks.
+
+The journal says which are owed, so whoever next owns the run sends what this owner could not.
+"""
+
+import asyncio
+import time
+from contextlib import suppress
+
+from moot_coordinator.directory import Roster
+from moot_coordinator.runs import events as ev
+from moot_coordinator.runs.journal import Journal
+from moot_coordinator.runs.log import NOTIFIED, CallLog, RunLog
+from moot_coordinator.runs.notices import Notices
+from moot_protocol.background import Background
+from moot_protocol.client import CallError
+from moot_protocol.database import StoreError
+
+_CANCEL_SECONDS = 10.0
+_PAUSES = (0.0, 0.2, 0.6)
+# One that cannot be delivered is sent again, less and less often, for this long.
+_GIVE_UP_SECONDS = 24 * 3600
+
+
+class Errands:
+    def __init__(self, journal: Journal, roster: Roster, notices: Notices, background: Background) -> None:
+        self._journal = journal
+        self._roster = roster
+        self._notices = notices
+        self._background = background
+        self._begun: set[tuple[str, str]] = set()
+
+    def send(self) -> None:
+        """Starts those that are owed and not yet tried."""
+        log = self._journal.log
+        for call in log.owed_cancels.values():
+            if (name := call.task_name) and (call.path, name) not in self._begun:
+                self._begun.add((call.path, name))
+                self._background.start(self._cancel(call, name))
+        for asked in log.owed_notices.values():
+            if (asked.path, asked.id) not in self._begun:
+                self._begun.add((asked.path, asked.id))
+                self._background.start(self._notify(asked))
+
+    async def _cancel(self, call: CallLog, name: str) -> None:
+        member = self._roster.members.get(call.agent)
+        replica = member.replicas.get(call.replica or "") if member else None
+        for pause in _PAUSES:
+            await asyncio.sleep(pause)
+            with suppress(CallError, TimeoutError, StoreError):
+                await self._journal.record()  # That the call was given up on must be stored before the agent is told.
+                if replica:
+                    async with asyncio.timeout(_CANCEL_SECONDS):
+                        await (await replica.source.connect()).cancel(name)
+                return await self._journal.record(ev.Released(path=call.path, name=name))
+        return None
+
+    async def _notify(self, asked: ev.Asked) -> None:
+        for pause in _PAUSES:
+            await asyncio.sleep(pause)
+            with suppress(StoreError):
+                await self._journal.record()  # The link must lead to the question.
+                if await self._notices.post(self._journal.log, asked):
+                    return await self._journal.record(ev.Decided(path=asked.path, what=NOTIFIED, value=True))
+        return None
+
+
+def next_due(run: RunLog) -> float | None:
+    """When to try again those that are still owed."""
+    since = [call.finished.at for call in run.owed_cancels.values() if call.finished]
+    since += [asked.at for asked in run.owed_notices.values()]
+    if not since or (age := time.time() - max(since)) > _GIVE_UP_SECONDS:
+        return None
+    return time.time() + min(age / 2, 300)
