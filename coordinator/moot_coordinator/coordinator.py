@@ -33,6 +33,8 @@ from moot_protocol.background import Background
 from moot_protocol.tasks import Refusal
 
 _CANCEL_WAIT_SECONDS = 5.0
+# In a cluster, an owner that has died is only known to have when its lease ends.
+_SHARED_CANCEL_WAIT_SECONDS = 13.0
 
 
 class Coordinator:
@@ -167,7 +169,7 @@ class Coordinator:
 
         await self._post(run_id, decide)
         with suppress(TimeoutError):  # An owner that is stuck will see the cancel when it wakes.
-            async with asyncio.timeout(_CANCEL_WAIT_SECONDS):
+            async with asyncio.timeout(_SHARED_CANCEL_WAIT_SECONDS if self.store.is_shared else _CANCEL_WAIT_SECONDS):
                 return await result_of(self.watch(run_id, user))
         return await self.get(run_id, user)
 
