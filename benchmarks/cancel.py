@@ -1,4 +1,4 @@
-"""How long a cancel takes to end a command agent's child process. Usage: python benchmarks/cancel.py"""
+"""How long a cancel takes to end a command agent's child process. Usage: python -m benchmarks.cancel"""
 
 import asyncio
 import os
@@ -8,8 +8,8 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path
 
 import uvloop
-from support import scratch, table
 
+from benchmarks.support import scratch, table
 from moot import Team
 
 ROUNDS = 20

@@ -1,26 +1,22 @@
 """Kills `moot up` again and again under load, and counts the runs lost and the calls repeated.
 
 Each run makes four calls, to an agent of Moot's and to one that drops no duplicates, with a question in the middle.
-Every tenth kill takes Moot's agent too. Usage: python benchmarks/crashes.py [KILLS]
+Every tenth kill takes Moot's agent too. Usage: python -m benchmarks.crashes [KILLS]
 """
 
 import asyncio
 import itertools
 import json
-import multiprocessing
-import os
 import random
-import socket
 import sys
 from collections import Counter
 from collections.abc import Awaitable, Callable
-from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import TypeVar
 
-from plain_agent import PlainAgent
-from support import scratch, table
-
+from benchmarks.plain_agent import PlainAgent
+from benchmarks.services import Service
+from benchmarks.support import scratch, table
 from moot import Refusal, Run
 from moot.remote import Server, connected
 from moot_coordinator.interface import Request, result_of
@@ -46,43 +42,6 @@ FLOW = {
         {"call": "own", "input": "last {{ input.data.own }} {{ input.data.plain }}"},
     ]
 }
-
-# The servers are forked from a process that has done their imports, so the time goes into work, not into starting.
-FORKS = multiprocessing.get_context("forkserver")
-FORKS.set_forkserver_preload(["moot.cli", "moot.team", "moot_protocol.server", "moot_coordinator.doors.mcp"])
-
-
-def moot(folder: Path, *arguments: str) -> None:
-    from moot.cli import app
-
-    os.chdir(folder)
-    os.dup2(os.open(folder / "log", os.O_WRONLY | os.O_APPEND | os.O_CREAT), 2)
-    app(list(arguments))
-
-
-class Service:
-    def __init__(self, folder: Path, *arguments: str) -> None:
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.port = probe.getsockname()[1]
-        self.url = f"http://127.0.0.1:{self.port}"
-        self._arguments = (folder, *arguments, "--port", str(self.port))
-        self._process: BaseProcess | None = None
-
-    def kill(self) -> None:
-        if self._process:
-            self._process.kill()
-            self._process.join()
-
-    async def restart(self) -> None:
-        self.kill()
-        self._process = FORKS.Process(target=moot, args=self._arguments)
-        self._process.start()
-        while self._process.is_alive():
-            with socket.socket() as probe:
-                if not probe.connect_ex(("127.0.0.1", self.port)):
-                    return
-            await asyncio.sleep(0.02)
-        raise RuntimeError(f"{self._arguments} did not start")
 
 
 async def persistently(act: Callable[[], Awaitable[T]]) -> T:

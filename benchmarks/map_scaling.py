@@ -1,6 +1,6 @@
 """Measures how `map` scales: time and memory for each item over 500 and 1,000 items, as ratios to those over 250.
 
-    python benchmarks/map_scaling.py
+    python -m benchmarks.map_scaling
 
 A ratio near 1 is linear; one that doubles with the items is quadratic. Time is the CPU time of this process, which
 also serves the agent, and is the lesser of two rounds. Memory is the peak that Python allocates during the run.

@@ -1,6 +1,6 @@
 """Measures routing by skill beside a plain reference design.
 
-    python benchmarks/routing.py FOLDER
+    python -m benchmarks.routing FOLDER
 
 FOLDER holds one folder for each set, with `cards.json` (a list of A2A cards) and `queries.jsonl` (lines of
 `{"text", "agents"}`, where no agents means that nobody fits).

@@ -1,6 +1,6 @@
 """Many runs through one `moot up`, with a tenth of the calls failing, hanging or cut off.
 
-It checks how every run ends, and samples the server's memory, files and tasks. Usage: python benchmarks/soak.py [RUNS]
+It checks how every run ends, and samples the server's memory, files and tasks. Usage: python -m benchmarks.soak [RUNS]
 """
 
 import asyncio
@@ -14,9 +14,9 @@ from pathlib import Path
 
 import psutil
 import uvloop
-from plain_agent import PlainAgent
-from support import scratch, table
 
+from benchmarks.plain_agent import PlainAgent
+from benchmarks.support import scratch, table
 from moot import Team
 
 IN_FLIGHT = 64

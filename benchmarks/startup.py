@@ -1,6 +1,6 @@
 """Measures how long an answer takes, as ratios to work that any such program must do.
 
-    python benchmarks/startup.py [--rounds N]
+    python -m benchmarks.startup [--rounds N]
 
 The repository is 1,000 source files of installed packages. The embedding model and the cards' vectors are cached.
 """
@@ -15,8 +15,7 @@ from itertools import islice
 from pathlib import Path
 from statistics import median
 
-from support import MOOT, interleaved, output, package_folder, scratch, served, table
-
+from benchmarks.support import MOOT, interleaved, output, package_folder, scratch, served, table
 from moot import Run, Team
 
 FILES = 1000

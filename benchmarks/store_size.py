@@ -1,4 +1,4 @@
-"""What waiting runs hold, and whether a large store slows anything. Usage: python benchmarks/store_size.py"""
+"""What waiting runs hold, and whether a large store slows anything. Usage: python -m benchmarks.store_size"""
 
 import asyncio
 import json
@@ -7,9 +7,9 @@ from pathlib import Path
 
 import psutil
 import uvloop
-from plain_agent import PlainAgent
-from support import MOOT, interleaved, output, scratch, table
 
+from benchmarks.plain_agent import PlainAgent
+from benchmarks.support import MOOT, interleaved, output, scratch, table
 from moot import Team
 
 WAITING = 10_000

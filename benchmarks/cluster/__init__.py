@@ -1,0 +1,1 @@
+"""Coordinators that share a PostgreSQL."""

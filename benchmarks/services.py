@@ -1,0 +1,53 @@
+"""Moot's servers, to be killed and started again on the same port."""
+
+import asyncio
+import multiprocessing
+import os
+import socket
+from collections.abc import Mapping, Sequence
+from multiprocessing.process import BaseProcess
+from pathlib import Path
+
+# The servers are forked from a process that has done their imports, so the time goes into work, not into starting.
+FORKS = multiprocessing.get_context("forkserver")
+FORKS.set_forkserver_preload(["moot.cli", "moot.team", "moot_protocol.server", "moot_coordinator.doors.mcp", "dbos"])
+
+
+def _moot(folder: Path, arguments: Sequence[str], settings: Mapping[str, str]) -> None:
+    from moot.cli import app
+
+    os.chdir(folder)
+    os.environ.update(settings)
+    os.dup2(os.open(folder / "log", os.O_WRONLY | os.O_APPEND | os.O_CREAT), 2)
+    app(list(arguments))
+
+
+class Service:
+    """It logs to the file `log` in its folder."""
+
+    def __init__(self, folder: Path, *arguments: str, **settings: str) -> None:
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            self.port = probe.getsockname()[1]
+        self.url = f"http://127.0.0.1:{self.port}"
+        self._arguments = (folder, (*arguments, "--port", str(self.port)), settings)
+        self._process: BaseProcess | None = None
+
+    def send_signal(self, number: int) -> None:
+        assert self._process and self._process.pid
+        os.kill(self._process.pid, number)
+
+    def kill(self) -> None:
+        if self._process:
+            self._process.kill()
+            self._process.join()
+
+    async def restart(self) -> None:
+        self.kill()
+        self._process = FORKS.Process(target=_moot, args=self._arguments)
+        self._process.start()
+        while self._process.is_alive():
+            with socket.socket() as probe:
+                if not probe.connect_ex(("127.0.0.1", self.port)):
+                    return
+            await asyncio.sleep(0.02)
+        raise RuntimeError(f"moot {' '.join(self._arguments[1])} did not start")
