@@ -53,7 +53,8 @@ async def serve_team(
             *([registration_route(assembly.registry, joining)] if assembly.registry and joining else []),
         ]
         webhooks = site.store if isinstance(site.store, Path) else Shared(site.store, "the team")
-        push = await stack.enter_async_context(Notifier(service, webhooks, site.setting("ALLOW_PRIVATE")))
+        watched = TeamService(coordinator, for_webhooks=True)
+        push = await stack.enter_async_context(Notifier(watched, webhooks, site.setting("ALLOW_PRIVATE")))
         app = create_app(service, address, team.limits, routes, push, users, lambda: coordinator.is_draining)
         _announce(assembly, await stack.enter_async_context(serving(app, listener)))
         stack.push_async_callback((background := Background()).close)

@@ -153,7 +153,7 @@ class Coordinator:
 
         def decide(events: list[ev.Event]) -> ev.Answered | None:
             log = log_of(run_id, events, user)
-            if message_id and any(answered.message_id == message_id for answered in log.answers.values()):
+            if message_id and (message_id, user or "") in {(a.message_id, a.user) for a in log.answers.values()}:
                 return None
             asked, said = open_question(log, question_id, user), text.encode(errors="replace").decode()
             return ev.Answered(id=asked.id, text=said, user=str(user or ""), message_id=message_id)

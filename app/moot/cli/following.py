@@ -49,10 +49,11 @@ async def _carry(team: Verbs, run_id: str, options: Options) -> Run:
     interactive = sys.stdin.isatty() and sys.stderr.isatty() and not options.json
     while True:
         run = await _watch(team, run_id)
-        if not (interactive and run.questions) or (text := await _prompt(run.questions[0])) is None:
+        question = next((each for each in run.questions if not each.by), None)
+        if not (interactive and question) or (text := await _prompt(question)) is None:
             return run
         try:
-            await team.answer(run_id, text, run.questions[0].id)
+            await team.answer(run_id, text, question.id)
         except Refusal as refusal:
             say(str(refusal), "yellow")
 

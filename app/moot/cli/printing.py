@@ -85,6 +85,8 @@ def print_run(run: Run, options: Options) -> None:
         which = f" --question {question.id}" if len(run.questions) > 1 else ""
         reply = "yes" if question.kind == "approval" else '"..."'
         print_text(f"{question.agent or 'The flow'} asks: {question.text}")
+        if question.by:
+            say(f"Only {' or '.join(question.by)} can answer, with their own MOOT_TOKEN, and never the requester:")
         say(f"  moot answer {run.run_id} {reply}{which}{_same_team(options)}", "bold")
     return say(f"\n{_summary(run)}", "dim")
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from moot_coordinator.coordinator import Coordinator, run_id_of
 from moot_coordinator.interface import Request
+from moot_coordinator.runs import events as ev
 from moot_coordinator.runs.log import RunLog, Status
 from moot_coordinator.runs.questions import list_questions
 from moot_coordinator.runs.store import RunQuery
@@ -23,10 +24,15 @@ _STATES: dict[Status, TaskState] = {
 
 
 class TeamService:
-    """A `TaskService`."""
+    """A `TaskService`.
 
-    def __init__(self, coordinator: Coordinator) -> None:
+    One `for_webhooks` lets anybody watch. A webhook's user was checked when they added it, and the groups that let
+    them in came with that request's token.
+    """
+
+    def __init__(self, coordinator: Coordinator, *, for_webhooks: bool = False) -> None:
         self._coordinator = coordinator
+        self._for_webhooks = for_webhooks
 
     async def card(self) -> Card:
         charter = self._coordinator.charter
@@ -64,15 +70,15 @@ class TeamService:
         return run_id_of(message_id, user)
 
     async def get(self, task_id: str, user: str) -> Task:
-        return _task(await self._coordinator.log(task_id, user))
+        return _task(await self._coordinator.log(task_id, user), user)
 
     async def watch(self, task_id: str, user: str) -> AsyncGenerator[Task | Note | Piece]:
-        watch = self._coordinator.follow(task_id, user)
+        watch = self._coordinator.follow(task_id, None if self._for_webhooks else user)
         streaming = None
         async with aclosing(watch.events(past_questions=True)) as events:
             async for event in events:
                 if event is None:
-                    yield _task(watch.log)
+                    yield _task(watch.log, user)
                 elif event.type == "chunk":
                     # Only one attempt's pieces: if another follows, its whole reply replaces them at the end.
                     if event.final and event.path == (streaming := streaming or event.path):
@@ -87,7 +93,9 @@ class TeamService:
     async def find(self, query: TaskQuery, user: str) -> tuple[list[Task], int]:
         statuses = [status for status, state in _STATES.items() if state == query.state]
         runs = RunQuery(query.limit, user, query.context_id, statuses, query.since, by_update=True, before=query.before)
-        return [_task(log) for log in await self._coordinator.find(runs)], await self._coordinator.store.count(runs)
+        return [_task(log, user) for log in await self._coordinator.find(runs)], await self._coordinator.store.count(
+            runs
+        )
 
 
 def _named(message: Message, key: str) -> str | None:
@@ -97,10 +105,15 @@ def _named(message: Message, key: str) -> str | None:
     return value
 
 
-def _task(log: RunLog) -> Task:
+def _task(log: RunLog, user: str) -> Task:
+    """Each user has message ids of their own, so the others' messages go by the run's id or the question's."""
     started, ended, asked = log.started, log.ended, log.started.request
-    messages = [Message(started.message_id or log.run_id, asked.text, asked.data, asked.files)]
-    messages += [Message(answered.message_id or key, answered.text) for key, answered in log.answers.items()]
+
+    def id_of(sent: ev.Started | ev.Answered) -> str | None:
+        return sent.message_id if sent.user == user else None
+
+    messages = [Message(id_of(started) or log.run_id, asked.text, asked.data, asked.files)]
+    messages += [Message(id_of(answered) or key, answered.text) for key, answered in log.answers.items()]
     spent = log.spent_under[""]
     return Task(
         log.run_id,

@@ -107,7 +107,8 @@ class Delivery:
 
     async def _post(self, replica: Replica, peer: Peer, message: Message) -> Result:
         log, call, before = self._journal.log, self._call, self._exchange
-        message_id = digest(log.run_id, call.path, self._number, before.sends if before else 0)
+        # A run's id may come from its caller's message id, so another team's run, or a pruned one, can have it too.
+        message_id = digest(log.run_id, log.started.at, call.path, self._number, before.sends if before else 0)
         await self._journal.record(
             ev.Sending(
                 path=call.path,

@@ -59,7 +59,7 @@ class Gate:
     def refusal(self, limit: Literal["runs", "runs_per_minute"]) -> Refusal:
         whose = "" if self.user is None else " of yours"
         cause = {
-            "runs": f"{self.runs:,} runs{whose} are under way.",
+            "runs": f"{self.runs:,} runs{whose} are under way." if self.runs > 1 else f"A run{whose} is under way.",
             "runs_per_minute": f"Over {self.runs_per_minute:,} runs{whose} a minute.",
         }
         return Refusal(f"{cause[limit]} Try again shortly, or raise {self.key}.{limit}.", "busy")
