@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from pathlib import Path
+from weakref import WeakSet
 
 from cryptography.fernet import Fernet, InvalidToken
 
@@ -50,6 +51,7 @@ class Registry:
         self._seal = Fernet(base64.urlsafe_b64encode(hashlib.sha256(f"{store.secret} {secret}".encode()).digest()))
         self._began = time.time()
         self._replicas: dict[tuple[str, str, str | None, str], Replica] = {}
+        self._members: WeakSet[Member] = WeakSet()
         self._looking = asyncio.Lock()
 
     async def register(self, url: str, token: str | None) -> str:
@@ -109,7 +111,13 @@ class Registry:
         by_name: defaultdict[str, list[Replica]] = defaultdict(list)
         for (name, *_), replica in replicas.items():
             by_name[name].append(replica)
-        self._directory.admit([Member(name, each, Policy()) for name, each in by_name.items()])
+        members = {name: Member(name, each, Policy()) for name, each in by_name.items()}
+        # A run keeps the members that it began with, and may outlast all the replicas that they had then.
+        for held in self._members:
+            if current := members.get(held.name):
+                held.replicas = held.replicas | current.replicas
+        self._members.update(members.values())
+        self._directory.admit(list(members.values()))
 
     def _is_taken(self, name: str) -> bool:
         return is_reserved(name) or name.replace("-", "_") in {each.replace("-", "_") for each in self._taken()}

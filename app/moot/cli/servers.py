@@ -20,16 +20,17 @@ log = logging.getLogger(__name__)
 
 Host = Annotated[str, typer.Option(metavar="H", help="Any address but loopback needs a token.")]
 Port = Annotated[int, typer.Option(metavar="P", min=0, max=65_535, help="0 takes a free one.")]
+Drain = Annotated[float, typer.Option(metavar="SECONDS", min=0, help="How long SIGTERM waits for the work under way.")]
 
 
-async def _until_signalled(work: Coroutine[Any, Any, None], gently: "asyncio.Event | None" = None) -> int:
+async def _until_signalled(work: Coroutine[Any, Any, None], gently: "asyncio.Event") -> int:
     """A signal cancels the work, and a second ends the process. Before those, a first SIGTERM sets `gently`."""
     import asyncio
 
     task = asyncio.create_task(work)
 
     def stop(number: int) -> None:
-        if number == signal.SIGTERM and gently and not gently.is_set():
+        if number == signal.SIGTERM and not gently.is_set():
             return gently.set()
         if task.cancelling():
             os._exit(1)
@@ -49,7 +50,7 @@ async def up(
     options: Options,
     host: Host = "127.0.0.1",
     port: Port = 8700,
-    drain: Annotated[float, typer.Option(metavar="SECONDS", min=0, help="How long SIGTERM waits for runs.")] = 8,
+    drain: Drain = 8,
 ) -> int:
     """Serve the team over MCP and A2A, and take up runs whose owner died."""
     import asyncio
@@ -85,6 +86,7 @@ async def agent(
     host: Host = "127.0.0.1",
     port: Port = 8701,
     register: Annotated[str | None, typer.Option(metavar="URL", help="Join the team of the `moot up` there.")] = None,
+    drain: Drain = 8,
 ) -> int:
     """Serve one agent by itself, over A2A."""
     import asyncio
@@ -121,14 +123,15 @@ async def agent(
     address, environment = site.address(host, port), environment_of(spec, team, site)
     os.environ.clear()
     os.environ.update(environment)
+    stop = asyncio.Event()
 
     async def serve() -> None:
-        async with hosted(name, spec, surroundings(name, spec, team, site), address, site.workspace) as url:
+        async with hosted(name, spec, surroundings(name, spec, team, site), address, site.workspace, drain) as url:
             log.info(f"Agent {name} is up at {url}")
             if register and secret:
                 from moot.launch.registering import stay_registered
 
-                await stay_registered(register, secret, address, url)
-            await asyncio.Event().wait()
+                await stay_registered(register, secret, address, url, stop)
+            await stop.wait()
 
-    return await _until_signalled(serve())
+    return await _until_signalled(serve(), stop)

@@ -18,9 +18,12 @@ _PATIENCE_SECONDS = 30
 
 @asynccontextmanager
 async def hosted(
-    name: str, agent: LocalAgent, around: Surroundings, address: Address, workspace: Path | None
+    name: str, agent: LocalAgent, around: Surroundings, address: Address, workspace: Path | None, drain: float = 0
 ) -> AsyncIterator[str]:
-    """Gives the agent's URL. With no `workspace`, each request names its own: that is for its team alone."""
+    """Gives the agent's URL. With no `workspace`, each request names its own: that is for its team alone.
+
+    Unless the block is canceled, the tasks under way at its end have `drain` seconds to finish.
+    """
     patience = 0 if workspace or around.rehearse_in else _PATIENCE_SECONDS
     with address.listen() as listener:
         async with (
@@ -29,9 +32,13 @@ async def hosted(
                 handler, card, around.store, workspace, around.limits, idempotent=agent.idempotent, patience=patience
             ) as host,
             _notifier(host, around.store) if workspace else nullcontext() as push,
-            serving(create_app(host, address, around.limits, push=push), listener) as url,
+            serving(
+                create_app(host, address, around.limits, push=push, is_draining=lambda: host.is_draining), listener
+            ) as url,
         ):
             yield url
+            if drain:
+                await host.drain(drain)
 
 
 def _notifier(host: AgentHost, store: Location) -> AbstractAsyncContextManager[Any]:

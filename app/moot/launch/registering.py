@@ -17,8 +17,8 @@ _RENEW_SECONDS = 10.0
 _RETRY_SECONDS = 1.0
 
 
-async def stay_registered(coordinator: str, secret: str, address: Address, local_url: str) -> None:
-    """Until canceled, and then it leaves. Raises TeamError if the coordinator will never have this agent."""
+async def stay_registered(coordinator: str, secret: str, address: Address, local_url: str, stop: asyncio.Event) -> None:
+    """It leaves on `stop`, or when canceled. Raises TeamError if the coordinator will never have this agent."""
     endpoint = URL(coordinator.rstrip("/") + "/agents")
     body, said, joined = {"url": "", "token": address.token}, "", False
     async with aiohttp.ClientSession(headers={"Authorization": f"Bearer {secret}"}) as session:
@@ -32,7 +32,7 @@ async def stay_registered(coordinator: str, secret: str, address: Address, local
                 return response.status, f"It answered HTTP {response.status}."
 
         try:
-            while True:
+            while not stop.is_set():
                 try:
                     body["url"] = await asyncio.to_thread(_own_url, address, local_url, endpoint)
                     status, text = await send("POST", _RENEW_SECONDS)
@@ -47,14 +47,19 @@ async def stay_registered(coordinator: str, secret: str, address: Address, local
                     said := f"{'Registered' if status == 200 else 'Not registered'} with {coordinator} {outcome}"
                 ):
                     log.info("%s", said)
-                await asyncio.sleep(_RENEW_SECONDS if status == 200 else _RETRY_SECONDS)
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(stop.wait(), _RENEW_SECONDS if status == 200 else _RETRY_SECONDS)
         finally:
             with suppress(aiohttp.ClientError, OSError):
                 if joined:
                     await send("DELETE", 2)
 
 
-_ADVICE = dict.fromkeys((401, 404, 405), "Give the coordinator and this agent the same MOOT_REGISTER_TOKEN.")
+# A coordinator with no secret has no such route, and redirects to `/agents/` with 307.
+_ADVICE = {
+    **dict.fromkeys((307, 401, 404, 405), "Give the coordinator and this agent the same MOOT_REGISTER_TOKEN."),
+    **dict.fromkeys((301, 302, 308), "It redirects. Give --register the address that it redirects to."),
+}
 
 
 def _own_url(address: Address, local_url: str, coordinator: URL) -> str:

@@ -23,6 +23,7 @@ from starlette.routing import BaseRoute, Mount, Route, Router
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from moot_protocol.server.errors import UNEXPECTED, safely
+from moot_protocol.tasks import Refusal
 
 log = logging.getLogger(__name__)
 
@@ -80,7 +81,10 @@ class _Dispatcher(JsonRpcDispatcher):
         self._v03_adapter.handler = _OldHandler(handler)
 
     def _generate_error_response(self, request_id: str | int | None, error: Any) -> JSONResponse:
-        return super()._generate_error_response(request_id, _discreet(error))
+        response = super()._generate_error_response(request_id, _discreet(error))
+        if isinstance(cause := getattr(error, "__cause__", None), Refusal) and cause.kind == "stopping":
+            response.status_code = 503  # No error of A2A's says that the work was not begun, and may go to a replica.
+        return response
 
 
 class _OldAdapter(JSONRPC03Adapter):

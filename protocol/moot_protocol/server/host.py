@@ -19,13 +19,15 @@ from moot_protocol.limits import Limits
 from moot_protocol.location import Location
 from moot_protocol.messages import Failure, Message, Question, Reply
 from moot_protocol.task_store import Claim, TaskStore, later
-from moot_protocol.tasks import Note, Piece, Task, TaskQuery, answer_text
+from moot_protocol.tasks import Note, Piece, Refusal, Task, TaskQuery, answer_text
 from moot_protocol.wire import check_sizes
 
 log = logging.getLogger(__name__)
 
 # How often to look for what another process that shares the store has done to a task.
 _POLL_SECONDS = 0.2
+# How long callers have to be sent the replies of the last tasks.
+_FAREWELL_SECONDS = 0.3
 
 
 @dataclass
@@ -56,6 +58,7 @@ class AgentHost:
         idempotent: bool = False,
         patience: float = 0,
     ) -> None:
+        self.is_draining = False
         self._handler = handler
         self._card = card
         self._location = store
@@ -77,6 +80,20 @@ class AgentHost:
         await self._background.close()
         await self.store.sql.close()
 
+    async def drain(self, seconds: float) -> None:
+        """Begins no more tasks, and waits for those under way. Their questions can still be answered meanwhile."""
+        self.is_draining = True
+        if not self._live:
+            return
+        log.info("Stopping. The tasks under way (%d) have %g s to end.", len(self._live), seconds)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                while self._live:
+                    await asyncio.sleep(_POLL_SECONDS)
+        if self._live:
+            log.info("Some (%d) are cut short.", len(self._live))
+        await asyncio.sleep(_FAREWELL_SECONDS)
+
     async def card(self) -> Card:
         return self._card
 
@@ -88,6 +105,10 @@ class AgentHost:
                 self._publish(task_id, claim.task)
             return task_id
 
+        if self.is_draining and not message.task_id:
+            with suppress(Refusal):  # A repeat is no new work.
+                return await self.task_of(message.id, user)
+            raise Refusal("This agent is stopping, and takes no new tasks. Try again shortly.", "stopping")
         return await self._background.finish(accept())
 
     async def task_of(self, message_id: str, user: str) -> str:
