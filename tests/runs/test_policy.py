@@ -167,3 +167,20 @@ async def test_past_a_limit_comes_a_refusal_that_names_it(worker):
         await team.ask("x")
         with pytest.raises(Refusal, match=r"limits\.runs_per_minute"):
             await team.ask("x")
+
+
+async def test_a_cached_reply_is_not_reused_once_the_agent_s_definition_has_changed():
+    async def ask(**definition):
+        async with Team({"a": definition}, {"main": {"call": "a", "cache": 600}}) as team:
+            run = await team.ask("x")
+        return run.answer, run.steps[0].reused
+
+    def old(job):
+        return "old"
+
+    def new(job):
+        return "new"
+
+    assert await ask(python=old) == ("old", False)
+    assert await ask(python=old, timeout=30, limit=2) == ("old", True)
+    assert await ask(python=new) == ("new", False)

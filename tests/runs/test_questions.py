@@ -1,10 +1,16 @@
 """Questions for people, and threads."""
 
 import asyncio
+from urllib.parse import urlsplit
 
 import pytest
 
-from moot import Question, Refusal, Team
+from moot import PythonAgent, Question, Refusal, Team
+from moot.config.agent import Surroundings
+from moot.launch.hosting import hosted
+from moot_protocol import Limits
+from moot_protocol.address import Address
+from tests.server.doors import served
 from tests.support.processes import soon
 
 pytestmark = pytest.mark.usefixtures("either_store")
@@ -111,3 +117,36 @@ async def test_waiting_runs_hold_no_task():
         assert {run.status for run in runs} == {"input_required"}
         loop = asyncio.get_running_loop()
         await soon(lambda: len(asyncio.all_tasks(loop)) <= before)
+
+
+async def test_an_answer_that_cannot_reach_its_agent_is_asked_for_again(tmp_path, monkeypatch):
+    monkeypatch.setattr("moot_coordinator.runs.delivery._REATTACH_SECONDS", 0.1)
+    agent = PythonAgent(python=asker("Which order?"))
+
+    def serve(port):
+        return hosted("a", agent, Surroundings(None, tmp_path / "a.db", Limits()), Address(port=port), tmp_path)
+
+    async with serve(0) as url, Team({"a": url}) as team:
+        run = await team.ask("refund")
+    async with Team({"a": url}) as team:
+        run = await team.answer(run.run_id, "unheard")
+        assert run.status == "input_required"
+        assert run.questions[0].text.startswith("Which order?\n\nThe last answer did not reach it.")
+    async with serve(urlsplit(url).port), Team({"a": url}) as team:
+        run = await team.answer(run.run_id, "A-17")
+    assert (run.answer, run.usage.calls) == ("refund: A-17", 1)
+
+
+@pytest.mark.parametrize("either_store", ["sqlite"], indirect=True)
+@pytest.mark.parametrize(("steps", "answer"), [(["a"], "x: inside"), (["a", "b"], "x: inside: for b")])
+async def test_a_nested_team_s_question_that_was_answered_there_is_not_answered_twice(tmp_path, steps, answer):
+    agents, flows = {"a": asker("A?"), "b": asker("B?")}, {"main": {"sequence": steps}}
+    async with served("team", agents, tmp_path, flows=flows) as inner, Team({"inner": inner.url}) as outer:
+        run = await outer.ask("x")
+        (task,) = (await inner.call("ListTasks"))["tasks"]
+        await inner.send("inside", taskId=task["id"])
+        run = await outer.answer(run.run_id, "too late")
+        if "b" in steps:
+            assert [question.text for question in run.questions] == ["B?"]
+            run = await outer.answer(run.run_id, "for b")
+    assert run.answer == answer

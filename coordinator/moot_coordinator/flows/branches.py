@@ -2,10 +2,11 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 from moot_coordinator.flows.activity import Gate
-from moot_coordinator.flows.scope import Outcome, Scope
+from moot_coordinator.flows.scope import NotReusable, Outcome, Scope
 from moot_protocol import Reply
 
 
@@ -26,6 +27,8 @@ async def run_branches(
 
     It is settled when all have ended, when `need` successes are out of reach or, in a race, when they are in.
     """
+    if race and scope.run.decided(scope.path, "settled") is None:
+        await _keep_winners(scope, branches, need)
     counted: list[int] | None = scope.run.decided(scope.path, "settled")
     if counted is not None:
         outcomes = await _Workers(scope, branches, counted, lambda won, lost: False).run(limit)
@@ -44,6 +47,20 @@ async def run_branches(
     for index, outcome in ordered.items():
         scope.frame.join(branches[index].scope.frame, outcome)
     return ordered
+
+
+async def _keep_winners(scope: Scope, branches: Sequence[Branch], need: int) -> None:
+    """In a retry, settles a race before any loser starts, if its winners can win again with no new work."""
+    winners: list[int] = []
+    for index in scope.run.raced_before(scope.path):
+        if index < len(branches) and len(winners) < need:  # The flow may have changed.
+            branch = branches[index]
+            with suppress(NotReusable):
+                trial = replace(branch.scope, frame=branch.scope.fork(), reuse_only=True)
+                if isinstance(await branch.work(trial, branch.given), Reply):
+                    winners.append(index)
+    if winners and len(winners) == need:
+        await scope.run.decide(scope.path, "settled", winners)
 
 
 class _Workers:

@@ -17,6 +17,10 @@ if TYPE_CHECKING:
 Outcome = Reply | Failure
 
 
+class NotReusable(Exception):
+    """A step under `Scope.reuse_only` would have had to call an agent or ask a person."""
+
+
 class Runtime(Protocol):
     """The run, as flows see it. Whatever is not a pure function of earlier events goes through here to the journal.
 
@@ -57,6 +61,9 @@ class Runtime(Protocol):
 
     async def decide(self, path: str, what: str, value: Any) -> None:
         """Journals a value, unless one is there already."""
+
+    def raced_before(self, path: str) -> Sequence[int]:
+        """The branches that had ended when the step was settled in the run that this one retries."""
 
     async def abandon(self, path: str) -> None:
         """Cancels the unfinished calls below the path, and withdraws their questions."""
@@ -105,6 +112,7 @@ class Scope:
     """`fresh`, `retries` and `cache` hold for every call below the step that set them.
 
     `final` is true where the step's reply will be the run's answer as it stands, so it can be streamed to the caller.
+    Under `reuse_only`, whatever a retry cannot take from the run that it retries raises NotReusable.
     """
 
     run: Runtime
@@ -117,6 +125,7 @@ class Scope:
     retries: int = 0
     cache: float | None = None
     final: bool = False
+    reuse_only: bool = False
 
     def child(self, name: str | int, *, final: bool = False, **changes: Any) -> "Scope":
         """Parts that are not agents, flows or numbers start with `@`, so no path can arise twice."""

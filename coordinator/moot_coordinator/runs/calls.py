@@ -14,7 +14,7 @@ from pydantic import TypeAdapter
 from moot_coordinator.directory import Member
 from moot_coordinator.flows.branches import Branch, run_branches
 from moot_coordinator.flows.merge import Section
-from moot_coordinator.flows.scope import Outcome, Scope
+from moot_coordinator.flows.scope import NotReusable, Outcome, Scope
 from moot_coordinator.runs import budgets
 from moot_coordinator.runs import events as ev
 from moot_coordinator.runs.delivery import Delivery
@@ -88,6 +88,8 @@ class _Attempt:
     async def run(self) -> Outcome:
         journal, path = self.caller.journal, self.scope.path
         member = self.scope.run.directory.members.get(self.agent)
+        if self.scope.reuse_only and not self._reusable(self._fingerprint()):
+            raise NotReusable
         if path not in journal.log.calls:
             await self._begin(member)
         call = journal.log.calls[path]
@@ -103,6 +105,12 @@ class _Attempt:
         assert call.finished
         return call.finished.reply or call.finished.failure or Failure("interrupted", f"{self.agent} was canceled.")
 
+    def _fingerprint(self) -> str:
+        return digest(self.agent, self.given.text, self.given.data, self.given.files, self.hints.get("spawn"))
+
+    def _reusable(self, fingerprint: str) -> Reply | None:
+        return self.caller.reusable.replies.get((without_attempts(self.scope.path), fingerprint))
+
     def _absent(self) -> Failure:
         return Failure("no_agent", "It is not in the team, or is switched off with `enabled: false`.", "unstarted")
 
@@ -115,9 +123,9 @@ class _Attempt:
         """Journals either that the call is being made, or what stands in for it."""
         journal, scope, given = self.caller.journal, self.scope, self.given
         log = journal.log
-        fingerprint = digest(self.agent, given.text, given.data, given.files, self.hints.get("spawn"))
+        fingerprint = self._fingerprint()
         finished = partial(ev.Finished, path=scope.path, agent=self.agent, digest=fingerprint)
-        if reply := self.caller.reusable.replies.get((without_attempts(scope.path), fingerprint)):
+        if reply := self._reusable(fingerprint):
             return await journal.record(finished(reply=reply, instead="retry"))
         if scope.cache and (kept := await journal.store.recall(self._cache_key(fingerprint), scope.cache)):
             return await journal.record(finished(reply=_REPLY.validate_json(kept), instead="cache"))

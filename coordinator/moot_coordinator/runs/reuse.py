@@ -16,7 +16,9 @@ class Reusable:
         self.replies: dict[Key, Reply] = {}
         self.routes: dict[Key, Decision] = {}
         self.approvals: dict[Key, str] = {}
+        self.settled: dict[str, list[int]] = {}
         for log in earlier:
+            self.settled |= {path: value for (path, what), value in log.decisions.items() if what == "settled"}
             invalid = [path for path, what in log.decisions if what == "invalid"]
             for call in log.calls.values():
                 if call.finished and call.finished.reply and not any(is_under(call.path, path) for path in invalid):

@@ -7,7 +7,7 @@ from typing import Any
 from moot_coordinator.directory import Directory, Roster
 from moot_coordinator.flows.activity import Activity, Gate
 from moot_coordinator.flows.call import call_of
-from moot_coordinator.flows.scope import Allowance, Frame, Outcome, Scope
+from moot_coordinator.flows.scope import Allowance, Frame, NotReusable, Outcome, Scope
 from moot_coordinator.flows.step import Step
 from moot_coordinator.routing.decision import Decision
 from moot_coordinator.routing.matcher import Matcher
@@ -114,6 +114,8 @@ class Walk:
         fingerprint = digest(text, given.text, given.data, given.files, by)
         if before := self._setting.reusable.approvals.get((scope.path, fingerprint)):
             return before
+        if scope.reuse_only:
+            raise NotReusable
         key = question_id(self._log.run_id, scope.path, -1)
         asked = ev.Asked(
             path=scope.path,
@@ -157,6 +159,9 @@ class Walk:
     async def decide(self, path: str, what: str, value: Any) -> None:
         if (path, what) not in self._log.decisions:
             await self._journal.record(ev.Decided(path=path, what=what, value=value))
+
+    def raced_before(self, path: str) -> Sequence[int]:
+        return self._setting.reusable.settled.get(path, ())
 
     async def abandon(self, path: str) -> None:
         await abandon(self._journal, path)
