@@ -1,21 +1,22 @@
 """A team's stores as JSON Lines, which either kind of store can take in. This is a stored format."""
 
+import json
 from collections import Counter
 from collections.abc import AsyncIterator, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from pydantic import TypeAdapter
-from pydantic_core import from_json, to_json
+from pydantic_core import to_json
 
 from moot.config.errors import TeamError
 from moot.config.site import Site
 from moot_coordinator.runs import events as ev
-from moot_coordinator.runs.audit import Entry
+from moot_coordinator.runs.audit import Entry, entries_of
 from moot_coordinator.runs.log import RunLog
 from moot_coordinator.runs.store import store_at
 from moot_protocol.database import check_format
-from moot_protocol.task_store import export_tasks, import_tasks
+from moot_protocol.task_store import check_record, export_tasks, import_tasks
 
 _FORMAT = 1
 _ENTRY = TypeAdapter(Entry)
@@ -23,8 +24,16 @@ _OF_AGENTS = ("agent_task", "agent_state")
 
 
 async def exported(site: Site, counts: Counter[str]) -> AsyncIterator[bytes]:
-    """The last line tells a whole file from one that was cut short. `counts` gets the runs, by status."""
+    """The last line tells a whole file from one that has lost lines. `counts` gets the runs, by status."""
     yield to_json({"kind": "moot_export", "format": _FORMAT})
+    records = 0
+    async for line in _contents(site, counts):
+        records += 1
+        yield line
+    yield to_json({"kind": "end", "records": records})
+
+
+async def _contents(site: Site, counts: Counter[str]) -> AsyncIterator[bytes]:
     async with store_at(site.store) as store:
         async for run_id, events in store.journals():
             counts[RunLog(run_id, events).status] += 1
@@ -33,8 +42,7 @@ async def exported(site: Site, counts: Counter[str]) -> AsyncIterator[bytes]:
         async for entry in store.pruned_entries():
             yield to_json({"kind": "audit", "entry": entry})
     async for record in export_tasks(site.agent_stores):
-        yield to_json(record)
-    yield to_json({"kind": "end"})
+        yield json.dumps(record, separators=(",", ":")).encode()  # An agent's state may hold a lone surrogate.
 
 
 async def import_file(site: Site, path: Path) -> tuple[int, int]:
@@ -62,24 +70,40 @@ def _records(path: Path) -> Iterator[dict[str, Any]]:
 
 
 def _parsed(lines: Iterable[str]) -> Iterator[dict[str, Any]]:
-    kind = None
+    """Of one export, or of several that were joined."""
+    records: int | None = None  # Since the first line of the export that is being read.
+    number = 0
     for number, line in ((number, line) for number, line in enumerate(lines, 1) if line.strip()):
         try:
-            record = from_json(line)
-            if kind is None or record["kind"] == "moot_export":
-                check_format("The file", record["format"], _FORMAT)
-            elif record["kind"] == "run":
-                record["events"] = events = [ev.load(to_json(event).decode()) for event in record["events"]]
-                record["log"] = RunLog(str(record["run_id"]), events)
-                if not isinstance(events[0], ev.Started):
+            record = json.loads(line)
+            if records is None:
+                if record["kind"] != "moot_export":
                     raise ValueError
-            elif record["kind"] == "audit":
-                record["entry"] = _ENTRY.validate_python(record["entry"])
-            elif record["kind"] not in (*_OF_AGENTS, "end"):
-                raise ValueError
-            kind = record["kind"]
-        except (ValueError, LookupError, TypeError) as error:
+                check_format("The file", record["format"], _FORMAT)
+                records = 0
+            elif record["kind"] == "end":
+                if record["records"] != records:
+                    raise TeamError(f"Lines before line {number} were lost or added. Export the runs again.")
+                records = None
+            else:
+                records += 1
+                yield _checked(record)
+        except TeamError:
+            raise
+        except (ValueError, LookupError, TypeError, OverflowError, RecursionError) as error:
             raise TeamError(f"Line {number} is not as `moot export` writes it. Export the runs again.") from error
-        yield record
-    if kind != "end":
+    if records is not None or not number:
         raise TeamError("The file is cut short: it lacks the last line that `moot export` writes. Export it again.")
+
+
+def _checked(record: dict[str, Any]) -> dict[str, Any]:
+    if record["kind"] == "audit":
+        return record | {"entry": _ENTRY.validate_python(record["entry"])}
+    if record["kind"] != "run":
+        check_record(record)
+        return record
+    run_id, events = record["run_id"], [ev.load(json.dumps(event)) for event in record["events"]]
+    if not (isinstance(run_id, str) and run_id.isidentifier() and isinstance(events[0], ev.Started)):
+        raise ValueError
+    list(entries_of(run_id, events))  # One run that cannot be audited would stop every `audit` and `prune`.
+    return record | {"events": events, "log": RunLog(run_id, events)}

@@ -7,7 +7,7 @@ import re
 import sys
 from datetime import UTC, datetime
 
-_CONTROL = re.compile(r"\r(?!\n)|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_CONTROL = re.compile(r"\r(?!\n)|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _OWN = ("moot", "moot_agents", "moot_coordinator", "moot_protocol")
 
 

@@ -5,10 +5,11 @@ import re
 import sys
 import time
 from collections import Counter
-from contextlib import nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, BinaryIO
 
 import typer
 
@@ -61,6 +62,18 @@ async def audit(
     return OK
 
 
+@contextmanager
+def _new_file(path: Path) -> Iterator[BinaryIO]:
+    """Only its owner may read it, and it is removed unless it is written whole."""
+    descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+    try:
+        with os.fdopen(descriptor, "wb") as output:
+            yield output
+    except BaseException:
+        path.unlink()
+        raise
+
+
 @command()
 async def export(
     options: Options,
@@ -73,8 +86,7 @@ async def export(
     _only_here(options, "export")
     counts: Counter[str] = Counter()
     try:
-        private = None if file == Path("-") else os.open(file, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
-        with nullcontext(sys.stdout.buffer) if private is None else os.fdopen(private, "wb") as output:
+        with nullcontext(sys.stdout.buffer) if file == Path("-") else _new_file(file) as output:
             async for line in exported(options.site(), counts):
                 output.write(line + b"\n")
     except BrokenPipeError:
@@ -102,6 +114,8 @@ async def import_(
     from moot.cli.printing import print_json
 
     _only_here(options, "import")
+    if file == Path("-") and sys.stdin.isatty():
+        raise TeamError("Name a file from `moot export`, or pipe one in.")
     with tempfile.NamedTemporaryFile() as copy:
         if not file.is_file():  # It is read more than once, which a pipe cannot be.
             try:

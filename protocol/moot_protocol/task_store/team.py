@@ -129,6 +129,11 @@ async def import_tasks(stores: Path | str, records: Iterable[Any]) -> None:
                 await sql.batch(_steps(page))
 
 
+def check_record(record: Any) -> None:
+    """Raises ValueError unless `import_tasks` would take it."""
+    _RECORD.validate_python(record)
+
+
 def _checked(record: Any) -> _Record:
     try:
         return _RECORD.validate_python(record)

@@ -1,0 +1,92 @@
+"""Adds a folder to formats/, with the same runs in each of today's stored formats.
+
+Older folders were made with this team too, so it may gain agents and flows, but those that it has must stay.
+"""
+
+import asyncio
+import os
+import re
+import sqlite3
+import subprocess
+import tempfile
+from contextlib import chdir, closing
+from pathlib import Path
+
+from moot import AgentError, File, Question, Reply, Team, Usage
+from tests.support.postgres import Server
+from tests.support.processes import Moot
+from tests.support.programs import program
+
+FORMATS = Path(__file__).parent / "formats"
+
+
+def clerk(job):
+    job.state["visits"] = job.state.get("visits", 0) + 1
+    if job.text == "refund" and job.answer is None:
+        return Question("Which order?")
+    text = f"{job.answer or job.text} after {len(job.history)}, visit {job.state['visits']}"
+    return Reply(text, {"total": 3}, [File.of("receipt.txt", b"paid")], Usage(10, 0.5))
+
+
+def team(*, mended):
+    def till(job):
+        if not mended:
+            raise AgentError("The till is shut.")
+        return f"paid {job.text}"
+
+    flows = {
+        "main": {"route": ["clerk"]},
+        "pay": {"sequence": [{"parallel": ["clerk"], "race": True}, "till"]},
+        "refund": {"sequence": [{"approve": "Go?"}, "clerk", "till"]},
+    }
+    return Team({"clerk": clerk, "till": till}, flows)
+
+
+async def make_runs(moot):
+    async with team(mended=False) as shop:
+        await shop.ask("pruned")
+        moot.run("prune", "--days", 0)
+        await shop.ask("Zoë", thread="chat")
+        await shop.ask("bill", to="pay")
+        await shop.answer((await shop.ask("refund", to="refund", thread="chat")).run_id, "yes")
+
+
+def dump_sqlite(path):
+    with closing(sqlite3.connect(path)) as db:
+        marks = [f"PRAGMA {name} = {db.execute(f'PRAGMA {name}').fetchone()[0]};" for name in _PRAGMAS]
+        return "\n".join([*marks, *db.iterdump(), ""])
+
+
+_PRAGMAS = ("auto_vacuum", "application_id", "user_version")
+
+
+def dump_postgres(url):
+    """Without DBOS's schema, which is DBOS's to migrate, and without what only psql or one version understands."""
+    argv = [program("pg_dump"), "--inserts", "--no-owner", "--schema=moot*", url]
+    dump = subprocess.run(argv, capture_output=True, text=True, check=True).stdout
+    return re.sub(r"(?m)^(--.*|\\.*|SET \w+_timeout = 0;|)\n", "", dump)
+
+
+def record(folder, moot):
+    def save(name, text):
+        text = text.replace(str(moot.folder), "/srv/shop")
+        text = re.sub(r"(INSERT INTO \S*secret\S* VALUES ?\(')[^']*", r"\1none", text)
+        (folder / name).write_text(text, "utf-8")
+
+    asyncio.run(make_runs(moot))
+    (state,) = moot.folder.glob("teams/*")
+    save("runs.sql", dump_sqlite(state / "runs.db"))
+    save("clerk.sql", dump_sqlite(state / "agents/clerk.db"))
+    save("export.jsonl", moot.run("export").stdout)
+    with closing(Server()) as server:
+        os.environ["MOOT_STORE"] = url = server.database()
+        asyncio.run(make_runs(moot))
+        save("postgres.sql", dump_postgres(url))
+
+
+if __name__ == "__main__":
+    (newest := FORMATS / str(len(list(FORMATS.glob("[0-9]*"))) + 1)).mkdir(parents=True)
+    with tempfile.TemporaryDirectory() as home, chdir(home):
+        os.environ.update(MOOT_HOME=home, MOOT_STORE="")
+        record(newest, Moot(Path.cwd()))
+    print(f"Recorded {newest}")
