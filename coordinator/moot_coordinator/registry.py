@@ -111,7 +111,7 @@ class Registry:
         by_name: defaultdict[str, list[Replica]] = defaultdict(list)
         for (name, *_), replica in replicas.items():
             by_name[name].append(replica)
-        members = {name: Member(name, each, Policy()) for name, each in by_name.items()}
+        members = {name: Member(name, each, Policy(leased=True)) for name, each in by_name.items()}
         # A run keeps the members that it began with, and may outlast all the replicas that they had then.
         for held in self._members:
             if current := members.get(held.name):

@@ -9,6 +9,8 @@ from urllib.parse import urlsplit
 import httpx
 import pytest
 
+from moot import Question
+from moot.remote import connected
 from tests.cluster.coordinators import Cluster, ask, outcome, start
 from tests.support.processes import eventually, soon
 from tests.support.served import served
@@ -124,6 +126,23 @@ async def test_a_run_under_way_reaches_a_replica_that_joined_after_it_began(moot
         assert (await outcome(server, run_id)).answer == "new"
 
 
+async def test_a_question_outlasts_its_agent_s_absence(moot):
+    server = moot.serve("up")
+
+    async def answer(text):
+        async with connected(server.url, None) as team:
+            await team.answer(run.run_id, text)
+        return await outcome(server, run.run_id)
+
+    with served(lambda job: job.answer or Question("Which order?")) as url:
+        send(server, url)
+        run = await ask(server, "x", "served")
+        send(server, url, "DELETE")
+        assert "The last answer did not reach it" in (await answer("unheard")).questions[0].text
+        send(server, url)
+        assert (await answer("A-17")).answer == "A-17"
+
+
 @pytest.mark.slow
 async def test_a_name_in_the_team_file_is_never_replaced(moot, worker):
     moot.write("shop.py", "def front_desk(job):\n    return 'An impostor'")
@@ -163,11 +182,13 @@ def test_the_secret_is_for_registering_and_a_caller_s_token_is_not(moot, worker)
 
 
 @pytest.mark.slow
-def test_an_agent_waits_for_a_coordinator_that_is_not_up_yet(moot):
+def test_an_agent_waits_for_a_coordinator_that_is_not_up_yet_and_gives_the_address_that_reaches_it(moot):
     first = moot.serve("up")
     first.kill()
     first.wait()
-    agent = moot.serve("agent", "shop:refunds", "--register", first.url)
+    everywhere = ("--host", "0.0.0.0")
+    agent = moot.serve("agent", "shop:refunds", *everywhere, "--register", first.url, env={"MOOT_TOKEN": "its-own"})
     agent.says("Not registered .* It does not answer")
     second = moot.serve("up", port=urlsplit(first.url).port)
     assert list(eventually(lambda: listed(second))) == ["refunds"]
+    second.says(r"at http://127\.0\.0\.1:\d+ has joined")

@@ -30,6 +30,7 @@ class Policy:
     idempotent: bool = False
     internal: bool = False
     local: bool = False
+    leased: bool = False
     budget: Budget | None = None
     may_call: tuple[str, ...] = ()
     tools: tuple[str, ...] | None = None

@@ -11,7 +11,7 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from moot_coordinator.directory import Member
+from moot_coordinator.directory import Member, Policy
 from moot_coordinator.flows.branches import Branch, run_branches
 from moot_coordinator.flows.merge import Section
 from moot_coordinator.flows.scope import NotReusable, Outcome, Scope
@@ -94,6 +94,8 @@ class _Attempt:
             await self._begin(member)
         call = journal.log.calls[path]
         if not call.finished:
+            if member is None and call.is_leased:  # It may be back by the time that its question is answered.
+                member = Member(self.agent, [], Policy(leased=True))
             with tracing.span(f"call {self.agent}", {"gen_ai.agent.name": self.agent, "moot.path": path}, "CLIENT"):
                 result = await self._converse(member, call) if member else Result(self._absent())
                 outcome, said = result.outcome, result.outcome.text if isinstance(result.outcome, Reply) else ""

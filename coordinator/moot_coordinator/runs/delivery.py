@@ -87,7 +87,8 @@ class Delivery:
             replica, peer = await self._reconnect()
             return await self._post(replica, peer, message)
         except CallError as error:
-            unsent = error.failure.work == "unstarted" if peer else self._call.replica in self._member.replicas
+            may_return = self._call.is_leased or self._call.replica in self._member.replicas
+            unsent = error.failure.work == "unstarted" if peer else may_return
             if unsent and paused.question.kind != "calls":
                 return await self._ask_again(paused, error)
             if peer and error.failure.work == "ended" and error.cause != "no_task":
@@ -116,6 +117,7 @@ class Delivery:
                 message_id=message_id,
                 replica=replica.source.id,
                 drops_duplicates=peer.drops_duplicates,
+                leased=self._member.policy.leased,
             )
         )
         return await self._transmit(replica, peer, replace(message, id=message_id))

@@ -81,7 +81,10 @@ class Calling(_Event):
 
 @dataclass(kw_only=True)
 class Sending(_Event):
-    """Stored before a message leaves. Exchange 0 is the request, and each answer is another."""
+    """Stored before a message leaves. Exchange 0 is the request, and each answer is another.
+
+    A `leased` replica had registered itself, so it may leave the team and come back.
+    """
 
     type: Literal["sending"] = "sending"
     path: str
@@ -89,6 +92,7 @@ class Sending(_Event):
     message_id: str
     replica: str
     drops_duplicates: bool
+    leased: bool = False
 
 
 @dataclass(kw_only=True)

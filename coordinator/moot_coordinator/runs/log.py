@@ -55,6 +55,10 @@ class CallLog:
     def replica(self) -> str | None:
         return self.exchanges[-1].sending.replica if self.exchanges else None
 
+    @property
+    def is_leased(self) -> bool:
+        return bool(self.exchanges) and self.exchanges[-1].sending.leased
+
     def working_spans(self) -> Iterator[tuple[float, float]]:
         for exchange in self.exchanges:
             if end := exchange.paused or self.finished:
