@@ -17,6 +17,12 @@ from tests.support import postgres
 RUNS, ROUNDS, TARGET_SECONDS = 100, 3, 15
 
 
+async def _until_called(agent: PlainAgent, times: int) -> None:
+    async with asyncio.timeout(60):
+        while len(agent.calls) < times:
+            await asyncio.sleep(0.01)
+
+
 async def _seconds(folder: Path, store: str, fault: signal.Signals) -> float:
     """From the fault until the others have reattached to every call under way, and made the next."""
     agent = PlainAgent(seconds=7)
@@ -31,14 +37,14 @@ async def _seconds(folder: Path, store: str, fault: signal.Signals) -> float:
         await victim.restart()
         server = await stack.enter_async_context(connected(victim.url, None))
         await asyncio.gather(*(server.start(Request(f"run {number}")) for number in range(RUNS)))
+        await _until_called(agent, RUNS)  # Before the others start, so that every run is the victim's.
         await asyncio.gather(*(service.restart() for service in others))
+        await asyncio.sleep(1)  # The tasks' ids are stored.
         victim.send_signal(fault)
         began = time.perf_counter()
         if agent.calls.total() != RUNS:
-            raise RuntimeError("The first calls should all be under way. Is the machine busy?")
-        async with asyncio.timeout(60):
-            while len(agent.calls) < 2 * RUNS:
-                await asyncio.sleep(0.01)
+            raise RuntimeError(f"{RUNS} calls should be under way, not {agent.calls.total()}. Is the machine busy?")
+        await _until_called(agent, 2 * RUNS)
         if agent.calls.total() != 2 * RUNS:
             raise RuntimeError("A call was repeated.")
         return time.perf_counter() - began
