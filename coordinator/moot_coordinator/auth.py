@@ -22,13 +22,28 @@ def _check_issuer(url: str) -> str:
     return url
 
 
+def _check_scope(scope: str) -> str:
+    if scope.split() != [scope]:
+        raise ValueError("a scope has no spaces. List them, as in [profile, groups]")
+    return scope
+
+
 class Oidc(Strict):
-    """A claim's name may have dots, to reach inside another."""
+    """A claim's name may have dots, to reach inside another. With `client_id`, the console signs users in."""
 
     issuer: Annotated[str, AfterValidator(_check_issuer)]
     audience: str = Field(min_length=1)
     user_claim: str = "sub"
     groups_claim: str = "groups"
+    scopes: list[Annotated[str, AfterValidator(_check_scope)]] = Field(default_factory=list)
+    client_id: str | None = None
+    client_secret: str | None = Field(None, repr=False)
+
+    @model_validator(mode="after")
+    def _secret_has_its_client(self) -> Self:
+        if self.client_secret and not self.client_id:
+            raise fault(("client_secret",), "this needs `client_id`, the console's id at the provider")
+        return self
 
 
 class Quota(Strict):

@@ -1,7 +1,7 @@
 """Who is calling a server."""
 
 import hmac
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Protocol, Self
 
 
@@ -30,10 +30,13 @@ class Denied(Exception):
 
 
 class Users(Protocol):
-    """Those who may call a server. `issuer` is the OpenID provider at which they sign in, if there is one."""
+    """Those who may call a server. `issuer` is the OpenID provider at which they ask for `scopes`, if there is one."""
 
     @property
     def issuer(self) -> str | None: ...
+
+    @property
+    def scopes(self) -> Sequence[str]: ...
 
     @property
     def needs_token(self) -> bool: ...
@@ -46,6 +49,7 @@ class OneUser:
     """`Users` where all callers are one, and show the server's token if it has one."""
 
     issuer = None
+    scopes = ()
 
     def __init__(self, token: str | None) -> None:
         self.needs_token = bool(token)

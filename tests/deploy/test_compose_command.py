@@ -27,6 +27,7 @@ TEAM = """
         model: {url: "http://llm:${LLM_PORT}/v1", name: qwen, key: "${LLM_KEY}"}
         tools: [write_file, slack_message, {mcp: "${WIKI_URL}", headers: {Authorization: "Bearer ${WIKI_KEY}"}}]
       off: {url: "${OFF_URL}", token: "${OFF_TOKEN}", enabled: false}
+    flows: {send: {approve: "Send ${KEPT}?", notify: "${HOOK}"}}
 """
 SECRETS = TOKENS | {
     "MOOT_REGISTER_TOKEN": "for-registering",
@@ -39,6 +40,7 @@ SECRETS = TOKENS | {
     "WIKI_URL": "https://wiki.example/real",
     "WIKI_KEY": "real-wiki",
     "OFF_TOKEN": "real-off",
+    "HOOK": "https://hooks.example/real",
     "ANTHROPIC_API_KEY": "real-anthropic",
     "OPENAI_API_KEY": "real-openai",
     "SLACK_BOT_TOKEN": "real-slack",
@@ -79,7 +81,7 @@ def test_each_service_gets_only_its_own_secrets_and_can_read_the_team_file(moot,
     agent = {"MOOT_AGENT_TOKEN"}
     assert project["name"] == "acme-support"
     assert holders(project["services"], SECRETS) == {
-        "coordinator": {*TOKENS, "MOOT_REGISTER_TOKEN", "LEGAL_URL", "LEGAL_TOKEN"},
+        "coordinator": {*TOKENS, "MOOT_REGISTER_TOKEN", "LEGAL_URL", "LEGAL_TOKEN", "HOOK"},
         "manual": agent | {"ANTHROPIC_API_KEY"},
         "git-hub": agent | {"GITHUB_TOKEN", "MODE"},
         "scorer": agent,

@@ -91,10 +91,12 @@ async def test_an_agent_never_gets_a_callers_token(moot):
         "moot.yaml",
         """
         agents: {env: {command: [env]}}
-        auth: {tokens: {ana: "${ANA}"}}
+        auth:
+          tokens: {ana: "${ANA}"}
+          oidc: {issuer: "http://127.0.0.1:1", audience: moot, client_id: moot, client_secret: "${CLIENT}"}
         """,
     )
-    up = moot.serve("up", env={"ANA": "secret-of-ana", "MOOT_TOKEN": "secret-of-nobody"})
+    up = moot.serve("up", env={"ANA": "secret-of-ana", "CLIENT": "secret-of-moot", "MOOT_TOKEN": "secret-of-nobody"})
     answer = (await Api(up.url, "secret-of-ana").run("hi", "env")).answer
     assert "PATH=" in answer and "secret-of" not in answer
 
@@ -133,7 +135,9 @@ async def test_a_remote_agent_is_sent_the_name_and_not_the_token(moot, desk_url)
         ("auth: {tokens: {ana: hush}, limits_for: {anna: {runs: 1}}}", "Did you mean 'ana'?"),
         ("auth: {tokens: {ana: hush}, limits: {runs: 0}}", "auth.limits.runs: "),
         ("auth: {oidc: {issuer: id.test, audience: moot}}", "auth.oidc.issuer: this should be the provider's address"),
-        ("auth: {oidc: {issuer: 'https://id.test'}}", "audience"),
+        ("auth: {oidc: {issuer: 'https://id.test'}}", "auth.oidc.audience: this key is required"),
+        ("auth: {oidc: {issuer: 'https://id.test', audience: a, client_secret: hush}}", "this needs `client_id`"),
+        ("auth: {oidc: {issuer: 'https://id.test', audience: a, scopes: [a b]}}", "a scope has no spaces"),
         ("auth: {tokens: {ana: hush}}\nflows: {main: {approve: Go, by: [anna]}}", "Did you mean 'ana'?"),
         ("flows: {main: {approve: Go, by: []}}", "flows.main.by: "),
         ("flows: {main: {approve: Go, notify: hooks.test}}", "flows.main.notify: this should be a webhook's address"),

@@ -148,7 +148,7 @@ def _texts_in(site: Site) -> dict[Place, str]:
     try:
         document = YAML(typ="safe", pure=True).load(site.file.read_bytes()) if site.file else None
         texts = islice(_texts(document if isinstance(document, dict) else {}, ()), _MOST_VALUES)
-        return {place: text for place, text in texts if place[0] != "flows"}
+        return {place: text for place, text in texts if place[0] != "flows" or place[-1] == "notify"}
     except (OSError, YAMLError, ValueError, RecursionError):
         return {}
 

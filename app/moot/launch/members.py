@@ -116,6 +116,8 @@ def environment_of(agent: LocalAgent, team: TeamSpec, site: Site) -> dict[str, s
     remotes = (other for other in team.agents.values() if isinstance(other, RemoteAgent))
     secrets = {secret for remote in remotes for secret in remote.secrets() if len(secret) >= _SHORTEST_SECRET}
     secrets |= set(team.user_tokens)
+    if team.auth and team.auth.oidc and team.auth.oidc.client_secret:
+        secrets.add(team.auth.oidc.client_secret)
     given = os.environ if isinstance(agent, CommandAgent) else site.environment
     kept = {name: value for name, value in given.items() if name not in OWN_SECRETS and value.strip() not in secrets}
     return kept | {"MOOT_HOME": str(site.home)}

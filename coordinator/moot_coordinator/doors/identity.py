@@ -15,6 +15,11 @@ _BURST_SECONDS = 4.0
 _LONGEST_WAIT_SECONDS = 10.0
 
 
+class UnknownToken(Denied):
+    def __init__(self) -> None:
+        super().__init__(401, "Send your token for this server in the header `Authorization: Bearer TOKEN`.")
+
+
 class TeamUsers:
     """A team's `Users`. `auth` gives the team file's key as it now is. The holder of `token` is the user ""."""
 
@@ -36,6 +41,10 @@ class TeamUsers:
     @property
     def issuer(self) -> str | None:
         return provider.settings.issuer if (provider := self.provider) else None
+
+    @property
+    def scopes(self) -> list[str]:
+        return provider.settings.scopes if (provider := self.provider) else []
 
     @property
     def needs_token(self) -> bool:
@@ -63,7 +72,7 @@ class TeamUsers:
                 raise Denied(401, "The token's user has the name of one of this team's groups. Rename the group.")
             user = auth.user(name, groups)
         else:
-            raise Denied(401, "Send your token for this server in the header `Authorization: Bearer TOKEN`.")
+            raise UnknownToken
         await self._take_turn(user, auth)
         return user
 

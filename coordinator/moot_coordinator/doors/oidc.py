@@ -1,4 +1,4 @@
-"""Checking the tokens of an OpenID provider."""
+"""An OpenID provider: checking its tokens, and reaching its endpoints."""
 
 import asyncio
 import logging
@@ -30,7 +30,7 @@ class Provider:
     def __init__(self, settings: Oidc, pool: Pool) -> None:
         self.settings = settings
         self._pool = pool
-        self._issuer = settings.issuer
+        self._about: dict[str, Any] = {}
         self._keys: list[jwt.PyJWK] = []
         self._fetched = -math.inf
         self._reached = False
@@ -54,7 +54,7 @@ class Provider:
         name, groups = _claim(claims, self.settings.user_claim), _claim(claims, self.settings.groups_claim)
         if not (isinstance(name, str) and name and name.isprintable()):
             raise Denied(401, f"The token has no name in its claim `{self.settings.user_claim}`. Set `user_claim`.")
-        if self.settings.user_claim == "email" and claims.get("email_verified") is False:
+        if self.settings.user_claim == "email" and claims.get("email_verified") in (False, "false"):
             raise Denied(401, "The token's email address is not verified. Verify it with the provider.")
         listed = groups if isinstance(groups, list) else [groups]
         return name, [group for group in listed if isinstance(group, str) and group.isprintable()]
@@ -70,7 +70,7 @@ class Provider:
                     _ALGORITHMS,
                     {"require": ["exp", "iss", "aud"]},
                     audience=self.settings.audience,
-                    issuer=self._issuer,
+                    issuer=self._about["issuer"],
                     leeway=_CLOCK_SKEW_SECONDS,
                 )
             except (jwt.InvalidSignatureError, jwt.InvalidKeyError, TypeError):  # TypeError: a key of another kind.
@@ -83,16 +83,37 @@ class Provider:
                 return
             await asyncio.sleep(max(0.0, self._fetched + _BETWEEN_FETCHES_SECONDS - time.monotonic()))
             try:
-                about = await self.metadata()
+                about = await self._metadata()
                 keys = jwt.PyJWKSet.from_dict(await self._get(about["jwks_uri"])).keys
                 self._keys = [key for key in keys if key.key_type != "oct" and key.public_key_use != "enc"]
-                self._issuer, self._reached = about["issuer"], True
+                self._about, self._reached = about, True
             except (aiohttp.ClientError, TimeoutError, ValueError, LookupError, TypeError, jwt.PyJWTError) as error:
                 self._reached = False
                 log.warning("Cannot get the keys of %s: %r. Check auth.oidc.issuer.", self.settings.issuer, error)
             self._fetched = time.monotonic()
 
-    async def metadata(self) -> dict[str, Any]:
+    async def endpoint(self, name: str) -> str:
+        """The address that the provider's metadata gives under that name. Raises Denied."""
+        if name not in self._about or time.monotonic() - self._fetched > _KEYS_SECONDS:
+            await self._fetch(time.monotonic())
+        if name not in self._about:
+            raise Denied(503, f"The OpenID provider cannot be reached, or has no {name}. Try again shortly.")
+        return str(self._about[name])
+
+    async def post(self, endpoint: str, form: dict[str, str], headers: dict[str, str]) -> dict[str, Any]:
+        """The provider's answer, which may be a refusal. Raises Denied if it gives none."""
+        url, session = await self.endpoint(endpoint), self._pool.session
+        try:
+            async with session.post(url, data=form, headers=headers, timeout=_TIMEOUT, allow_redirects=False) as said:
+                if said.status < 500:
+                    return dict(await said.json(content_type=None))
+                trouble = f"HTTP {said.status}"
+        except (aiohttp.ClientError, TimeoutError, ValueError, TypeError) as error:
+            trouble = type(error).__name__
+        log.warning("The %s of %s gave no answer: %s.", endpoint, self.settings.issuer, trouble)
+        raise Denied(503, "The OpenID provider does not answer. Try again shortly.")
+
+    async def _metadata(self) -> dict[str, Any]:
         issuer = self.settings.issuer.rstrip("/")
         about = await self._get(f"{issuer}/.well-known/openid-configuration")
         if str(about["issuer"]).rstrip("/") != issuer:

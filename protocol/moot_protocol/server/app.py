@@ -59,9 +59,8 @@ def create_app(
         if not callers.issuer:
             return JSONResponse({"error": {"code": 404, "message": "This server has no OpenID provider."}}, 404)
         url = base_url(request, address) + request.scope["path"].removeprefix(RESOURCE_PATH)
-        return JSONResponse(
-            {"resource": url, "authorization_servers": [callers.issuer], "bearer_methods_supported": ["header"]}
-        )
+        about = {"resource": url, "authorization_servers": [callers.issuer], "bearer_methods_supported": ["header"]}
+        return JSONResponse(about | ({"scopes_supported": callers.scopes} if callers.scopes else {}))
 
     handler = Handler(service, limits, push)
     return Starlette(

@@ -1,21 +1,29 @@
 """Who may use the console, and from where."""
 
+import asyncio
+import json
+import secrets
+from collections.abc import Callable
 from contextlib import suppress
 from urllib.parse import quote, urlsplit
+from weakref import WeakValueDictionary
 
 from cryptography.fernet import Fernet, InvalidToken
 from starlette.requests import Request
-from starlette.responses import Response
+from starlette.responses import RedirectResponse, Response
 from yarl import URL
 
+from moot_coordinator.doors.console.oauth import OAuthClient, Tokens, challenge_of, refused
 from moot_coordinator.doors.identity import TeamUsers
 from moot_coordinator.runs.journal import digest
 from moot_coordinator.runs.store import RunStore
 from moot_protocol.address import Address
-from moot_protocol.server.guards import bearer_of
+from moot_protocol.server.guards import base_url, bearer_of
 from moot_protocol.users import Denied
 
+TO_PROVIDER, FROM_PROVIDER = "/console/oidc", "/console/oidc/callback"
 _SESSION_SECONDS = 7 * 24 * 3600
+_AT_PROVIDER_SECONDS = 15 * 60
 
 
 class Access:
@@ -24,11 +32,14 @@ class Access:
     def __init__(self, address: Address, users: TeamUsers, store: RunStore) -> None:
         public = URL(address.public_url or "")
         self.users = users
+        self._address = address
         self._store = store
+        self._renewing: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._public_origin = str(public.origin()) if public.is_absolute() else None
         self._prefix = quote(public.path.rstrip("/"))
         # A host's ports share their cookies, and each may have a team of its own.
         self._cookie = f"moot_console_{digest(store.secret)[:8]}"
+        self._verifier_cookie = f"{self._cookie}_verifier"
 
     def root(self, request: Request) -> str:
         """The console's `/`, as a link from this page. A proxy may hide its Host, and a relative link suits any."""
@@ -45,13 +56,12 @@ class Access:
         return origin in (self._public_origin, f"{request.scope['scheme']}://{request.headers.get('host')}")
 
     async def user(self, request: Request) -> str | None:
-        """None for a visitor who must sign in. A session is only as good as the token that it was opened with."""
-        token = bearer_of(request.headers)
-        if not token and (cookie := request.cookies.get(self._cookie)):
-            with suppress(InvalidToken, ValueError):
-                sealed = await self._store.recall(_session(cookie), _SESSION_SECONDS)
-                token = Fernet(cookie).decrypt(sealed).decode() if sealed else ""
-        return await self._admit(token)
+        """None for a visitor who must sign in. A session is only as good as the token that it holds."""
+        cookie, bearer = request.cookies.get(self._cookie, ""), bearer_of(request.headers)
+        tokens = Tokens(bearer) if bearer else await self._recall(cookie)
+        if (user := await self._admit(tokens.access)) is None and tokens.refresh:
+            return await self._admit(await self._renew(request, cookie, tokens))
+        return user
 
     async def _admit(self, token: str) -> str | None:
         try:
@@ -61,27 +71,84 @@ class Access:
                 return None
             raise
 
-    async def sign_in(self, request: Request, response: Response, token: str) -> bool:
-        if await self._admit(token := token.strip()) is None:
-            return False
-        cookie = Fernet.generate_key().decode()
-        await self._store.remember(_session(cookie), _SESSION_SECONDS, Fernet(cookie).encrypt(token.encode()).decode())
-        self._set_cookie(request, response, cookie, _SESSION_SECONDS)
-        return True
+    async def _renew(self, request: Request, cookie: str, stale: Tokens) -> str:
+        """One request at a time, since a provider may take a refresh token that comes twice for a stolen one."""
+        async with self._renewing.setdefault(cookie, asyncio.Lock()):
+            if (tokens := await self._recall(cookie)) != stale or not (client := self._client(request)):
+                return tokens.access
+            try:
+                await self._keep(cookie, tokens := await client.renew(stale.refresh))
+                await self.users.admit(tokens.access)
+            except Denied as denied:
+                if denied.status != 401:
+                    raise
+                await self._store.forget(_session(cookie))
+            return tokens.access
+
+    async def _recall(self, cookie: str) -> Tokens:
+        with suppress(InvalidToken, ValueError):
+            if sealed := cookie and await self._store.recall(_session(cookie), _SESSION_SECONDS):
+                return Tokens(*json.loads(Fernet(cookie).decrypt(sealed)))
+        return Tokens()
+
+    async def _keep(self, cookie: str, tokens: Tokens) -> None:
+        sealed = Fernet(cookie).encrypt(json.dumps(tokens).encode()).decode()
+        await self._store.remember(_session(cookie), _SESSION_SECONDS, sealed)
+
+    async def sign_in(self, request: Request, response: Response, tokens: Tokens) -> None:
+        """Raises Denied."""
+        await self.users.admit(tokens.access)
+        await self._keep(cookie := Fernet.generate_key().decode(), tokens)
+        self._set_cookie(request, response, self._cookie, cookie, _SESSION_SECONDS)
 
     async def sign_out(self, request: Request, response: Response) -> None:
         if cookie := request.cookies.get(self._cookie):
             await self._store.forget(_session(cookie))
-        self._set_cookie(request, response, "", 0)
+        self._set_cookie(request, response, self._cookie, "", 0)
 
-    def _set_cookie(self, request: Request, response: Response, value: str, seconds: int) -> None:
-        origin = request.headers.get("origin", "")
+    def provider_link(self, request: Request) -> str | None:
+        """It is under the address that the provider sends people back to, so that the cookie is there too."""
+        return f"{base_url(request, self._address)}{TO_PROVIDER}" if self._client(request) else None
+
+    async def to_provider(self, request: Request, wanted: str) -> Response:
+        verifier = secrets.token_urlsafe(32)
+        url = await self._needed_client(request).sign_in_url(verifier, f"{challenge_of(verifier)}.{wanted}")
+        response = RedirectResponse(url, 303)
+        self._set_cookie(request, response, self._verifier_cookie, verifier, _AT_PROVIDER_SECONDS)
+        return response
+
+    async def from_provider(self, request: Request, go_to: Callable[[str], Response]) -> Response:
+        """Only the browser that was sent there has the verifier. `go_to` is given the page that it wanted."""
+        given, verifier = request.query_params, request.cookies.get(self._verifier_cookie)
+        challenge, _, wanted = given.get("state", "").partition(".")
+        if not verifier or challenge != challenge_of(verifier):
+            raise Denied(401, "That sign-in took too long, or was not begun in this browser. Try again.")
+        if "code" not in given:
+            raise refused(given.get("error", "no code"), given.get("error_description", ""))
+        tokens = await self._needed_client(request).redeem(given["code"], verifier)
+        if tokens.access.count(".") != 2:
+            raise Denied(401, "The provider's access token is not a JWT. Have it issue JWTs for auth.oidc.audience.")
+        await self.sign_in(request, response := go_to(wanted), tokens)
+        self._set_cookie(request, response, self._verifier_cookie, "", 0)
+        return response
+
+    def _client(self, request: Request) -> OAuthClient | None:
+        if not ((provider := self.users.provider) and (client_id := provider.settings.client_id)):
+            return None
+        return OAuthClient(provider, client_id, f"{base_url(request, self._address)}{FROM_PROVIDER}")
+
+    def _needed_client(self, request: Request) -> OAuthClient:
+        if not (client := self._client(request)):
+            raise Denied(404, "This console does not sign in through a provider. Set auth.oidc.client_id.")
+        return client
+
+    def _set_cookie(self, request: Request, response: Response, name: str, value: str, seconds: int) -> None:
+        # A form names its origin. The visits to and from the provider do not, and are at the public address.
+        origin = request.headers.get("origin") or self._public_origin or f"{request.scope['scheme']}:"
         path = self._prefix if origin == self._public_origin else ""
         secure = origin.startswith("https:")
-        # Lax, so that a link to a run in a chat opens it. No GET changes anything.
-        response.set_cookie(
-            self._cookie, value, seconds, path=path or "/", secure=secure, httponly=True, samesite="lax"
-        )
+        # Lax, so that a link to a run in a chat opens it. No GET changes a run.
+        response.set_cookie(name, value, seconds, path=path or "/", secure=secure, httponly=True, samesite="lax")
 
 
 def _session(cookie: str) -> str:

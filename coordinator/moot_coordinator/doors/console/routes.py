@@ -5,7 +5,8 @@ import logging
 import re
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from urllib.parse import quote
+from functools import partial
+from urllib.parse import quote, urlsplit
 
 from starlette.datastructures import FormData, MutableHeaders
 from starlette.exceptions import HTTPException
@@ -17,10 +18,11 @@ from starlette.types import Message, Receive, Scope, Send
 from moot_coordinator.coordinator import Coordinator
 from moot_coordinator.doors.api import STATUS
 from moot_coordinator.doors.console import actions, pages
-from moot_coordinator.doors.console.access import Access
+from moot_coordinator.doors.console.access import FROM_PROVIDER, TO_PROVIDER, Access
+from moot_coordinator.doors.console.oauth import Tokens
 from moot_coordinator.doors.console.pages import Page
 from moot_coordinator.doors.console.rendering import STATIC, render
-from moot_coordinator.doors.identity import TeamUsers
+from moot_coordinator.doors.identity import TeamUsers, UnknownToken
 from moot_coordinator.runs.questions import may_answer
 from moot_coordinator.runs.store import RunQuery
 from moot_protocol.address import Address
@@ -75,6 +77,8 @@ class _Console:
             *(self._form(action) for action in (actions.ask, actions.answer, actions.cancel, actions.retry)),
             self._route("/console/sign-in", self._sign_in, "POST", public=True),
             self._route("/console/sign-out", self._sign_out, "POST", public=True),
+            self._route(TO_PROVIDER, self._to_provider, public=True),
+            self._route(FROM_PROVIDER, self._from_provider, public=True),
             self._route("/console/static/{name}", _asset, public=True),
             self._route("/{path:path}", self._elsewhere),
         ]
@@ -105,7 +109,7 @@ class _Console:
                 else:
                     query = request.scope["query_string"].decode("latin-1")
                     wanted = quote(request.scope["path"][1:]) + (query and f"?{query}")
-                    result = Page("sign_in.html", {"next": wanted, "wrong": False}, 401)
+                    result = self._sign_in_page(request, wanted)
                 return await self._respond(request, result, user)
             except Refusal as refusal:
                 problem = _problem(STATUS[refusal.kind], str(refusal), getattr(request.state, "typed", ""))
@@ -149,10 +153,30 @@ class _Console:
         _check_length(request, _SIGN_IN_BYTES, "Send only the token.")
         async with request.form(max_files=0) as form:
             wanted, token = actions.typed(form, "next"), actions.typed(form, "token")
-        response = self._redirect(request, wanted if _OWN_PAGE.fullmatch(wanted) else "")
-        if self._access.users.needs_token and not await self._access.sign_in(request, response, token):
-            return Page("sign_in.html", {"next": wanted, "wrong": True}, 401)
+        response = self._onward(request, wanted)
+        try:
+            if self._access.users.needs_token:
+                await self._access.sign_in(request, response, Tokens(token.strip()))
+        except Denied as denied:
+            unknown = "That is not the token of any user. Check it and try again."
+            return self._sign_in_page(request, wanted, unknown if isinstance(denied, UnknownToken) else str(denied))
         return response
+
+    async def _to_provider(self, team: Coordinator, request: Request) -> Response:
+        return await self._access.to_provider(request, request.query_params.get("next", ""))
+
+    async def _from_provider(self, team: Coordinator, request: Request) -> Page | Response:
+        try:
+            return await self._access.from_provider(request, partial(self._onward, request))
+        except Denied as denied:
+            return self._sign_in_page(request, request.query_params.get("state", "").partition(".")[2], str(denied))
+
+    def _sign_in_page(self, request: Request, wanted: str, trouble: str = "") -> Page:
+        values = {"next": wanted, "trouble": trouble, "provider": self._access.provider_link(request)}
+        return Page("sign_in.html", values | {"host": urlsplit(self._access.users.issuer or "").hostname}, 401)
+
+    def _onward(self, request: Request, wanted: str) -> Response:
+        return self._redirect(request, wanted if _OWN_PAGE.fullmatch(wanted) else "")
 
     async def _sign_out(self, team: Coordinator, request: Request) -> Response:
         response = self._redirect(request, "")
