@@ -44,6 +44,9 @@ class Users(Protocol):
     async def admit(self, token: str) -> str:
         """The token's user, once it is their turn. The one user of a server that names none is "". Raises Denied."""
 
+    def charge(self, user: str, size: int) -> None:
+        """A named user sends or is sent that many bytes, which may put off their next turn."""
+
 
 class OneUser:
     """`Users` where all callers are one, and show the server's token if it has one."""
@@ -62,3 +65,6 @@ class OneUser:
         if self.needs_token and not self.accepts(token):
             raise Denied(401, "Send this server's token in the header `Authorization: Bearer TOKEN`.")
         return ""
+
+    def charge(self, user: str, size: int) -> None:
+        """Nobody else is waiting."""

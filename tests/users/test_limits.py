@@ -41,6 +41,7 @@ async def test_one_users_runs_are_refused_at_their_limit_while_anothers_go_on(mo
     assert (await ana.run("more")).answer == "did more"
 
 
+@pytest.mark.slow
 async def test_a_daily_budget_is_one_users_across_runs_and_restarts(moot, desk_url, either_store):
     limits_for = {"ben": {"budget": {"tokens": 15}}, "cy": {"budget": {"cost": 0.5}}, "di": {"budget": None}}
     write(moot, desk_url, limits={"budget": {"calls": 4}}, limits_for=limits_for)
@@ -67,6 +68,39 @@ async def test_requests_far_over_a_users_rate_get_429_and_others_are_served(moot
     for response in refused:
         assert response.status_code == 429 and "auth.limits_for.ana.requests_per_second" in response.text
     assert (await ben.run("hi")).status == "completed"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("large", ["request", "response"])
+async def test_bytes_count_toward_a_users_rate(moot, large):
+    flows = {"main": {"approve": "{{ 'x' * 90000 }}" * 4}}
+    auth = {"tokens": {"ana": "a", "ben": "b"}, "limits": {"requests_per_second": 1}}
+    moot.write("moot.yaml", json.dumps({"agents": {}, "flows": flows, "auth": auth}))
+    up = moot.serve("up")
+    async with client(up.url, "a") as ana, client(up.url, "b") as ben, asyncio.TaskGroup() as group:
+        if large == "request":
+            await ana.post("/api/agents", content=b"{}".ljust(500_000), headers={"Content-Type": "application/json"})
+        else:
+            assert len((await Api(up.url, "a").run("hi")).questions[0].text) == 360_000
+        # Eight small requests are within what may wait. After the large one they are not.
+        his, hers = ([group.create_task(http.post("/api/agents")) for _ in range(8)] for http in (ben, ana))
+        assert {response.status_code for response in await asyncio.gather(*his)} == {200}
+        assert 429 in [response.status_code for response in await asyncio.gather(*hers)]
+
+
+async def test_an_agent_at_its_limit_serves_users_in_turn(moot, worker):
+    write(moot, {"url": worker.url, "limit": 1})
+    ana, ben, *_ = doors(moot.serve("up"))
+    runs = [await ana.start("hold")]
+    await soon(lambda: worker.started)
+    runs += [await ana.start(f"ana {number}") for number in range(5)]
+    his = await ben.start("ben")
+    while not json.loads(await ben.read(his))["steps"]:
+        await asyncio.sleep(0.01)
+    await ana.cancel(runs.pop())
+    worker.release()
+    assert {(await ana.outcome(run_id)).status for run_id in runs} == {"completed"}
+    assert worker.started == ["hold", "ana 0", "ben", "ana 1", "ana 2", "ana 3"]
 
 
 async def test_a_token_taken_out_of_the_file_stops_working_and_so_does_its_session(moot, desk_url):

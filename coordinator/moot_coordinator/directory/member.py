@@ -1,6 +1,5 @@
 """One agent of the team: its rules, and the servers that can take its calls."""
 
-import asyncio
 import math
 import time
 from collections.abc import Collection, Sequence
@@ -8,6 +7,7 @@ from contextlib import AbstractAsyncContextManager, nullcontext, suppress
 from dataclasses import dataclass
 
 from moot_coordinator.agent_info import Status
+from moot_coordinator.directory.slots import Slots
 from moot_coordinator.directory.source import Source
 from moot_coordinator.spec import Budget
 from moot_protocol import Card, Failure, Skill
@@ -89,9 +89,7 @@ class Member:
         replicas = (each if isinstance(each, Replica) else Replica(each) for each in servers)
         self.replicas = {replica.source.id: replica for replica in replicas}
         self.load = 0  # Calls under way, waiting for a slot, or just routed here.
-        self.slot: AbstractAsyncContextManager[object] = (
-            asyncio.Semaphore(policy.limit) if policy.limit else nullcontext()
-        )
+        self._slots = Slots(policy.limit) if policy.limit else None
         self._added = Card(name, description, tuple(skills))
         self._own: Card | None = None
         self._card = self._added if description or skills else None
@@ -118,6 +116,9 @@ class Member:
             return None
         first = next(iter(self.replicas.values()))
         return first.source.trouble or "It keeps failing, and is being rested."
+
+    def slot(self, user: str) -> AbstractAsyncContextManager[object]:
+        return self._slots.taken_by(user) if self._slots else nullcontext()
 
     async def wake(self) -> None:
         """Starts a local agent that is not running. Why that failed, if it did, is for the call to find."""

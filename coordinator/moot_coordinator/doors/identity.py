@@ -1,18 +1,14 @@
-"""From a bearer token to a user, at a pace that leaves room for the others."""
+"""From a bearer token to a user, once it is their turn."""
 
-import asyncio
 import hashlib
-import time
+from collections import defaultdict
 from collections.abc import Callable
 
 from moot_coordinator.auth import Auth
 from moot_coordinator.doors.oidc import Provider
+from moot_coordinator.doors.pace import Pace
 from moot_protocol.client import Pool
 from moot_protocol.users import Denied, OneUser
-
-# A user may be this many seconds' requests ahead of their rate before any waits, and a request waits at most so long.
-_BURST_SECONDS = 4.0
-_LONGEST_WAIT_SECONDS = 10.0
 
 
 class UnknownToken(Denied):
@@ -31,7 +27,7 @@ class TeamUsers:
         self._auth: Auth | None = None
         self._names: dict[bytes, str] = {}
         self._provider: Provider | None = None
-        self._booked: dict[str, float] = {}
+        self._paces: defaultdict[str, Pace] = defaultdict(Pace)
 
     @property
     def provider(self) -> Provider | None:
@@ -73,21 +69,14 @@ class TeamUsers:
             user = auth.user(name, groups)
         else:
             raise UnknownToken
-        await self._take_turn(user, auth)
-        return user
-
-    async def _take_turn(self, user: str, auth: Auth) -> None:
-        """A request that is early waits, before it is even read. To refuse it would only bring it back sooner."""
         quota, key = auth.quota(user)
-        now, gap = time.monotonic(), 1 / quota.requests_per_second
-        booked = max(now, self._booked.get(user, now))
-        if (wait := booked - now - _BURST_SECONDS) > _LONGEST_WAIT_SECONDS:
-            await asyncio.sleep(1)
+        if not await self._paces[user].take_turn(quota.requests_per_second):
             rate = f"{quota.requests_per_second:g} requests a second"
             raise Denied(429, f"Over {rate}. Slow down, or raise {key}.requests_per_second.")
-        self._booked[user] = booked + gap
-        if wait > 0:
-            await asyncio.sleep(wait)
+        return user
+
+    def charge(self, user: str, size: int) -> None:
+        self._paces[user].charge(size)
 
 
 def _digest(token: str) -> bytes:

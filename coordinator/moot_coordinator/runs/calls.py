@@ -204,7 +204,7 @@ class _Attempt:
         delivery = Delivery(journal, self.caller.lingering, member, call, number, final=self.scope.final)
         member.load += 1
         try:
-            async with journal.store.slot(member, log.run_id, call.path):
+            async with journal.store.slot(member, log.started.user, log.run_id, call.path):
                 await member.wake()  # Starting a local agent's process is not the agent's own time.
                 async with asyncio.timeout(seconds):
                     return await delivery.run(replace(message, metadata=metadata))

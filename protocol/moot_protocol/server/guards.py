@@ -90,6 +90,8 @@ class Guard:
                 user = await self._users_at.get(scope["path"], self._users).admit(bearer_of(headers))
                 scope[_USER], scope["user"] = user, SimpleUser(user)  # The second is where the A2A SDK looks.
             self._check_body(scope, headers)
+            if user := user_of(scope):
+                receive, send = self._charging(user, int(headers.get("content-length", 0)), receive, send)
             body = await self._read(Request(scope, receive))
         except Denied as denied:
             return await self._response(denied, scope)(scope, receive, send)
@@ -101,6 +103,20 @@ class Guard:
             return unread.pop() if unread else await receive()
 
         return await self._app(scope, replay, send)
+
+    def _charging(self, user: str, stated: int, receive: Receive, send: Send) -> tuple[Receive, Send]:
+        """A stated length is charged at once, before the user's next request is let in."""
+        self._users.charge(user, stated)
+
+        async def receiving() -> Message:
+            self._users.charge(user, len((message := await receive()).get("body", b"")))
+            return message
+
+        async def sending(message: Message) -> None:
+            self._users.charge(user, len(message.get("body", b"")))
+            await send(message)
+
+        return receive if stated else receiving, sending
 
     async def _read(self, request: Request) -> bytes:
         """A chunked body states no length, so it is counted as it comes."""

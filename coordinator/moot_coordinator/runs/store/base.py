@@ -163,9 +163,9 @@ class RunStore(ABC):
         """
         return nullcontext()
 
-    def slot(self, member: Member, run_id: str, path: str) -> AbstractAsyncContextManager[object]:
+    def slot(self, member: Member, user: str, run_id: str, path: str) -> AbstractAsyncContextManager[object]:
         """Waits until the agent's `limit` has room for the call."""
-        return member.slot
+        return member.slot(user)
 
     async def head(self, thread: str, user: str) -> str | None:
         """The run whose turn it is."""

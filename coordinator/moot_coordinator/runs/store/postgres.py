@@ -157,8 +157,10 @@ class PostgresStore(RunStore):
         change = {"do": "count", "key": key, "locks": [key], "expires": expires, **asdict(spent)}
         return Spent(*(await self.batches.submit(change))["total"])
 
-    def slot(self, member: Member, run_id: str, path: str) -> AbstractAsyncContextManager[object]:
-        return self._ticket(member.name, member.policy.limit, run_id, path) if member.policy.limit else member.slot
+    def slot(self, member: Member, user: str, run_id: str, path: str) -> AbstractAsyncContextManager[object]:
+        return (
+            self._ticket(member.name, member.policy.limit, run_id, path) if member.policy.limit else member.slot(user)
+        )
 
     @asynccontextmanager
     async def _ticket(self, agent: str, limit: int, run_id: str, path: str) -> AsyncIterator[None]:
