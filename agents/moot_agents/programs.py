@@ -87,34 +87,43 @@ def _before_exec() -> None:
         _PRCTL(_PR_SET_CHILD_SUBREAPER, ctypes.c_ulong(1))
 
 
-def _kill_tree(pid: int, *, running: bool) -> None:
+def _kill_tree(program: asyncio.SubprocessTransport) -> None:
     """The group catches descendants whose parent is gone, and the tree catches those that left the group."""
-    descendants = []
+    pid, descendants = program.get_pid(), []
     with suppress(psutil.Error):
-        descendants = psutil.Process(pid).children(recursive=True) if running else []
+        descendants = psutil.Process(pid).children(recursive=True) if program.get_returncode() is None else []
     with suppress(OSError):
         os.killpg(pid, signal.SIGKILL)
     for process in descendants:
         with suppress(psutil.Error):
             process.kill()
+    _tell_reaper(-pid)
+
+
+def _abandon(started: asyncio.Task[tuple[asyncio.SubprocessTransport, _Output]]) -> None:
+    if not (started.cancelled() or started.exception()):
+        program, _ = started.result()
+        _kill_tree(program)
+        program.close()
 
 
 async def run_program(argv: Sequence[str], stdin: str, cwd: Path, env: Mapping[str, str], limit: int) -> Exit:
     """Raises AgentError if it cannot start, or prints more than `limit` bytes."""
     _reaper()
-    try:
-        transport, output = await asyncio.get_running_loop().subprocess_exec(
-            lambda: _Output(limit),
-            *argv,
-            cwd=cwd,
-            env=dict(env),
-            start_new_session=True,
-            preexec_fn=_before_exec,
+    starting = asyncio.create_task(
+        asyncio.get_running_loop().subprocess_exec(
+            lambda: _Output(limit), *argv, cwd=cwd, env=dict(env), start_new_session=True, preexec_fn=_before_exec
         )
+    )
+    try:
+        # Canceled here, asyncio would kill only the program, and then wait for whatever that had started.
+        transport, output = await asyncio.shield(starting)
+    except asyncio.CancelledError:
+        starting.add_done_callback(_abandon)
+        raise
     except OSError as error:
         missing = f"its folder {cwd} does not exist" if not cwd.is_dir() else error.strerror
         raise AgentError(f"Cannot run {argv[0]}: {missing}. Install it, or correct the command.") from error
-    pid = transport.get_pid()
     try:
         try:
             pipe = cast(asyncio.WriteTransport, transport.get_pipe_transport(0))
@@ -123,8 +132,7 @@ async def run_program(argv: Sequence[str], stdin: str, cwd: Path, env: Mapping[s
                 pipe.close()
             await output.over.wait()
         finally:
-            _kill_tree(pid, running=transport.get_returncode() is None)
-            _tell_reaper(-pid)
+            _kill_tree(transport)
         with suppress(TimeoutError):
             await asyncio.wait_for(output.drained.wait(), _DRAIN_SECONDS)
     finally:

@@ -88,7 +88,7 @@ def test_an_agent_has_no_way_to_the_callers_token_or_to_anothers_secret(net):
     seen = net.run("slow-worker", "sh", "-c", "env; grep -r '' /srv/moot/team").stdout
     assert "def work" in seen and TOKENS["MOOT_AGENT_TOKEN"] in seen
     assert TOKENS["MOOT_TOKEN"] not in seen and "Ahoy" not in seen
-    assert "needs its token" in net.run("slow-worker", MOOT, "runs", *SERVER).stderr
+    assert "needs a valid token" in net.run("slow-worker", MOOT, "runs", *SERVER).stderr
 
 
 @pytest.mark.parametrize(

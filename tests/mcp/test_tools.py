@@ -15,8 +15,6 @@ from tests.support.processes import Moot, soon
 from tests.support.project import QUESTION, write_project
 from tests.support.served import Worker, served
 
-pytestmark = pytest.mark.usefixtures("either_store")
-
 LONG = "".join(f'{number} "é天\n' for number in range(40_000)) + "END"
 LONG_NAME = "f" * 100
 worker = Worker()
@@ -37,8 +35,15 @@ async def agent(job):
     return await worker.work(job)
 
 
+@pytest.fixture(scope="module", params=["sqlite", pytest.param("postgres", marks=pytest.mark.slow)])
+def store(request):
+    """The settings that choose it."""
+    return {"MOOT_STORE": request.getfixturevalue("postgres").database()} if request.param == "postgres" else {}
+
+
 @pytest.fixture(scope="module")
-def url(tmp_path_factory):
+def url(tmp_path_factory, store):
+    worker.started.clear()
     moot = Moot(tmp_path_factory.mktemp("mcp"))
     with served(agent) as agent_url:
         flows = {
@@ -48,7 +53,7 @@ def url(tmp_path_factory):
         }
         agents = {"odd": agent_url, "hidden": {"url": agent_url, "internal": True}}
         moot.write("moot.yaml", json.dumps({"agents": agents, "flows": flows}))
-        yield moot.serve("up", env={"MOOT_HOME": str(moot.folder / "home")}).url + "/mcp"
+        yield moot.serve("up", env={"MOOT_HOME": str(moot.folder / "home"), **store}).url + "/mcp"
         moot.close()
 
 
@@ -61,6 +66,7 @@ async def call(client, tool, **arguments):
     return (await client.call_tool(tool, arguments)).structured_content
 
 
+@pytest.mark.usefixtures("either_store")
 @pytest.mark.parametrize("mode", ["legacy", "auto"])
 async def test_the_main_job_works_over_stdio_with_progress(moot, mode):
     write_project(moot)
@@ -208,7 +214,7 @@ async def test_without_elicitation_an_assistant_answers_questions_but_not_approv
         assert (await call(client, "get_run", run_id=run["run_id"]))["status"] == "input_required"
 
 
-async def test_the_person_is_asked_directly_and_only_an_explicit_answer_counts(connect):
+async def test_the_person_is_asked_directly_and_only_an_explicit_answer_counts(connect, store):
     replies = [
         ElicitResult(action="accept", content={"answer": "A-17"}),
         ElicitResult(action="decline"),
@@ -225,6 +231,9 @@ async def test_the_person_is_asked_directly_and_only_an_explicit_answer_counts(c
 
     async with connect(elicitation_callback=person) as client:
         run = await call(client, "send", request="order")
+        if store and client.protocol_version == "2025-11-25":  # Its forms need a session, and a cluster keeps none.
+            assert (run["status"], asked) == ("input_required", [])
+            return
         statuses = [run["status"]]
         for _ in range(3):
             statuses.append((run := await call(client, "get_run", run_id=run["run_id"]))["status"])

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from moot_protocol import AgentError
-from tests.support.processes import is_gone, soon
+from tests.support.processes import eventually, is_gone, soon
 
 
 async def test_arguments_arrive_as_typed_in_the_workspace(tool, workspace):
@@ -56,9 +56,13 @@ async def test_time_and_output_are_bounded(tool):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux lets a process adopt its orphans")
-async def test_a_cancel_ends_a_daemon_that_the_program_started(tool, workspace):
-    (workspace / "start.sh").write_text("(setsid sleep 60 & echo $! > new); mv new daemon.pid; sleep 60")
+@pytest.mark.parametrize("turns", [1, 2, 3, 4, 20])
+async def test_a_cancel_ends_a_daemon_that_the_program_started(tool, workspace, turns):
+    """The cancel comes that many turns of the event loop after the call, so also while the program is being started."""
+    (workspace / "start.sh").write_text("(setsid sleep 600 & echo $! > new); mv new daemon.pid; sleep 600")
     running = asyncio.ensure_future(tool("run_command", allow=["sh start.sh"])("sh start.sh"))
-    await soon((workspace / "daemon.pid").exists)
+    for _ in range(turns + 1):
+        await asyncio.sleep(0)
+    eventually((workspace / "daemon.pid").exists)
     running.cancel()
     await soon(lambda: is_gone(int((workspace / "daemon.pid").read_text())))
