@@ -8,7 +8,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import AsyncIterator, Mapping, Sequence
-from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -38,7 +38,11 @@ class Server:
 
     def cpu_seconds(self) -> float:
         """User and system time of the process and its children, living or ended."""
-        times = (each.cpu_times() for each in (self.process, *self.process.children(recursive=True)))
+        times = []
+        for child in self.process.children(recursive=True):
+            with suppress(psutil.NoSuchProcess):  # Its parent's times have it now.
+                times.append(child.cpu_times())
+        times.append(self.process.cpu_times())
         return sum(each.user + each.system + each.children_user + each.children_system for each in times)
 
 

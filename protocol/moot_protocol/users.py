@@ -1,8 +1,11 @@
 """Who is calling a server."""
 
 import hmac
-from collections.abc import Iterable, Sequence
-from typing import Protocol, Self
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Protocol, Self
+
+# Where a request's ASGI scope holds its user.
+SCOPE_KEY = "moot.user"
 
 
 class User(str):
@@ -14,6 +17,11 @@ class User(str):
         user = super().__new__(cls, name)
         user.groups = frozenset(groups)
         return user
+
+
+def user_of(scope: Mapping[str, Any]) -> str:
+    """Who sent a request that the guard has let through."""
+    return scope.get(SCOPE_KEY) or ""
 
 
 def names_of(user: str) -> frozenset[str]:

@@ -79,9 +79,17 @@ def test_the_workspace_is_the_flag_else_the_ide_s_folder(moot, tmp_path_factory)
     assert "make install" not in flagged.stdout
 
 
-def test_help_loads_no_sdk():
-    heavy = "{'a2a', 'mcp', 'pydantic', 'aiohttp', 'starlette', 'numpy', 'jinja2'}"
+def run_and_list_imports(heavy, *arguments):
     code = f"import atexit, sys, moot.cli; atexit.register(lambda: print(set(sys.modules) & {heavy})); moot.cli.main()"
-    done = subprocess.run([sys.executable, "-c", code, "--help"], capture_output=True, text=True, check=True)
-    assert "Run a request" in done.stdout
-    assert done.stdout.endswith("set()\n")
+    argv = [sys.executable, "-c", code, *arguments]
+    return subprocess.run(argv, input="", capture_output=True, text=True, check=True).stdout
+
+
+def test_help_loads_no_sdk():
+    printed = run_and_list_imports({"a2a", "mcp", "pydantic", "aiohttp", "starlette", "numpy", "jinja2"}, "--help")
+    assert "Run a request" in printed
+    assert printed.endswith("set()\n")
+
+
+def test_an_ide_does_not_wait_for_what_only_other_doors_need():
+    assert run_and_list_imports({"mcp", "a2a", "dbos", "psycopg", "pydantic_ai"}, "mcp") == "{'mcp'}\n"

@@ -14,8 +14,8 @@ from starlette.routing import Route
 from moot_coordinator.coordinator import Coordinator
 from moot_coordinator.interface import Request
 from moot_protocol.database import StoreError
-from moot_protocol.server.guards import user_of
 from moot_protocol.tasks import Refusal
+from moot_protocol.users import user_of
 
 log = logging.getLogger(__name__)
 

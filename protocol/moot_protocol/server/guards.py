@@ -15,21 +15,15 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from moot_protocol.address import Address, is_loopback
 from moot_protocol.limits import Limits
-from moot_protocol.users import Denied, OneUser, Users
+from moot_protocol.users import SCOPE_KEY, Denied, OneUser, Users, user_of
 
 RESOURCE_PATH = "/.well-known/oauth-protected-resource"
-_USER = "moot.user"
 _JSON = ("application/json", "application/a2a+json")
 _RPC_CODES = {400: -32602, 413: -32602, 415: -32005}
 # How deep a protocol's own JSON goes before the data that `limits.nesting` is about.
 _ENVELOPE = 8
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
 _STEPS = {ord("["): 1, ord("{"): 1, ord("]"): -1, ord("}"): -1}
-
-
-def user_of(scope: Scope) -> str:
-    """Who sent a request that the guard has let through."""
-    return scope.get(_USER) or ""
 
 
 def bearer_of(headers: Headers) -> str:
@@ -88,7 +82,7 @@ class Guard:
             self._check_origin(headers)
             if scope["path"] not in self._public_paths:
                 user = await self._users_at.get(scope["path"], self._users).admit(bearer_of(headers))
-                scope[_USER], scope["user"] = user, SimpleUser(user)  # The second is where the A2A SDK looks.
+                scope[SCOPE_KEY], scope["user"] = user, SimpleUser(user)  # The second is where the A2A SDK looks.
             self._check_body(scope, headers)
             if user := user_of(scope):
                 receive, send = self._charging(user, int(headers.get("content-length", 0)), receive, send)

@@ -7,7 +7,7 @@ from mcp.server.auth.provider import AccessToken
 from mcp.server.context import ServerRequestContext
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from moot_protocol.server.guards import user_of
+from moot_protocol.users import user_of
 
 
 def caller(context: ServerRequestContext[Any]) -> str:
