@@ -94,20 +94,22 @@ async def measure(folder: Path, database: postgres.Server) -> bool:
             "PostgreSQL, 3 coordinators": await case(3, database.database()),
             "PostgreSQL, 6 coordinators": await case(6, database.database()),
         }
-        rows, ratios = [], []
+        rows, ratios = [], {}
         for in_flight in (1, 32):
             for _ in range(ROUNDS):
                 for each in cases.values():
                     with _alone(each):
                         await asyncio.sleep(1.5)  # Its lease may have ended, and it takes a new one.
                         await each.turn(http, database, in_flight)
-            ratios.append(Ratio.of(cpu_ms, cases["PostgreSQL"].samples, cases["SQLite"].samples))
+            ratios[in_flight] = Ratio.of(cpu_ms, cases["PostgreSQL"].samples, cases["SQLite"].samples)
             rows += [_row(name, in_flight, each, cases["SQLite"]) for name, each in cases.items()]
             for each in cases.values():
                 each.samples, each.work = [], [0.0] * 4
     header = ("Store", "In flight on each", "Coordinator CPU, ms", "To SQLite", "Database CPU, ms")
     table((*header, "Statements", "Pages touched", "Log, kB"), rows)
-    return all(ratio.value <= 2 for ratio in ratios)
+    for in_flight, ratio in ratios.items():
+        print(f"One coordinator with {in_flight} in flight: {ratio} times SQLite's CPU, {ratio.at_most(2)}.")
+    return all(ratio.value <= 2 for ratio in ratios.values())
 
 
 def _row(name: str, in_flight: int, case: Case, base: Case) -> list[str]:
