@@ -124,7 +124,10 @@ async def test_replicas_share_the_work_keep_their_conversations_and_cover_for_ea
 
     with served(replica("a")) as a, ExitStack() as second:
         async with Team({"w": {"url": [a, second.enter_context(served(replica("b")))]}}) as team:
-            await team.ask("warm up")
+            async with asyncio.timeout(60):  # A replica is passed over until its card has come.
+                for name in ("a0", "b0"):
+                    while (await team.ask("warm up")).answer != name:
+                        pass
             runs = await asyncio.gather(*(team.ask("slow") for _ in range(8)))
             assert Counter(run.answer for run in runs) == {"a0": 4, "b0": 4}
             thread = next(run.thread for run in runs if run.answer == "b0")
