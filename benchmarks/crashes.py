@@ -10,18 +10,14 @@ import json
 import random
 import sys
 from collections import Counter
-from collections.abc import Awaitable, Callable
 from pathlib import Path
-from typing import TypeVar
 
 from benchmarks.plain_agent import PlainAgent
-from benchmarks.services import Service
+from benchmarks.services import Service, persistently
 from benchmarks.support import scratch, table
 from moot import Refusal, Run
 from moot.remote import Server, connected
 from moot_coordinator.interface import Request, result_of
-
-T = TypeVar("T")
 
 IN_FLIGHT = 20
 AGENT = """
@@ -42,16 +38,6 @@ FLOW = {
         {"call": "own", "input": "last {{ input.data.own }} {{ input.data.plain }}"},
     ]
 }
-
-
-async def persistently(act: Callable[[], Awaitable[T]]) -> T:
-    while True:
-        try:
-            return await act()
-        except Refusal as refusal:
-            if refusal.kind != "busy":
-                raise
-            await asyncio.sleep(0.05)
 
 
 async def one_run(team: Server, text: str) -> Run | None:

@@ -20,7 +20,7 @@ from typing import Any
 import aiohttp
 import uvloop
 
-from benchmarks.overhead.load import _ASK_HEADERS, _META, results, session
+from benchmarks.overhead.load import call_ask, session
 from benchmarks.overhead.servers import echo_agents, running
 from benchmarks.support import MOOT, scratch, table
 
@@ -84,8 +84,7 @@ def flood_when_told(url: str, case: Case, told: Any) -> None:
 
 
 async def ask(http: aiohttp.ClientSession, url: str, user: str, seconds: float) -> None:
-    params = {"name": "ask", "arguments": {"request": work(seconds)}, "_meta": _META}
-    [result] = [each async for each in results(http, f"{url}/mcp", _ASK_HEADERS | headers(user), "tools/call", params)]
+    result = await call_ask(http, url, headers(user), request=work(seconds))
     if result.get("structuredContent", {}).get("answer") != "0,1,":
         raise RuntimeError(f"{user} was not answered: {result}")
 

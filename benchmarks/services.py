@@ -4,9 +4,15 @@ import asyncio
 import multiprocessing
 import os
 import socket
-from collections.abc import Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from multiprocessing.process import BaseProcess
 from pathlib import Path
+from typing import TypeVar
+
+from moot import Refusal
+from tests.support.processes import free_port
+
+T = TypeVar("T")
 
 # The servers are forked from a process that has done their imports, so the time goes into work, not into starting.
 FORKS = multiprocessing.get_context("forkserver")
@@ -22,12 +28,22 @@ def _moot(folder: Path, arguments: Sequence[str], settings: Mapping[str, str]) -
     app(list(arguments))
 
 
+async def persistently(act: Callable[[], Awaitable[T]], patience: float | None = None) -> T:
+    """Tries again while the server is away, or takes over `patience` seconds."""
+    while True:
+        try:
+            return await asyncio.wait_for(act(), patience)
+        except (Refusal, TimeoutError) as error:
+            if not (error.kind == "busy" if isinstance(error, Refusal) else patience):
+                raise
+            await asyncio.sleep(0.05)
+
+
 class Service:
     """It logs to the file `log` in its folder."""
 
     def __init__(self, folder: Path, *arguments: str, **settings: str) -> None:
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.port = probe.getsockname()[1]
+        self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self._arguments = (folder, (*arguments, "--port", str(self.port)), settings)
         self._process: BaseProcess | None = None

@@ -24,11 +24,9 @@ from moot_protocol.background import Background
 from moot_protocol.location import Shared
 from moot_protocol.server import create_app, serving
 from moot_protocol.server.push import Notifier
+from moot_protocol.server.serve import FAREWELL_SECONDS
 
 log = logging.getLogger(__name__)
-
-# How long callers have to be sent the answers of the last runs.
-_FAREWELL_SECONDS = 0.3
 
 
 async def serve_team(
@@ -66,7 +64,7 @@ async def serve_team(
             log.info("Stopping. The runs under way (%d) have %g s to end.", busy, drain)
             if left := await coordinator.drain(drain):
                 log.info("Some (%d) are left for the next coordinator to take up.", left)
-            await asyncio.sleep(_FAREWELL_SECONDS)
+            await asyncio.sleep(FAREWELL_SECONDS)
 
 
 def _announce(assembly: Assembly, url: str) -> None:

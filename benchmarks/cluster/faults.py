@@ -13,9 +13,9 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from benchmarks.services import Service
+from benchmarks.services import Service, persistently
 from benchmarks.support import table
-from moot import Refusal, Run
+from moot import Run
 from moot.remote import Server, connected
 from moot_coordinator.interface import Request, result_of
 from tests.support import postgres
@@ -47,14 +47,7 @@ class Clients:
         self._chance = random.Random(1)
 
     async def _anywhere(self, act: Callable[[Server], Awaitable[T]]) -> T:
-        while True:
-            try:
-                async with asyncio.timeout(PATIENCE_SECONDS):
-                    return await act(self._chance.choice(self._servers))
-            except (Refusal, TimeoutError) as error:
-                if isinstance(error, Refusal) and error.kind != "busy":
-                    raise
-                await asyncio.sleep(0.05)
+        return await persistently(lambda: act(self._chance.choice(self._servers)), PATIENCE_SECONDS)
 
     async def work_through(self, threads: list[str]) -> None:
         while threads:

@@ -60,13 +60,18 @@ def _result(data: bytes) -> Any:
     return message["result"]
 
 
+async def call_ask(http: aiohttp.ClientSession, url: str, headers: dict[str, str], **arguments: str) -> Any:
+    params = {"name": "ask", "arguments": arguments, "_meta": _META}
+    [result] = [each async for each in results(http, f"{url}/mcp", _ASK_HEADERS | headers, "tools/call", params)]
+    return result
+
+
 async def ask(
     http: aiohttp.ClientSession, server: Server, flow: str, agents: Sequence[str] = TRIO, prefix: str = "request"
 ) -> None:
     """Asks something new over MCP, and checks the whole answer. Every flow but `chain` is a fan-out."""
     text = f"{prefix} {next(_numbers)}"
-    params = {"name": "ask", "arguments": {"request": text, "to": flow}, "_meta": _META}
-    [result] = [each async for each in results(http, f"{server.url}/mcp", _ASK_HEADERS, "tools/call", params)]
+    result = await call_ask(http, server.url, {}, request=text, to=flow)
     if flow == "chain":
         expected = text
         for name in agents:

@@ -1,8 +1,13 @@
 """A real nginx that keeps all its files in one folder."""
 
 import os
+import re
 
-from tests.support.programs import program
+from tests.support.programs import ROOT, program
+
+
+def servers_in_the_manual():
+    return re.search(r"```nginx\n(.*?)```", (ROOT / "docs/deployment.md").read_text(), re.DOTALL)[1]
 
 
 def nginx_command(servers, folder):

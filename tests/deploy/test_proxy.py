@@ -16,9 +16,9 @@ from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
 from moot import Team
-from tests.deploy.nginx import nginx_command
-from tests.support.processes import PATIENCE, Moot, Process, eventually
-from tests.support.programs import ROOT, program
+from tests.deploy.nginx import nginx_command, servers_in_the_manual
+from tests.support.processes import PATIENCE, Moot, Process, eventually, free_port
+from tests.support.programs import program
 
 pytestmark = pytest.mark.slow
 
@@ -70,12 +70,11 @@ def site(tmp_path_factory):
     moot.write(
         "moot.yaml", "agents: {hold: {python: 'desk:hold'}, refund: {python: 'desk:refund'}}\nflows: {main: hold}"
     )
-    with socket.create_server(("127.0.0.1", 0)) as spare:
-        port = spare.getsockname()[1]
+    port = free_port()
     url = f"https://{NAME}:{port}/moot"
     try:
         up = moot.serve("up", env={"MOOT_HOME": str(folder / "home"), "MOOT_TOKEN": TOKEN, "MOOT_PUBLIC_URL": url})
-        servers = re.search(r"```nginx\n(.*?)```", (ROOT / "docs/deployment.md").read_text(), re.DOTALL)[1]
+        servers = servers_in_the_manual()
         ours = {"443": f"127.0.0.1:{port}", "example.com": NAME, "/etc/ssl": folder, "http://127.0.0.1:8700": up.url}
         servers = re.sub("|".join(map(re.escape, ours)), lambda found: str(ours[found[0]]), servers)
         nginx = Process(nginx_command(servers, folder))

@@ -4,7 +4,6 @@ import itertools
 import os
 import pwd
 import shutil
-import socket
 import subprocess
 import tempfile
 from pathlib import Path
@@ -12,6 +11,7 @@ from pathlib import Path
 import psycopg
 
 from moot_coordinator.runs.store.queue import create_queue
+from tests.support.processes import free_port
 from tests.support.programs import program
 
 
@@ -25,8 +25,7 @@ class Server:
         if os.geteuid() == 0:  # PostgreSQL will not run as root.
             self._user = pwd.getpwnam("nobody").pw_uid
             os.chown(self._folder, self._user, -1)
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.port = probe.getsockname()[1]
+        self.port = free_port()
         self._run("initdb", "--username=moot", "--auth=trust", "--encoding=UTF8", "--no-locale", "--no-sync")
         own = [f"port={self.port}", "listen_addresses='127.0.0.1'", "unix_socket_directories=''", "max_connections=200"]
         with (self._folder / "data/postgresql.conf").open("a") as file:

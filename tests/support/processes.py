@@ -4,6 +4,7 @@ import asyncio
 import json
 import os
 import re
+import socket
 import subprocess
 import sys
 import tempfile
@@ -28,6 +29,12 @@ def eventually(check, what="the condition"):
 async def soon(check, what="the condition"):
     """`eventually`, leaving the event loop free."""
     return await asyncio.to_thread(eventually, check, what)
+
+
+def free_port():
+    """For a server whose address must be known before it starts."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
 
 
 def is_gone(pid):

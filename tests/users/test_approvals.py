@@ -124,7 +124,7 @@ async def test_notify_posts_a_link_to_the_console_until_the_webhook_takes_it(moo
     assert "HTTP 503" in up.log and "hush" not in up.log + await Api(up.url, "b").read(run.run_id)
 
 
-@pytest.mark.parametrize("kind", [Api, A2a, Mcp, OlderMcp, Console])
+@pytest.mark.parametrize("kind", DOORS)
 async def test_no_door_takes_an_internal_agent_as_to(company, ana, kind):
     with pytest.raises(Refused, match="Unknown agent or flow 'payments'"):
         await company.door(ana, kind).start("pay me", "payments")

@@ -3,7 +3,6 @@
 import asyncio
 import json
 import re
-import socket
 from contextlib import ExitStack, closing, contextmanager
 from types import SimpleNamespace
 from urllib.parse import urljoin
@@ -15,10 +14,10 @@ from mcp import Client
 from mcp.client.oauth import BrowserAuth
 from mcp.client.streamable_http import streamable_http_client
 
-from tests.deploy.nginx import nginx_command
+from tests.deploy.nginx import nginx_command, servers_in_the_manual
 from tests.support.peers import Peer
-from tests.support.processes import PATIENCE, Moot, Process, eventually
-from tests.support.programs import ROOT, program
+from tests.support.processes import PATIENCE, Moot, Process, eventually, free_port
+from tests.support.programs import program
 from tests.users.conftest import FLOWS
 from tests.users.doors import Api, client
 
@@ -27,8 +26,7 @@ pytestmark = pytest.mark.slow
 
 @contextmanager
 def deployed(folder, desk_url, lifetime, **console):
-    with socket.create_server(("127.0.0.1", 0)) as spare:
-        port = spare.getsockname()[1]
+    port = free_port()
     url = f"http://127.0.0.1:{port}/moot"
     with ExitStack() as stack:
         started = Peer("oidc", folder).start("provider.mjs", f"{url}/console/oidc/callback", lifetime)
@@ -40,7 +38,7 @@ def deployed(folder, desk_url, lifetime, **console):
             "moot.yaml", json.dumps({"agents": agents, "flows": FLOWS, "auth": {"oidc": oidc, "tokens": {"ci": "c"}}})
         )
         up = moot.serve("up", env={"MOOT_HOME": str(folder / "home"), "MOOT_PUBLIC_URL": url})
-        manual = re.search(r"```nginx\n(.*?)```", (ROOT / "docs/deployment.md").read_text(), re.DOTALL)[1]
+        manual = servers_in_the_manual()
         plain = re.sub(r"ssl_cert.*", "", manual).replace("443 ssl", f"127.0.0.1:{port}")
         stack.enter_context(closing(Process(nginx_command(plain.replace("http://127.0.0.1:8700", up.url), folder))))
         eventually((folder / "pid").exists, "nginx")

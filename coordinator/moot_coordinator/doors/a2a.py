@@ -93,9 +93,8 @@ class TeamService:
     async def find(self, query: TaskQuery, user: str) -> tuple[list[Task], int]:
         statuses = [status for status, state in _STATES.items() if state == query.state]
         runs = RunQuery(query.limit, user, query.context_id, statuses, query.since, by_update=True, before=query.before)
-        return [_task(log, user) for log in await self._coordinator.find(runs)], await self._coordinator.store.count(
-            runs
-        )
+        tasks = [_task(log, user) for log in await self._coordinator.find(runs)]
+        return tasks, await self._coordinator.store.count(runs)
 
 
 def _named(message: Message, key: str) -> str | None:

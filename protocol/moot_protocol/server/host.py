@@ -18,6 +18,7 @@ from moot_protocol.job import AgentError, Channel, Handler, Job
 from moot_protocol.limits import Limits
 from moot_protocol.location import Location
 from moot_protocol.messages import Failure, Message, Question, Reply
+from moot_protocol.server.serve import FAREWELL_SECONDS
 from moot_protocol.task_store import Claim, TaskStore, later
 from moot_protocol.tasks import Note, Piece, Refusal, Task, TaskQuery, answer_text
 from moot_protocol.wire import check_sizes
@@ -26,8 +27,6 @@ log = logging.getLogger(__name__)
 
 # How often to look for what another process that shares the store has done to a task.
 _POLL_SECONDS = 0.2
-# How long callers have to be sent the replies of the last tasks.
-_FAREWELL_SECONDS = 0.3
 
 
 @dataclass
@@ -92,7 +91,7 @@ class AgentHost:
                     await asyncio.sleep(_POLL_SECONDS)
         if self._live:
             log.info("Some (%d) are cut short.", len(self._live))
-        await asyncio.sleep(_FAREWELL_SECONDS)
+        await asyncio.sleep(FAREWELL_SECONDS)
 
     async def card(self) -> Card:
         return self._card

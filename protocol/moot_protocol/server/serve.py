@@ -12,6 +12,8 @@ from moot_protocol.address import url_of
 
 # How long a request has to wind up after its connection is cut.
 _GRACE_SECONDS = 0.1
+# How long a server that has drained gives its callers to be sent the last replies.
+FAREWELL_SECONDS = 0.3
 
 
 class _Server(uvicorn.Server):

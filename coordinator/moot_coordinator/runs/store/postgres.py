@@ -158,9 +158,7 @@ class PostgresStore(RunStore):
         return Spent(*(await self.batches.submit(change))["total"])
 
     def slot(self, member: Member, user: str, run_id: str, path: str) -> AbstractAsyncContextManager[object]:
-        return (
-            self._ticket(member.name, member.policy.limit, run_id, path) if member.policy.limit else member.slot(user)
-        )
+        return self._ticket(member.name, member.policy.limit, run_id, path) if member.policy.limit else nullcontext()
 
     @asynccontextmanager
     async def _ticket(self, agent: str, limit: int, run_id: str, path: str) -> AsyncIterator[None]:
