@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from difflib import get_close_matches
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
 from pydantic import (
@@ -21,6 +21,8 @@ from pydantic_core import PydanticCustomError
 from moot_core import Skill
 
 # The keys and list positions that lead to a value.
+# Which of a thread's turns an agent is told: none, those that others answered, or all, since it keeps no state.
+Hearing = Literal["nothing", "others", "all"]
 Place = tuple[str | int, ...]
 
 _CHOICES_SHOWN = 40

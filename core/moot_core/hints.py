@@ -46,6 +46,8 @@ class Hints:
     run: str | None = None
     # Only for a local agent, which serves every workspace of its team.
     workspace: str | None = None
+    # Only for a local agent: how long it has for this message, should its coordinator not be there to stop it.
+    seconds: float | None = None
 
     @classmethod
     def read(cls, *metadata: Mapping[str, Any]) -> Self:

@@ -11,7 +11,7 @@ from pydantic import PositiveFloat, PositiveInt
 from moot_agents.kinds.needs import Needs
 from moot_agents.model_choice import Price, ServedModel
 from moot_core import Card, Handler, Limits, Skill
-from moot_core.config import Budget, Names, Place, SkillSpec, Strict
+from moot_core.config import Budget, Hearing, Names, Place, SkillSpec, Strict
 from moot_core.storage.location import Location
 
 
@@ -55,6 +55,10 @@ class Agent(Strict):
     @property
     def stated_skills(self) -> tuple[Skill, ...]:
         return tuple(spec.skill() for spec in self.skills)
+
+    @property
+    def hears(self) -> Hearing:
+        return "nothing"
 
     def needs(self) -> Needs:
         return Needs()

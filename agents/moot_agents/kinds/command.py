@@ -13,6 +13,7 @@ from moot_agents.kinds.needs import Needs
 from moot_agents.processes.program import INPUT, Argv, Program
 from moot_agents.processes.run import Exit, run_program
 from moot_core import AgentError, Card, Handler, Job, Reply
+from moot_core.config import Hearing
 from moot_core.errors import OutcomeUnknown
 
 _LONGEST_ARGUMENT = 128_000  # Linux allows 128 KiB.
@@ -35,6 +36,11 @@ class CommandAgent(LocalAgent):
     ok_exit: Annotated[list[int], BeforeValidator(_as_codes)] = Field(default_factory=lambda: [0])
     env: dict[str, str | None] = Field(default_factory=dict, repr=False)
     cwd: Path | None = None
+    history: bool = False
+
+    @property
+    def hears(self) -> Hearing:
+        return "all" if self.history else "nothing"
 
     @property
     def _program(self) -> Program:

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from moot_agents.kinds.base import Agent
 from moot_agents.kinds.needs import Needs
-from moot_core.config import HeaderValue, Strict, Url, as_list, fault
+from moot_core.config import HeaderValue, Hearing, Strict, Url, as_list, fault
 
 if TYPE_CHECKING:
     from moot_protocol.a2a.client import Credentials
@@ -50,6 +50,11 @@ class RemoteAgent(Agent):
     oauth: OAuthSpec | None = None
     tls: TlsSpec | None = None
     send_credentials_to: Annotated[tuple[Url, ...], BeforeValidator(as_list)] = ()
+    history: bool = False
+
+    @property
+    def hears(self) -> Hearing:
+        return "all" if self.history else "nothing"
 
     @model_validator(mode="after")
     def _one_way_to_sign_in(self) -> Self:

@@ -44,6 +44,7 @@ def member_of(name: str, agent: Agent, team: TeamSpec, paths: TeamPaths, pool: P
         tools=agent.tool_names(),
         version=version_of(agent, team),
         approvers=agent.approvers,
+        hears=agent.hears,
     )
     if isinstance(agent, RemoteAgent):
         credentials = agent.credentials(paths.folder or Path.cwd())

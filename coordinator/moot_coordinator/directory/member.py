@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from moot_coordinator.directory.agent_info import Status
 from moot_coordinator.directory.endpoint import Endpoint
 from moot_core import Card, Failure, Skill
-from moot_core.config import Budget
+from moot_core.config import Budget, Hearing
 from moot_protocol.a2a.client import CallError, Peer
 
 _FAULTS_BEFORE_REST = 5
@@ -36,6 +36,7 @@ class Policy:
     tools: tuple[str, ...] | None = None
     version: str = ""
     approvers: tuple[str, ...] = ()
+    hears: Hearing = "nothing"
 
 
 class Replica:

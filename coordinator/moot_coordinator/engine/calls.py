@@ -15,6 +15,7 @@ from moot_coordinator.engine.exchanges import CallRequest, Exchanges
 from moot_coordinator.engine.questions import Asker
 from moot_coordinator.engine.run_context import RunContext
 from moot_coordinator.flows.scope import NO_HINTS, NotReusable, Outcome, Scope
+from moot_coordinator.flows.users_request import UsersRequest
 from moot_coordinator.journal import events as ev
 from moot_coordinator.journal.decisions import Decision
 from moot_coordinator.journal.ids import digest
@@ -146,6 +147,7 @@ class AgentCalls:
             digest=request.fingerprint,
             shared=not (scope.fresh or scope.cache or agent in self._run.talking),
             approvals=scope.frame.approvals,
+            has_request=isinstance(request.content, UsersRequest),
         )
         if event.shared:
             event.context = self._run.contexts.get(agent) or self._context.thread.contexts.get(agent)

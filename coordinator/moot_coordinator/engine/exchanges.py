@@ -9,6 +9,7 @@ from moot_coordinator.directory import Member
 from moot_coordinator.engine.agents_as_tools import CallAgent, call_tool_agents
 from moot_coordinator.engine.backoff import seconds_since
 from moot_coordinator.engine.budgets import Budgets
+from moot_coordinator.engine.conversation import earlier_turns
 from moot_coordinator.engine.delivery import Delivery
 from moot_coordinator.engine.questions import Asker
 from moot_coordinator.engine.run_context import RunContext
@@ -64,7 +65,8 @@ class Exchanges:
 
     async def run(self) -> Result:
         call, content = self._call, self._request.content
-        message = Message("", content.text, content.data, content.files)
+        told = earlier_turns(self._context.turns, call, self._member.policy.hears)
+        message = Message("", told + content.text, content.data, content.files)
         for number in range(_MAX_EXCHANGES):
             exchange = call.exchange(number)
             if not (exchange and exchange.paused):
@@ -83,8 +85,8 @@ class Exchanges:
         run, member, call = self._journal.state, self._member, self._call
         if call.exchanges:  # After a wait or a restart, the user's other runs may have spent.
             await self._budgets.read_day()
-        message = replace(message, metadata=message.metadata | self._metadata())
         seconds = self._seconds_left(number)
+        message = replace(message, metadata=message.metadata | self._metadata(seconds))
         meter = UsageMeter(self._context, self._budgets, self._request.scope, member, call)
         delivery = Delivery(self._context, member, call, number, meter, final=self._request.scope.final)
         member.load += 1
@@ -101,7 +103,7 @@ class Exchanges:
         await meter.settle(result.outcome.usage)
         return result
 
-    def _metadata(self) -> dict[str, object]:
+    def _metadata(self, seconds: float) -> dict[str, object]:
         run = self._journal.state
         hints = replace(
             self._request.hints,
@@ -109,6 +111,7 @@ class Exchanges:
             turn=self._call.turn,
             run=run.run_id,
             workspace=run.started.workspace if self._member.policy.local else None,
+            seconds=seconds if self._member.policy.local else None,
             budget=self._budgets.what_is_left(self._request.scope, self._member),
         )
         metadata = hints.as_metadata()

@@ -10,6 +10,7 @@ from moot_coordinator.engine.run_context import RunContext
 from moot_coordinator.flows.activity import Activity
 from moot_coordinator.flows.kinds.call import call_of
 from moot_coordinator.flows.scope import NO_HINTS, Allowance, Flow, Frame, Outcome, Scope
+from moot_coordinator.flows.users_request import UsersRequest
 from moot_coordinator.journal import events as ev
 from moot_coordinator.journal.decisions import Decision
 from moot_coordinator.journal.ids import digest
@@ -29,9 +30,10 @@ class Replay:
 
     def __init__(self, context: RunContext, wake: Callable[[], None]) -> None:
         journal = context.journal
-        self.request = journal.state.started.request
+        request = journal.state.started.request
+        self.request: Content = UsersRequest(request.text, request.data, request.files)
         self.has_first_rules = journal.state.started.flow_rules == 1
-        self.history = context.history
+        self.history: Sequence[dict[str, str]] = [turn.as_pair() for turn in context.turns]
         self.earlier_notes: Mapping[str, str] = context.thread.notes
         self.notes: dict[str, str] = {}
         self.flows: Mapping[str, Flow] = context.flows

@@ -10,6 +10,7 @@ from moot_coordinator.flows import Step, parse_step
 from moot_coordinator.journal import events as ev
 from moot_coordinator.journal.state import RunState
 from moot_coordinator.journal.store import RunStore
+from moot_coordinator.journal.store.threads import Turn
 from moot_coordinator.journal.writer import Journal
 from moot_core.background import Background
 
@@ -23,7 +24,7 @@ class RunContext:
     background: Background
     roster: Roster
     flows: Mapping[str, Step]
-    history: Sequence[dict[str, str]]
+    turns: Sequence[Turn]
     thread: ev.ThreadState
     reusable: Reusable
 
@@ -33,14 +34,14 @@ async def load_context(
 ) -> RunContext:
     """With no `flows`, they are parsed from the run's own copy."""
     run, store = journal.state, services.store
-    history, thread = await store.threads.thread_before(run.run_id, run.started)
+    turns, thread = await store.threads.thread_before(run.run_id, run.started)
     earlier = await _retried_runs(run, store)
     if earlier:  # A retry sees the thread as the run that it retries did, or its paths and inputs would differ.
-        history, thread_then = await store.threads.thread_before(earlier[0].run_id, earlier[0].started)
+        turns, thread_then = await store.threads.thread_before(earlier[0].run_id, earlier[0].started)
         thread = ev.ThreadState(thread.contexts, thread_then.notes)
     if flows is None:
         flows = {name: parse_step(flow) for name, flow in run.started.flows.items()}
-    return RunContext(journal, services, background, roster, flows, history, thread, Reusable(earlier))
+    return RunContext(journal, services, background, roster, flows, turns, thread, Reusable(earlier))
 
 
 async def _retried_runs(run: RunState, store: RunStore) -> list[RunState]:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from moot_coordinator.directory import Roster
+from moot_coordinator.engine.conversation import roles_in
 from moot_coordinator.engine.outbox import Outbox, next_due
 from moot_coordinator.engine.replay import Replay, abandon
 from moot_coordinator.engine.run_context import load_context
@@ -230,4 +231,5 @@ def _stop_event(run: RunState, replay: Replay | None, outcome: Outcome | None) -
         return replace(ended, failure=outcome)
     assert replay
     ended.status, ended.reply, ended.gaps = "completed", outcome, tuple(replay.frame.gaps)
+    ended.roles = roles_in(run, outcome)
     return ended

@@ -77,6 +77,7 @@ class Calling(_Event):
     """A call is `shared` when it has the agent's context for this thread.
 
     `approvals` are the paths of the `approve` steps that it comes after. With None, that may be any that was answered.
+    With `has_request`, its input holds the run's request, which no step has had the chance to rewrite.
     """
 
     type: Literal["calling"] = "calling"
@@ -87,6 +88,7 @@ class Calling(_Event):
     shared: bool = False
     context: Context | None = None
     approvals: tuple[str, ...] | None = None
+    has_request: bool = False
 
 
 @dataclass(kw_only=True)
@@ -213,9 +215,15 @@ class ThreadState:
     notes: dict[str, str] = field(default_factory=dict)
 
 
+# What an agent had to do with a run. It was given the `request` itself in the thread's context, and is the `author` if
+# its reply was the answer. It worked `aside` if it was given the request in another context, and is `shielded` if it
+# was given only what steps had made of it.
+Role = Literal["author", "request", "aside", "shielded"]
+
+
 @dataclass(kw_only=True)
 class Ended(_Event):
-    """`gaps` say why the answer is partial."""
+    """`gaps` say why the answer is partial. `roles` has each agent that a completed run called."""
 
     type: Literal["ended"] = "ended"
     status: Literal["completed", "failed", "canceled"]
@@ -224,6 +232,7 @@ class Ended(_Event):
     gaps: tuple[str, ...] = ()
     memory: dict[str, str] = field(default_factory=dict)
     thread: ThreadState | None = None
+    roles: dict[str, Role] | None = None
 
 
 Event = (

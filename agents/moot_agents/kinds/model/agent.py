@@ -14,7 +14,7 @@ from moot_agents.kinds.model.tools import Tools
 from moot_agents.kinds.needs import ModelNeed, Needs
 from moot_agents.model_choice import AnyModel, Price
 from moot_core import Card, Handler
-from moot_core.config import Place, fault
+from moot_core.config import Hearing, Place, fault
 
 _DESCRIPTION_CHARACTERS = 500
 
@@ -43,6 +43,10 @@ class ModelAgent(LocalAgent):
     output: Annotated[dict[str, Any], AfterValidator(_check_schema)] | None = None
     temperature: NonNegativeFloat | None = None
     max_tokens: PositiveInt | None = None
+
+    @property
+    def hears(self) -> Hearing:
+        return "others"
 
     def needs(self) -> Needs:
         needs = Needs(model=ModelNeed(self.model))

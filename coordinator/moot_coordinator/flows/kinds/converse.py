@@ -11,8 +11,12 @@ from moot_coordinator.flows.passing_on import in_words
 from moot_coordinator.flows.scope import Outcome, Scope
 from moot_coordinator.flows.step import Step
 from moot_coordinator.flows.templates import Expression, holds
+from moot_coordinator.flows.users_request import UsersRequest
+from moot_coordinator.journal.decisions import Decision
 from moot_core import Content, Failure
 from moot_core.config import Place
+
+_STATELESS = Decision[list[str]]("stateless")
 
 
 class Converse(Step):
@@ -35,6 +39,7 @@ class Converse(Step):
 
     async def run(self, scope: Scope, content: Content) -> Outcome:
         speakers = pinned_names(self.converse, scope) or self.converse
+        stateless = scope.run.pinned(scope.path, _STATELESS, lambda: _stateless(speakers, scope))
         utterances: list[tuple[str, Content]] = [("user", content)]
         heard: dict[str, int] = {}
         for turn in range(self.max):
@@ -44,9 +49,16 @@ class Converse(Step):
             if isinstance(outcome, Failure) or (self.until is not None and await holds(self.until, scope, outcome)):
                 return outcome
             utterances.append((speaker, outcome))
-            heard[speaker] = len(utterances)
+            if speaker not in stateless:
+                heard[speaker] = len(utterances)
         scope.stop_at_max(self.max, "utterances")
         return utterances[-1][1].as_reply()
+
+
+def _stateless(speakers: list[str], scope: Scope) -> list[str]:
+    """Those with `history: true`, who are told everything at each turn."""
+    members = scope.run.directory.members
+    return [name for name in speakers if name in members and members[name].policy.hears == "all"]
 
 
 def _hearing(news: list[tuple[str, Content]], scope: Scope) -> Content:
@@ -54,4 +66,5 @@ def _hearing(news: list[tuple[str, Content]], scope: Scope) -> Content:
     if len(news) == 1:
         return news[0][1]
     text = "\n\n".join(f"{speaker}: {reply.text}{in_words(reply, scope)}" for speaker, reply in news)
-    return Content(text, files=tuple(file for _, reply in news for file in reply.files))
+    kind = UsersRequest if isinstance(news[0][1], UsersRequest) else Content
+    return kind(text, files=tuple(file for _, reply in news for file in reply.files))

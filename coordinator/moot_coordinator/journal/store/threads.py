@@ -1,5 +1,7 @@
 """What a run needs to know of the others in its thread."""
 
+from dataclasses import dataclass
+
 from pydantic import TypeAdapter
 from pydantic_core import from_json
 
@@ -22,6 +24,18 @@ _RETRIES = f"""SELECT runs.id, body FROM runs JOIN events ON run = runs.id
     WHERE {_IN_THREAD} AND type = 'started' AND body LIKE :pattern ORDER BY seq"""
 
 
+@dataclass(frozen=True)
+class Turn:
+    """A completed run of the thread. `roles` is None if the run did not record them."""
+
+    request: str
+    answer: str
+    roles: dict[str, ev.Role] | None
+
+    def as_pair(self) -> dict[str, str]:
+        return {"request": self.request, "answer": self.answer}
+
+
 class Threads:
     def __init__(self, sql: Sql) -> None:
         self._sql = sql
@@ -31,7 +45,7 @@ class Threads:
         rows = await self._sql.read(_HEAD, {"thread": thread, "user": user})
         return rows[0][0] if rows else None
 
-    async def thread_before(self, run_id: str, started: ev.Started) -> tuple[list[dict[str, str]], ev.ThreadState]:
+    async def thread_before(self, run_id: str, started: ev.Started) -> tuple[list[Turn], ev.ThreadState]:
         """The thread's latest requests and answers, oldest first, and what its last run left behind."""
         values = {"thread": started.thread, "user": started.user, "run": run_id}
         last = await self._sql.read(_LAST_STATE, values)
@@ -56,5 +70,6 @@ class Threads:
         return line
 
 
-def _turn(started: str, ended: str) -> dict[str, str]:
-    return {"request": from_json(started)["request"]["text"], "answer": from_json(ended)["reply"]["text"]}
+def _turn(started: str, ended: str) -> Turn:
+    ending = from_json(ended)
+    return Turn(from_json(started)["request"]["text"], ending["reply"]["text"], ending.get("roles"))

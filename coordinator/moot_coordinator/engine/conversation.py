@@ -1,0 +1,78 @@
+"""Making a thread one conversation: an agent is told the turns that it has not heard."""
+
+from collections.abc import Sequence
+
+from moot_coordinator.journal import events as ev
+from moot_coordinator.journal.state import CallState, RunState
+from moot_coordinator.journal.store.threads import Turn
+from moot_core import Reply
+from moot_core.config import Hearing
+from moot_core.text import shorten
+
+# In UTF-8, since a command's argument is limited in bytes. One turn always fits.
+_MOST_BYTES = 100_000
+_REQUEST_CHARACTERS = 4_000
+_ANSWER_CHARACTERS = 20_000
+_STRONGEST_FIRST: tuple[ev.Role, ...] = ("author", "request", "aside", "shielded")
+
+
+def roles_in(run: RunState, answer: Reply) -> dict[str, ev.Role]:
+    """What each agent had to do with the run, for the thread's later runs to read."""
+    roles: dict[str, ev.Role] = {}
+    for call in run.calls.values():
+        roles[call.agent] = min(_role(call, answer), roles.get(call.agent, "shielded"), key=_STRONGEST_FIRST.index)
+    return roles
+
+
+def _role(call: CallState, answer: Reply) -> ev.Role:
+    if not (call.calling and call.calling.has_request):
+        return "shielded"
+    if not (call.calling.shared and call.reply):
+        return "aside"
+    return "author" if call.reply.text == answer.text else "request"
+
+
+def earlier_turns(turns: Sequence[Turn], call: CallState, hears: Hearing) -> str:
+    """The words that go before the call's input, if it is to be told anything."""
+    calling = call.calling
+    if hears == "nothing" or not (calling and calling.shared and calling.has_request):
+        return ""
+    if hears == "others" and calling.context:
+        turns = _since_it_last_spoke(turns, call.agent)
+    told = [turn for turn in turns if turn.roles is not None and turn.roles.get(call.agent) != "shielded"]
+    if not told:
+        return ""
+    return f"Earlier in this conversation:\n\n{_transcript(told, call.agent)}\n\n---\n\n"
+
+
+def _since_it_last_spoke(turns: Sequence[Turn], agent: str) -> Sequence[Turn]:
+    """It was told all before that turn then. Of the turn itself it lacks the answer, unless that was its own."""
+    for index in reversed(range(len(turns))):
+        role = (turns[index].roles or {}).get(agent)
+        if role == "author":
+            return turns[index + 1 :]
+        if role == "request":
+            return turns[index:]
+    return turns
+
+
+def _transcript(turns: Sequence[Turn], agent: str) -> str:
+    """The latest turns that fit."""
+    lines: list[str] = []
+    room = _MOST_BYTES
+    for turn in reversed(turns):
+        request = shorten(turn.request, _REQUEST_CHARACTERS)
+        line = f"User: {request}\n\n{_speaker(turn, agent)}: {shorten(turn.answer, _ANSWER_CHARACTERS)}"
+        room -= len(line.encode())
+        if room < 0:
+            lines.append("(Earlier turns are left out.)")
+            break
+        lines.append(line)
+    return "\n\n".join(reversed(lines))
+
+
+def _speaker(turn: Turn, agent: str) -> str:
+    authors = [name for name, role in (turn.roles or {}).items() if role == "author"]
+    if agent in authors:
+        return "You"
+    return authors[0] if authors else "The team"
