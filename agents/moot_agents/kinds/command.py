@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import AsyncIterator, Mapping, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,7 +10,8 @@ from pydantic import BeforeValidator, Field
 
 from moot_agents.kinds.base import AgentContext, LocalAgent
 from moot_agents.kinds.needs import Needs
-from moot_agents.processes.program import INPUT, Argv, Program
+from moot_agents.processes.attachments import Attachments, as_files
+from moot_agents.processes.program import FILES, INPUT, Argv, Program
 from moot_agents.processes.run import Exit, run_program
 from moot_core import AgentError, Card, Handler, Job, Reply
 from moot_core.config import Hearing
@@ -57,9 +58,10 @@ class CommandAgent(LocalAgent):
         inherited = dict(os.environ)
 
         async def handle(job: Job) -> Reply:
-            argv, stdin = _with_input(command, job.text)
-            environment = self._environment(inherited, job)
-            result = await run_program(argv, stdin, cwd or job.workspace, environment, context.limits.reply_bytes)
+            with as_files(job.files) if job.files else nullcontext() as attachments:
+                argv, stdin = _with_input(_with_files(command, attachments), job.text)
+                environment = self._environment(inherited, job, attachments)
+                result = await run_program(argv, stdin, cwd or job.workspace, environment, context.limits.reply_bytes)
             if result.code not in self.ok_exit:
                 error = OutcomeUnknown if result.code < 0 else AgentError  # One that was killed reported nothing.
                 raise error(_failure(Path(command[0]).name, result))
@@ -67,11 +69,17 @@ class CommandAgent(LocalAgent):
 
         yield handle, self.stated_card(name)
 
-    def _environment(self, inherited: Mapping[str, str], job: Job) -> dict[str, str]:
+    def _environment(self, inherited: Mapping[str, str], job: Job, attachments: Attachments | None) -> dict[str, str]:
         # A program that calls Moot back starts from this count, so a circle ends.
         hops = str(job.channel.hints.hops or 1)
-        variables: dict[str, str | None] = {**inherited, "MOOT_HOPS": hops, **self.env}
+        folder = str(attachments.folder) if attachments else None
+        variables: dict[str, str | None] = {**inherited, "MOOT_HOPS": hops, "MOOT_FILES": folder, **self.env}
         return {name: value for name, value in variables.items() if value is not None}
+
+
+def _with_files(command: list[str], attachments: Attachments | None) -> list[str]:
+    paths = [str(path) for path in attachments.paths] if attachments else []
+    return [argument for word in command for argument in (paths if word == FILES else [word])]
 
 
 def _with_input(command: list[str], text: str) -> tuple[list[str], str]:

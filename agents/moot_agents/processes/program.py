@@ -12,15 +12,19 @@ from pydantic import BeforeValidator, Field
 from moot_core import AgentError
 
 INPUT = "{input}"
+FILES = "{files}"
 
 
 def _check_command(value: Any) -> Any:
     if isinstance(value, str):
         raise ValueError("a command is a list, since no shell splits it: [program, argument, ...]")
-    if isinstance(value, list) and {"input": None} in value:
-        raise ValueError(f'put "{INPUT}" in quotes')
-    if isinstance(value, list) and value[:1] == [INPUT]:
-        raise ValueError("the input cannot be the program itself")
+    if not isinstance(value, list):
+        return value
+    for name in ("input", "files"):
+        if {name: None} in value:
+            raise ValueError(f'put "{{{name}}}" in quotes')
+        if value[:1] == [f"{{{name}}}"]:
+            raise ValueError(f"the {name} cannot be the program itself")
     return value
 
 
