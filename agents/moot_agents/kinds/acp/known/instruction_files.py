@@ -1,0 +1,47 @@
+"""Reads a repository's instructions for an agent, such as CLAUDE.md, with the files that they import."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from moot_core import AgentError
+
+MAX_BYTES = 1_000_000
+_CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
+_IMPORT = re.compile(r"(?<!\S)@(\S+\.(?:md|mdc|markdown|txt|rst))\b")
+
+
+def read_instructions(folder: Path, groups: Sequence[Sequence[str]]) -> str:
+    """From the repository's root down to `folder`. In each folder, the first file of each group that exists."""
+    folder = folder.resolve()
+    upwards = [folder, *folder.parents]
+    root = next((each for each in upwards if (each / ".git").exists()), folder)
+    texts: dict[Path, str] = {}
+    for each in reversed(upwards[: upwards.index(root) + 1]):
+        for group in groups:
+            present = [each / name for name in group if (each / name).is_file()]
+            if present:
+                _collect(present[0], root, texts)
+    sections = (
+        f'<project_instructions file="{path.relative_to(root)}">\n{text.strip()}\n</project_instructions>'
+        for path, text in texts.items()
+    )
+    return "\n\n".join(sections)
+
+
+def _collect(path: Path, root: Path, texts: dict[Path, str]) -> None:
+    path = path.resolve()
+    # A link or an import must not send the model a file from elsewhere on the machine, or git's own.
+    if path in texts or not path.is_relative_to(root) or ".git" in path.relative_to(root).parts:
+        return
+    if path.stat().st_size > MAX_BYTES:
+        raise AgentError(f"{path} is over {MAX_BYTES:,} bytes, which is too long for instructions. Shorten it.")
+    raw = path.read_bytes()
+    texts[path] = raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", errors="replace")
+    for imported in _imports(texts[path], path.parent):
+        _collect(imported, root, texts)
+
+
+def _imports(text: str, folder: Path) -> Iterator[Path]:
+    paths = (folder / name for name in _IMPORT.findall(_CODE.sub("", text)))
+    return (path for path in paths if path.is_file())
