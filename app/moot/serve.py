@@ -5,11 +5,13 @@ import logging
 from collections.abc import Sequence
 from contextlib import AsyncExitStack
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from starlette.applications import Starlette
 
 from moot.assembly import Assembly, assembled
+from moot.attachments import attachment
 from moot.reloading import follow_file
 from moot.teamfile.errors import TeamError
 from moot.teamfile.paths import TeamPaths
@@ -66,7 +68,7 @@ async def _open_app(
     coordinator, paths = assembly.coordinator, assembly.paths
     metrics = metrics_route(coordinator)  # First, because counting starts here and runs may be under way already.
     users = TeamUsers(lambda: coordinator.settings.auth, address.token, assembly.pool)
-    mcp = McpServer(coordinator, f"--server {assembly.approval_webhook.console}")
+    mcp = McpServer(coordinator, f"--server {assembly.approval_webhook.console}", partial(attachment, paths))
     mcp_route = await stack.enter_async_context(mcp.http_route())
     routes = [mcp_route, metrics, *api_routes(coordinator), *console_routes(coordinator, address, users)]
     if assembly.registry and register_token:

@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import AsyncGenerator, Iterable, Mapping
+from collections.abc import AsyncGenerator, Iterable, Mapping, Sequence
 from contextlib import AsyncExitStack, aclosing, suppress
 from os import PathLike
 from pathlib import Path
@@ -20,12 +20,13 @@ from moot.teamfile.trust import TEAM_FILE, is_trusted, untrusted
 from moot_coordinator.flows import Step
 from moot_coordinator.flows.step import KINDS
 from moot_coordinator.journal.run_view import Run, RunEvent
-from moot_coordinator.team_client import Request, TeamClient, result_of
+from moot_coordinator.team_client import Request, TeamClient, recipient_of, result_of
 from moot_core import File
 from moot_core.errors import Refusal
 
 Location = str | PathLike[str]
 Files = Iterable[File | Location]
+Names = str | Sequence[str] | None
 
 
 class Team:
@@ -110,13 +111,16 @@ class Team:
             self._assembly.adopt(self._spec, self._paths)
 
     async def ask(
-        self, text: str, *, to: str | None = None, thread: str | None = None, data: Any = None, files: Files = ()
+        self, text: str, *, to: Names = None, thread: str | None = None, data: Any = None, files: Files = ()
     ) -> Run:
-        """The run, once it has ended or waits for an answer. Canceling this call cancels the run."""
+        """The run, once it has ended or waits for an answer. Canceling this call cancels the run.
+
+        With a list as `to`, all of them are asked at once.
+        """
         return await self._wait(await self._client.start(_request(text, to, thread, data, files)))
 
     def ask_sync(
-        self, text: str, *, to: str | None = None, thread: str | None = None, data: Any = None, files: Files = ()
+        self, text: str, *, to: Names = None, thread: str | None = None, data: Any = None, files: Files = ()
     ) -> Run:
         """`ask` for code with no event loop. It opens the team and closes it again."""
 
@@ -133,7 +137,7 @@ class Team:
         return asyncio.run(once())
 
     async def stream(
-        self, text: str, *, to: str | None = None, thread: str | None = None, data: Any = None, files: Files = ()
+        self, text: str, *, to: Names = None, thread: str | None = None, data: Any = None, files: Files = ()
     ) -> AsyncGenerator[RunEvent]:
         """`ask`, as the run's events. The last has the `run`. Leaving the loop early leaves the run going."""
         run_id = await self._client.start(_request(text, to, thread, data, files))
@@ -182,8 +186,8 @@ def _optional_path(location: Location | None) -> Path | None:
     return Path(location) if location else None
 
 
-def _request(text: str, to: str | None, thread: str | None, data: Any, files: Files) -> Request:
-    return Request(text, to, thread, data, [_attachment(file) for file in files])
+def _request(text: str, to: Names, thread: str | None, data: Any, files: Files) -> Request:
+    return Request(text, recipient_of(to), thread, data, [_attachment(file) for file in files])
 
 
 def _attachment(file: File | Location) -> File:

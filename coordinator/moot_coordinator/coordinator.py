@@ -17,6 +17,7 @@ from moot_coordinator.engine.scheduler import open_scheduler
 from moot_coordinator.engine.services import Services
 from moot_coordinator.engine.watch import Watch
 from moot_coordinator.flows import Route
+from moot_coordinator.flows.plan import PLAN
 from moot_coordinator.flows.scope import FLOW_RULES
 from moot_coordinator.journal import events as ev
 from moot_coordinator.journal import ids
@@ -111,7 +112,8 @@ class Coordinator:
         return retry_id
 
     async def _start(self, run_id: str, request: Request, user: Caller, *, retried: RunState | None) -> None:
-        settings, to = self.settings, request.to or "main"
+        settings = self.settings
+        to = request.to if isinstance(request.to, list) else request.to or "main"
         settings.check(request, to, self.directory)
         if self.is_draining:
             raise Refusal("This server is stopping, and takes no new runs. Try again shortly.", "stopping")
@@ -122,7 +124,7 @@ class Coordinator:
             trace = tracing.carrier()
         started = ev.Started(
             request=request.content,
-            to=to,
+            to=to if isinstance(to, str) else PLAN,
             thread=request.thread or ids.new_thread_id(),
             flows=stored_flows,
             user=user.name,

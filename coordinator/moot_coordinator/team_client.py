@@ -5,11 +5,24 @@ from dataclasses import dataclass
 from typing import Any, Protocol, Self
 
 from moot_coordinator.directory.agent_info import AgentInfo
+from moot_coordinator.flows.plan import PLAN, PlanStep, steps_in
 from moot_coordinator.journal import events as ev
 from moot_coordinator.journal.run_view import Run, RunEvent
 from moot_coordinator.routing.preview import Preview
 from moot_core import Content, File
 from moot_core.config import Budget
+
+# An agent or flow, a plan, or None for the main flow.
+Recipient = str | list[PlanStep] | None
+
+
+def recipient_of(names: str | Sequence[str] | None) -> Recipient:
+    """Several names are a plan that asks them all at once."""
+    if names is None or isinstance(names, str):
+        return names
+    if len(names) == 1:
+        return names[0]
+    return [PlanStep(name) for name in names]
 
 
 @dataclass(frozen=True)
@@ -20,7 +33,7 @@ class Request:
     """
 
     text: str
-    to: str | None = None
+    to: Recipient = None
     thread: str | None = None
     data: Any = None
     files: Sequence[File] = ()
@@ -32,7 +45,8 @@ class Request:
     def of_run(cls, started: ev.Started) -> Self:
         """The same request again."""
         content = started.request
-        return cls(content.text, started.to, started.thread, content.data, content.files, hops=started.hops)
+        to = steps_in(started.flows) if started.to == PLAN else started.to
+        return cls(content.text, to, started.thread, content.data, content.files, hops=started.hops)
 
     @property
     def content(self) -> Content:

@@ -11,6 +11,7 @@ from moot_coordinator.access.config import Auth
 from moot_coordinator.directory import Roster
 from moot_coordinator.flows import Step
 from moot_coordinator.flows.behind_approval import ways_to
+from moot_coordinator.flows.plan import MOST_STEPS, PLAN, Plan, PlanStep, stored_plan
 from moot_coordinator.flows.validation import reachable
 from moot_coordinator.journal.store import Gate
 from moot_coordinator.team_client import Request
@@ -44,8 +45,10 @@ class TeamSettings:
     def public_flows(self) -> dict[str, Step]:
         return {name: flow for name, flow in self.flows.items() if not flow.internal}
 
-    def flows_for(self, to: str) -> tuple[dict[str, Step], dict[str, Any]]:
+    def flows_for(self, to: str | list[PlanStep]) -> tuple[dict[str, Step], dict[str, Any]]:
         """The flows that a run needs, and the copy of them that it stores."""
+        if not isinstance(to, str):
+            return self._flows_for_plan(to)
         if to not in self._needed:
             flows = reachable(to, self.flows)
             copy = {
@@ -54,6 +57,15 @@ class TeamSettings:
             }
             self._needed[to] = flows, copy
         return self._needed[to]
+
+    def _flows_for_plan(self, steps: list[PlanStep]) -> tuple[dict[str, Step], dict[str, Any]]:
+        flows: dict[str, Step] = {PLAN: Plan.of(steps)}
+        copy = {PLAN: stored_plan(steps)}
+        for step in steps:
+            its_flows, its_copy = self.flows_for(step.agent)
+            flows |= its_flows
+            copy |= its_copy
+        return flows, copy
 
     def bounds(self, user: Caller) -> tuple[list[Gate], tuple[str, dict[str, Any]] | None]:
         """The gates that the user's new run must pass, and their daily budget with its key."""
@@ -64,18 +76,23 @@ class TeamSettings:
         daily = (key, quota.budget.model_dump(exclude_none=True)) if quota.budget else None
         return [Gate(user.name, quota.runs, quota.runs_per_minute, key), team], daily
 
-    def check(self, request: Request, to: str, roster: Roster) -> None:
+    def check(self, request: Request, to: str | list[PlanStep], roster: Roster) -> None:
         """Raises Refusal for a request that can never be taken."""
-        self._check_recipient(to, roster)
+        steps = [PlanStep(to)] if isinstance(to, str) else to
+        if not 1 <= len(steps) <= MOST_STEPS:
+            raise Refusal(f"The plan has {len(steps):,} steps. Name from 1 to {MOST_STEPS} agents or flows.")
+        for step in steps:
+            self._check_recipient(step.agent, roster)
         if not (request.text.strip() or request.data is not None or request.files):
             raise Refusal("The request is empty. Say what the team should do.")
         if request.thread and (len(request.thread) > _LONGEST_THREAD or "\0" in request.thread):
             raise Refusal(f"A thread's id is text of at most {_LONGEST_THREAD} characters. Choose another.")
         if max(request.hops, self.hops) >= MAX_HOPS:
             raise Refusal(f"The request has made {MAX_HOPS} hops between teams, the most allowed. Is there a circle?")
+        instructions = [step.instruction for step in steps if step.instruction]
         try:
             check_sizes(request.data, request.files, self.limits)
-            size = len(to_json([request.text, request.data, request.files, request.thread]))
+            size = len(to_json([request.text, request.data, request.files, request.thread, *instructions]))
         except AgentError as error:
             raise Refusal(str(error)) from error
         except ValueError as error:

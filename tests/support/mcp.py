@@ -4,11 +4,13 @@ import itertools
 import json
 import os
 from contextlib import asynccontextmanager
+from functools import partial
 
 from mcp import Client, StdioServerParameters
 from starlette.applications import Starlette
 
 from moot.assembly import assembled
+from moot.attachments import attachment
 from moot.teamfile.paths import TeamPaths
 from moot.teamfile.reading import read_team
 from moot_coordinator.servers.mcp import McpServer
@@ -24,7 +26,9 @@ async def mcp_over_http(moot, **team):
     with Address(port=0).listen() as listener:
         async with (
             assembled(read_team(file, {}), TeamPaths.of(file, moot.folder)) as assembly,
-            McpServer(assembly.coordinator, "--team moot.yaml").http_route() as route,
+            McpServer(
+                assembly.coordinator, "--team moot.yaml", partial(attachment, assembly.paths)
+            ).http_route() as route,
             serving(Starlette(routes=[route]), listener) as url,
         ):
             yield f"{url}/mcp"

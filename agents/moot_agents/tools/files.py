@@ -27,7 +27,7 @@ def make_read_file(options: NoOptions, workspace: Path) -> Tool:
             path: Relative to the workspace, such as "src/app.py".
             offset: The character to start at, to read on after a cut.
         """
-        text = await in_thread(_read, Workspace(workspace), path)
+        text = await in_thread(read_masked, Workspace(workspace), path)
         return Reply(page(text, offset) or "[Nothing: the file ends here.]")
 
     return read_file
@@ -94,7 +94,7 @@ def _write(workspace: Workspace, path: str, content: str) -> str:
     return save(workspace, path, with_secrets_kept(content, old, name).encode())
 
 
-def _read(workspace: Workspace, path: str) -> str:
+def read_masked(workspace: Workspace, path: str) -> str:
     target = workspace.resolve(path)
     try:
         status = target.stat()

@@ -56,9 +56,10 @@ class Listing:
 class Workspace:
     """Lists and reads the files under `root`. It keeps no state, so threads may share one."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, home: Path | str | None = None) -> None:
+        """`home` is off limits. It defaults to MOOT_HOME, which every agent's process is given."""
         self.root = Path(os.path.realpath(root))
-        home = os.environ.get("MOOT_HOME")
+        home = home or os.environ.get("MOOT_HOME")
         self._home = Path(home).expanduser() if home else None
 
     def scan(self) -> Listing:

@@ -23,7 +23,10 @@ def _text(argument: str) -> str:
 async def ask(
     options: Options,
     text: Annotated[str, typer.Argument(metavar="TEXT", help="The request, or - to read it from stdin.")],
-    to: Annotated[str | None, typer.Option(metavar="NAME", help="One agent or flow, in place of main.")] = None,
+    to: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="An agent or flow, in place of main. Repeat it to ask several at once."),
+    ] = None,
     thread: Annotated[str | None, typer.Option(metavar="ID", help="The conversation to continue.")] = None,
     file: Annotated[
         list[Path] | None, typer.Option(metavar="PATH", exists=True, dir_okay=False, help="Attach a file; repeatable.")
@@ -34,7 +37,7 @@ async def ask(
     """Run a request. No server is needed."""
     from moot.cli.printing import print_run
     from moot.cli.progress import follow
-    from moot_coordinator.team_client import Request
+    from moot_coordinator.team_client import Request, recipient_of
     from moot_core import File
 
     if no_wait and not options.server:
@@ -44,7 +47,7 @@ async def ask(
     except (ValueError, RecursionError) as error:
         raise TeamError(f"--data is not JSON: {error}. Write it like '{{\"key\": 1}}'.") from error
     files = [File.of(path.name, path.read_bytes()) for path in file or ()]
-    request = Request(_text(text), to, thread, structured, files, hops=options.paths().hops)
+    request = Request(_text(text), recipient_of(to or None), thread, structured, files, hops=options.paths().hops)
     async with options.client() as team:
         run_id = await team.start(request)
         if not no_wait:

@@ -5,6 +5,7 @@ import os
 import signal
 from collections.abc import Coroutine
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -71,12 +72,14 @@ async def mcp(
 ) -> int:
     """Serve the team over MCP on stdio. It reads a team file only if --team names one."""
     from moot.assembly import assembled
+    from moot.attachments import attachment
     from moot_coordinator.servers.mcp import McpServer
 
     # A signal ends the process at once, which loses nothing: the SDK's reader cannot be stopped while stdin is open.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     async with assembled(*options.load(look_here=False)) as assembly:
-        await McpServer(assembly.coordinator, assembly.paths.options, wait).serve_stdio()
+        paths = assembly.paths
+        await McpServer(assembly.coordinator, paths.options, partial(attachment, paths), wait).serve_stdio()
     return OK
 
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from moot_coordinator.directory import Roster
 from moot_coordinator.engine.run_retry import Reusable
 from moot_coordinator.engine.services import Services
-from moot_coordinator.flows import Step, parse_step
+from moot_coordinator.flows import Step
+from moot_coordinator.flows.plan import parse_flows
 from moot_coordinator.journal import events as ev
 from moot_coordinator.journal.state import RunState
 from moot_coordinator.journal.store import RunStore
@@ -40,7 +41,7 @@ async def load_context(
         turns, thread_then = await store.threads.thread_before(earlier[0].run_id, earlier[0].started)
         thread = ev.ThreadState(thread.contexts, thread_then.notes)
     if flows is None:
-        flows = {name: parse_step(flow) for name, flow in run.started.flows.items()}
+        flows = parse_flows(run.started.flows)
     return RunContext(journal, services, background, roster, flows, turns, thread, Reusable(earlier))
 
 

@@ -8,7 +8,7 @@ from pydantic import BeforeValidator
 from moot_coordinator.directory.reserved_names import MERGE_METHODS
 from moot_coordinator.flows.branches import Branch, Count, Need, run_branches
 from moot_coordinator.flows.chart import Chart, End
-from moot_coordinator.flows.merging import labelled, merge
+from moot_coordinator.flows.merging import Section, labelled, merge
 from moot_coordinator.flows.scope import Outcome, Scope
 from moot_coordinator.flows.step import Step
 from moot_core import Content, Failure, Reply
@@ -53,11 +53,22 @@ class FanOut(Step):
         limit: int | None = None,
         as_list: bool = False,
     ) -> Outcome:
+        sections = await self.gather(scope, branches, race=race, limit=limit)
+        if isinstance(sections, Failure):
+            return sections
+        if not sections:
+            return content.as_reply()
+        return await merge(self.merge, sections, scope, content, as_list=as_list)
+
+    async def gather(
+        self, scope: Scope, branches: Sequence[Branch], *, race: bool = False, limit: int | None = None
+    ) -> list[Section] | Failure:
+        """What there is to merge. That is nothing if `when` skipped every branch."""
         need = Need(self.need, race)
         outcomes = await run_branches(scope, branches, need=need, limit=limit)
         count = Count.of(len(branches), outcomes.values())
         if not (count.replied or count.failed):
-            return content.as_reply()
+            return []
         sections = labelled([branch.label for branch in branches], outcomes)
         failed = [(section.label, section.outcome) for section in sections if isinstance(section.outcome, Failure)]
         if not need.is_met(count):
@@ -66,7 +77,7 @@ class FanOut(Step):
             sections = [section for section in sections if isinstance(section.outcome, Reply)]
         else:
             scope.frame.gaps += [f"Step {scope.path} lacks {label}, which failed." for label, _ in failed]
-        return await merge(self.merge, sections, scope, content, as_list=as_list)
+        return sections
 
 
 def _not_enough(scope: Scope, failures: Sequence[Failure], need: Need, count: Count) -> Failure:

@@ -3,7 +3,7 @@
 from starlette.datastructures import FormData, UploadFile
 
 from moot_coordinator.coordinator import Coordinator
-from moot_coordinator.team_client import Request
+from moot_coordinator.team_client import Recipient, Request
 from moot_core import File
 from moot_core.errors import Refusal
 from moot_core.users import User
@@ -20,7 +20,11 @@ def field_text(form: FormData, name: str) -> str:
 async def ask(coordinator: Coordinator, form: FormData, user: User) -> str:
     uploads = [each for each in form.getlist("files") if isinstance(each, UploadFile)]
     files = [File.of(each.filename, await each.read()) for each in uploads if each.filename]
-    to = field_text(form, "to") or None
+    to: Recipient = field_text(form, "to") or None
+    followed = field_text(form, "follows")
+    if followed:
+        run = await coordinator.state(followed, user)
+        to = Request.of_run(run.started).to
     thread = field_text(form, "thread") or None
     request = Request(field_text(form, "text"), to, thread, files=files)
     return f"console/runs/{await coordinator.start(request, user)}"

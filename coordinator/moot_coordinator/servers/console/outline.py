@@ -5,8 +5,9 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from moot_coordinator.flows import Call, Step, parse_step
+from moot_coordinator.flows import Call, Step
 from moot_coordinator.flows.kinds.call import call_of
+from moot_coordinator.flows.plan import parse_flows
 from moot_coordinator.journal import events as ev
 from moot_coordinator.journal.decisions import STATE_ENTERED
 from moot_coordinator.journal.routing_choice import RoutingChoice
@@ -175,7 +176,7 @@ class Outline:
 
 def _parsed(flows: dict[str, Any]) -> dict[str, Step]:
     try:
-        return {name: parse_step(flow) for name, flow in flows.items()}
+        return parse_flows(flows)
     except ValueError:  # They have a kind of step that only the program which made the run defines.
         return {}
 

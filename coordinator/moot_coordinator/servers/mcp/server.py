@@ -19,8 +19,9 @@ from starlette.routing import Route
 
 from moot_coordinator.coordinator import Coordinator
 from moot_coordinator.servers.mcp import files, results, tools
+from moot_coordinator.servers.mcp.arguments import read_arguments
 from moot_coordinator.servers.mcp.callers import WithUser, caller
-from moot_coordinator.servers.mcp.tool_calls import Context, Result, ToolCalls
+from moot_coordinator.servers.mcp.tool_calls import Context, ReadFile, Result, ToolCalls
 from moot_coordinator.servers.mcp.tool_changes import ToolChanges
 from moot_coordinator.team_settings import TeamSettings
 from moot_core import tracing
@@ -46,11 +47,13 @@ class _Server(Server[Any]):
 
 
 class McpServer:
-    def __init__(self, coordinator: Coordinator, approver: str, wait_seconds: float = WAIT_SECONDS) -> None:
+    def __init__(
+        self, coordinator: Coordinator, approver: str, read_file: ReadFile, wait_seconds: float = WAIT_SECONDS
+    ) -> None:
         """`approver` holds the options with which a person's `moot answer` finds this team's runs."""
         self._coordinator = coordinator
         self._background = Background()
-        self._calls = ToolCalls(coordinator, approver, wait_seconds, self._background)
+        self._calls = ToolCalls(coordinator, approver, read_file, wait_seconds, self._background)
         self._tools_by_name: dict[str, types.Tool] = {}
         self._tools_settings: TeamSettings | None = None
         self._changes = ToolChanges(coordinator, self._described_tools, self._background)
@@ -106,7 +109,8 @@ class McpServer:
         settings = self._coordinator.settings
         if settings is not self._tools_settings:  # The team file was reloaded.
             self._tools_settings = settings
-            self._tools_by_name = {tool.name: tool for tool in tools.tools("", {}, settings.public_flows)}
+            # With `files` even where they are not offered, so that the refusal says why.
+            self._tools_by_name = {tool.name: tool for tool in tools.tools("", {}, settings.public_flows, files=True)}
         return self._tools_by_name
 
     def _input_schema(self, name: str) -> dict[str, Any] | None:
@@ -115,7 +119,7 @@ class McpServer:
 
     async def _described_tools(self) -> list[types.Tool]:
         offers, settings = await self._coordinator.offers(), self._coordinator.settings
-        return tools.tools(settings.description, offers, settings.public_flows)
+        return tools.tools(settings.description, offers, settings.public_flows, files=settings.auth is None)
 
     async def _list_tools(self, context: Context, params: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=await self._changes.current())
@@ -125,7 +129,7 @@ class McpServer:
         if tool is None:
             raise MCPError(types.INVALID_PARAMS, f"That is an {unknown('tool', params.name[:80], self._tools())}")
         try:
-            arguments = tools.read_arguments(tool, params.arguments or {})
+            arguments = read_arguments(tool, params.arguments or {})
             return await self._calls.call(context, params, arguments)
         except Refusal as refusal:
             if context.request:

@@ -1,6 +1,7 @@
 """What each MCP tool does."""
 
 import asyncio
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -12,22 +13,29 @@ from moot_coordinator.coordinator import Coordinator
 from moot_coordinator.engine.answers import open_question
 from moot_coordinator.journal.run_view import Run
 from moot_coordinator.servers.mcp import listings, results
+from moot_coordinator.servers.mcp.arguments import Arguments
 from moot_coordinator.servers.mcp.callers import caller
-from moot_coordinator.servers.mcp.tools import Arguments, flow_tools
+from moot_coordinator.servers.mcp.tools import flow_tools
 from moot_coordinator.servers.mcp.waiting import Wait
-from moot_coordinator.team_client import Request
+from moot_coordinator.team_client import Recipient, Request
+from moot_core import File
 from moot_core.background import Background
 from moot_core.errors import Refusal
 from moot_core.users import User
 
 Context = ServerRequestContext[Any]
 Result = types.CallToolResult | types.InputRequiredResult
+# A file of the workspace, by its path. Raises Refusal for one that may not be read.
+ReadFile = Callable[[str], File]
 
 
 class ToolCalls:
-    def __init__(self, coordinator: Coordinator, approver: str, wait_seconds: float, background: Background) -> None:
+    def __init__(
+        self, coordinator: Coordinator, approver: str, read_file: ReadFile, wait_seconds: float, background: Background
+    ) -> None:
         self._coordinator = coordinator
         self._approver = approver
+        self._read_file = read_file
         self._wait_seconds = wait_seconds
         self._background = background
 
@@ -72,7 +80,7 @@ class ToolCalls:
         coordinator = self._coordinator
         match tool:
             case "ask":
-                return await coordinator.start(Request(arguments.request, arguments.to, arguments.thread), user)
+                return await self._start(arguments.steps or arguments.to, arguments, user)
             case "get_run":
                 return arguments.run_id
             case "retry":
@@ -82,7 +90,17 @@ class ToolCalls:
                 return arguments.run_id
             case _:
                 flow = flow_tools(coordinator.settings.public_flows)[tool]
-                return await coordinator.start(Request(arguments.request, flow, arguments.thread), user)
+                return await self._start(flow, arguments, user)
+
+    async def _start(self, to: Recipient, arguments: Arguments, user: User) -> str:
+        files = await self._read_files(arguments.files) if arguments.files else []
+        request = Request(arguments.request, to, arguments.thread, arguments.data, files)
+        return await self._coordinator.start(request, user)
+
+    async def _read_files(self, paths: Sequence[str]) -> list[File]:
+        if self._coordinator.settings.auth:
+            raise Refusal("This server has users, so `files` may not read its workspace. Put the text in `request`.")
+        return await asyncio.to_thread(lambda: list(dict.fromkeys(map(self._read_file, paths))))
 
     async def _answer(self, arguments: Arguments, user: User) -> None:
         run = await self._coordinator.state(arguments.run_id, user)

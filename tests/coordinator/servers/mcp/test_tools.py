@@ -87,8 +87,16 @@ async def test_the_main_job_works_over_stdio_with_progress(moot, mode):
     assert [done for done, _ in notes] == sorted({done for done, _ in notes})
 
 
+def is_plain(schema):
+    """One type, with no union, reference or object of any shape."""
+    inner = {"array": [schema.get("items")], "object": list(schema.get("properties", {}).values()) or [None]}
+    known = schema.keys() <= {"type", "description", "items", "properties", "required"}
+    has_type = schema["type"] in ("string", "number", "integer", "array", "object")
+    return known and has_type and all(map(is_plain, inner.get(schema["type"], ())))
+
+
 @pytest.mark.quick_cases(1)
-async def test_schemas_are_flat_and_names_are_safe(connect):
+async def test_schemas_are_plain_and_names_are_safe(connect):
     async with connect() as client:
         tools = {tool.name: tool for tool in (await client.list_tools()).tools}
         fixed = {"ask", "get_run", "answer", "cancel", "retry", "list_agents", "list_runs", "send"}
@@ -96,8 +104,7 @@ async def test_schemas_are_flat_and_names_are_safe(connect):
         assert all(re.fullmatch(r"[A-Za-z0-9_-]{1,64}", name) for name in tools)
         for tool in tools.values():
             for schema in tool.input_schema["properties"].values():
-                assert schema.keys() == {"type", "description"}
-                assert schema["type"] in ("string", "number", "integer")
+                assert is_plain(schema), schema
         assert "- odd: Does odd jobs." in tools["ask"].description
         assert "hidden" not in tools["ask"].description
         assert (tools["get_run"].annotations.read_only_hint, tools["ask"].annotations.read_only_hint) == (True, False)
@@ -111,6 +118,9 @@ async def test_every_tool_takes_its_optional_arguments_left_out_or_filled_in(url
         return {
             "request": "x",
             "to": "odd",
+            "steps": [],
+            "files": ["moot.yaml"],
+            "data": "[1]",
             "thread": f"after {run['run_id']}",
             "wait_seconds": "30.5",
             "run_id": run["run_id"],
