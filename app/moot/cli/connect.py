@@ -9,7 +9,7 @@ from moot.cli.app import OK, Options, command, one_of
 from moot.teamfile.errors import TeamError
 
 # Named here too, so that `moot --help` need not import what edits their files.
-_CLIENTS = ("claude-code", "claude-desktop", "cursor", "vscode", "codex")
+_CLIENTS = ("claude-code", "claude-desktop", "cursor", "vscode", "codex", "gemini", "opencode")
 
 
 @command(serves=True)
@@ -26,7 +26,7 @@ async def connect(
         raise TeamError(f"There is no client {client!r}. Choose one of {', '.join(CLIENTS)}.")
     _, paths = options.load()  # A client would show a wrong team file only as a server that failed to start.
     entry = entry_for(paths)
-    path = paths.workspace / chosen.path
+    path = chosen.file_in(paths.workspace)
     if only_print:
         print(f"For {path}:", file=sys.stderr)
         print(chosen.edited("", entry), end="")

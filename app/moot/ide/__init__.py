@@ -41,12 +41,19 @@ class Client:
     extra: Mapping[str, Any]
     next_step: str
 
+    def file_in(self, workspace: Path) -> Path:
+        return workspace / self.path
+
+    def renewed(self, old: Mapping[str, Any], entry: ServerEntry) -> dict[str, Any]:
+        """The entry in this client's form, with what the user added to the old one's lists."""
+        return _renewed(old, {**self.extra, **entry})
+
     def edited(self, text: str, entry: ServerEntry) -> str:
         """Changes only the values that differ, so what a user added to Moot's entry stays too. Raises ValueError."""
         syntax = toml if self.path.suffix == ".toml" else jsonc
         document = syntax.read(text)
         old = _mapping_at(_mapping_at(document, self.servers), _NAME)
-        wanted = {self.servers: {_NAME: _renewed(old, {**self.extra, **entry})}}
+        wanted = {self.servers: {_NAME: self.renewed(old, entry)}}
         for keys, value in list(_differences(document, wanted, ())):
             text = syntax.put(text, keys, value)
         return text
@@ -67,6 +74,22 @@ class Client:
         return after != before
 
 
+class OpenCode(Client):
+    """Its command is one list with the arguments, and its file has several names."""
+
+    def file_in(self, workspace: Path) -> Path:
+        """Of those that exist, the one that OpenCode reads last, and so lets win."""
+        names = (".opencode/opencode.jsonc", ".opencode/opencode.json", "opencode.jsonc")
+        return next((workspace / name for name in names if (workspace / name).exists()), workspace / self.path)
+
+    def renewed(self, old: Mapping[str, Any], entry: ServerEntry) -> dict[str, Any]:
+        usual = super().renewed({**old, "args": old.get("command")}, entry)
+        own = {**self.extra, "command": [usual["command"], *usual["args"]]}
+        if "env" in entry:
+            own["environment"] = entry["env"]
+        return own
+
+
 _DESKTOP = user_config_path("Claude") / "claude_desktop_config.json"
 _STDIO = {"type": "stdio"}
 # Codex passes a server only the variables that its entry names, and this one ends a circle of calls.
@@ -77,6 +100,8 @@ CLIENTS = {
     "cursor": Client(Path(".cursor/mcp.json"), "mcpServers", _STDIO, "Switch moot on in Cursor's MCP settings."),
     "vscode": Client(Path(".vscode/mcp.json"), "servers", _STDIO, "In VS Code, start it from MCP: List Servers."),
     "codex": Client(Path(".codex/config.toml"), "mcp_servers", _HOPS, "Start Codex there, and trust the project."),
+    "gemini": Client(Path(".gemini/settings.json"), "mcpServers", {}, "Start Gemini CLI there, and trust the folder."),
+    "opencode": OpenCode(Path("opencode.json"), "mcp", {"type": "local"}, "Start OpenCode there."),
 }
 
 
@@ -108,7 +133,7 @@ def _mapping_at(parent: Any, key: str) -> Mapping[str, Any]:
 
 def _renewed(old: Mapping[str, Any], entry: dict[str, Any]) -> dict[str, Any]:
     """Keeps the options and variable names that the user added to the old entry's lists."""
-    if "url" in old:
+    if "url" in old or "httpUrl" in old:
         raise ValueError(f"it already has a server {_NAME} at a URL, which you must rename or remove")
     args = old.get("args")
     if isinstance(args, list) and "mcp" in args:

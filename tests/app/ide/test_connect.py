@@ -17,6 +17,8 @@ PLACES = {
     "cursor": (".cursor/mcp.json", "mcpServers"),
     "vscode": (".vscode/mcp.json", "servers"),
     "codex": (".codex/config.toml", "mcp_servers"),
+    "gemini": (".gemini/settings.json", "mcpServers"),
+    "opencode": ("opencode.json", "mcp"),
 }
 
 
@@ -48,6 +50,8 @@ def test_the_entry_starts_a_working_server_from_any_folder(client, moot, home):
     file, key = PLACES[client]
     moot.run("connect", client, env={"XDG_CONFIG_HOME": str(moot.folder / "config")})
     entry = (tomllib if client == "codex" else json).loads((moot.folder / file).read_text())[key]["moot"]
+    if client == "opencode":
+        entry = {"command": entry["command"][0], "args": entry["command"][1:], "env": entry["environment"]}
     assert (entry["command"], entry["env"]) == (MOOT, {"MOOT_HOME": str(home)})
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     server = Process([entry["command"], *entry["args"]], cwd="/", env=entry["env"], **pipes)
@@ -55,6 +59,22 @@ def test_the_entry_starts_a_working_server_from_any_folder(client, moot, home):
         assert RawMcp(server).call("ask", request="Where?")["answer"] == str(moot.folder)
     finally:
         server.close()
+
+
+def test_opencode_keeps_the_users_options_in_the_file_that_they_have(moot):
+    old = {"type": "local", "command": ["moot", "mcp", "--workspace", "/old", "--wait", "9"], "timeout": 5}
+    file = moot.write("opencode.jsonc", f"// Mine\n{json.dumps({'mcp': {'moot': old}})}")
+    moot.run("connect", "opencode")
+    entry = jsonc.read(file.read_text())["mcp"]["moot"]
+    assert entry["command"] == [MOOT, "mcp", "--workspace", str(moot.folder), "--wait", "9"]
+    assert entry.keys() == {"type", "command", "timeout", "environment"}
+    assert file.read_text().startswith("// Mine")
+    assert not (moot.folder / "opencode.json").exists()
+
+
+def test_geminis_server_at_a_url_is_not_overwritten(connect):
+    with pytest.raises(TeamError, match="at a URL"):
+        connect("gemini", json.dumps({"mcpServers": {"moot": {"httpUrl": "http://127.0.0.1:8700/mcp"}}}))
 
 
 def test_the_shell_completes_every_client(moot):
