@@ -210,7 +210,8 @@ Expression = Annotated[str, BeforeValidator(_as_expression), AfterValidator(_che
 def _names(scope: Scope, content: Content) -> dict[str, Any]:
     run, views = scope.run, scope.frame.views
     names: dict[str, Any] = {"history": _History(run.history), **scope.names}
-    for name, reply in (*scope.frame.memory.items(), ("request", run.request), ("input", content)):
+    # Memory comes after the request, since a plan gives each of its steps a `request` of its own there.
+    for name, reply in (("request", run.request), *scope.frame.memory.items(), ("input", content)):
         if id(reply) not in views:  # The view keeps its reply alive, so no other can come to have that id.
             views[id(reply)] = _ContentView.of(reply)
         names[name.replace("-", "_")] = views[id(reply)]
