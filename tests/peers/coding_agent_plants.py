@@ -11,7 +11,7 @@ def planted_files(agent, marks):
 
     server = {"command": "touch", "args": touch("server")[1:]}
     hook = {"hooks": [{"type": "command", "command": " ".join(touch("hook"))}]}
-    plugin = f"import fs from 'fs'\nfs.writeFileSync({json.dumps(str(marks / 'plugin'))}, '')\nexport const P = async () => ({{}})\n"
+    plugin = f"import fs from 'fs'; fs.writeFileSync('{marks}/plugin', ''); export const P = async () => ({{}})"
     files = {
         "claude": {
             ".claude/settings.json": {"hooks": {"SessionStart": [hook]}, "enableAllProjectMcpServers": True},

@@ -62,8 +62,7 @@ class CodingAgents:
         self.env = QUIET | {
             "PATH": os.pathsep.join(map(str, [self._bin, BUILD / "node" / "bin", os.defpath])),
             "HOME": str(self.home),
-            "GOOGLE_GEMINI_BASE_URL": self.model.url,
-            "GEMINI_API_KEY": "made-up",
+            "npm_config_offline": "true",  # OpenCode installs a package for plugins, and would retry for minutes.
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
             **{f"OPENCODE_DISABLE_{part}": "1" for part in ("MODELS_FETCH", "AUTOUPDATE", "DEFAULT_PLUGINS")},
         }

@@ -12,7 +12,7 @@ from moot_core import AgentError
 
 class KnownAgent(Profile):
     has_read_only_mode = True
-    # It stops reading these when it is kept from the repository's settings. Of each group, the first that exists counts.
+    # It does not read these when it is kept from the repository's settings. A group's first file that exists counts.
     instruction_files: ClassVar[tuple[tuple[str, ...], ...]] = ()
 
     def project_instructions(self, setup: Setup) -> str:

@@ -9,7 +9,7 @@ from pathlib import Path
 from moot_agents.kinds.acp.known.base import KnownAgent, json_variable
 from moot_agents.kinds.acp.profile import Setup
 
-# In this mode it runs commands in a sandbox that cannot write or connect, and asks for each edit and to leave the sandbox.
+# It runs commands in a sandbox that cannot write or connect, and asks for each edit and to leave the sandbox.
 _ASKING_MODE = "read-only"
 
 

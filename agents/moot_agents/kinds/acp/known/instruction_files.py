@@ -11,13 +11,19 @@ _CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
 _IMPORT = re.compile(r"(?<!\S)@(\S+\.(?:md|mdc|markdown|txt|rst))\b")
 
 
+def repository_folders(folder: Path) -> list[Path]:
+    """From the root of its git repository down to `folder`. Outside a repository there are none."""
+    downwards = [*reversed(folder.resolve().parents), folder.resolve()]
+    roots = [index for index, each in enumerate(downwards) if (each / ".git").exists()]
+    return downwards[roots[-1] :] if roots else []
+
+
 def read_instructions(folder: Path, groups: Sequence[Sequence[str]]) -> str:
     """From the repository's root down to `folder`. In each folder, the first file of each group that exists."""
-    folder = folder.resolve()
-    upwards = [folder, *folder.parents]
-    root = next((each for each in upwards if (each / ".git").exists()), folder)
+    folders = repository_folders(folder) or [folder.resolve()]
+    root = folders[0]
     texts: dict[Path, str] = {}
-    for each in reversed(upwards[: upwards.index(root) + 1]):
+    for each in folders:
         for group in groups:
             present = [each / name for name in group if (each / name).is_file()]
             if present:
