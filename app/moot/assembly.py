@@ -16,6 +16,7 @@ from moot_coordinator.engine.approval_webhook import ApprovalWebhook
 from moot_coordinator.journal.store import store_at
 from moot_coordinator.routing.skill_matcher import SkillMatcher
 from moot_coordinator.team_settings import TeamSettings
+from moot_core import Usage
 from moot_core.http.outgoing import Pool
 
 if TYPE_CHECKING:
@@ -82,15 +83,22 @@ def _settings_of(team: TeamSpec, paths: TeamPaths) -> TeamSettings:
 
 
 async def _prune_agents(paths: TeamPaths, before: float) -> None:
-    from moot_protocol.a2a.server.task_store import prune_tasks  # It loads the A2A SDK, which takes a second.
+    from moot_protocol.a2a.server.task_store import prune_tasks  # Few commands need an agent's store.
 
     await prune_tasks(paths.agent_stores, before)
 
 
+async def _cancel_stored(paths: TeamPaths, agent: str, task: str) -> Usage:
+    from moot_protocol.a2a.server.task_store import cancel_stored_task
+
+    return await cancel_stored_task(paths.agent_store(agent), task)
+
+
 @asynccontextmanager
 async def assembled(team: TeamSpec, paths: TeamPaths, *, serving_at: str | None = None) -> AsyncIterator[Assembly]:
+    directory = Directory(partial(_cancel_stored, paths))
     with closing(matcher_for(team, paths)) as matcher:
-        async with store_at(paths.store) as store, Pool(team.limits) as pool, Directory() as directory:
+        async with store_at(paths.store) as store, Pool(team.limits) as pool, directory:
             approval_webhook = ApprovalWebhook(
                 pool, paths.setting("PUBLIC_URL") or serving_at or _USUAL_URL, paths.environment
             )

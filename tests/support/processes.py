@@ -4,12 +4,15 @@ import asyncio
 import json
 import os
 import re
+import secrets
+import signal
 import socket
 import subprocess
 import sys
 import tempfile
 import textwrap
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -78,6 +81,7 @@ class Moot:
     def __init__(self, folder):
         self.folder = folder
         self._started = []
+        self._mark = secrets.token_hex(8)
 
     def write(self, name, text):
         path = self.folder / name
@@ -86,7 +90,7 @@ class Moot:
         return path
 
     def _options(self, env, cwd):
-        return {"env": os.environ | (env or {}), "cwd": cwd or self.folder}
+        return {"env": os.environ | {"STARTED_BY": self._mark} | (env or {}), "cwd": cwd or self.folder}
 
     def run(self, *arguments, code=0, stdin="", env=None, cwd=None):
         """Runs to the end, and checks the exit code."""
@@ -110,6 +114,18 @@ class Moot:
         process.url = process.says(r'is up at ([^\s"]+)[\s"]')[1]
         return process
 
+    def agents(self):
+        """The processes of the local agents that this test's commands have started, whose parents may have gone."""
+        found = []
+        for process in psutil.process_iter():
+            with suppress(psutil.Error):
+                if "moot.launch" in process.cmdline() and process.environ().get("STARTED_BY") == self._mark:
+                    found.append(process)
+        return found
+
     def close(self):
         for process in self._started:
             process.close()
+        for orphan in self.agents() if self._started else ():
+            with suppress(ProcessLookupError):
+                os.killpg(orphan.pid, signal.SIGKILL)

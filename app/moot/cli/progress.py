@@ -25,6 +25,8 @@ async def follow(team: TeamClient, run_id: str, options: Options) -> int:
     def interrupted(number: int) -> None:
         if signals:
             os._exit(FAILED)
+        if number == signal.SIGINT and not options.server:
+            _tie_agents(team)
         signals.append(number)
         work.cancel()
 
@@ -43,6 +45,15 @@ async def follow(team: TeamClient, run_id: str, options: Options) -> int:
         run = await team.get(run_id)
     print_run(run, options)
     return _EXIT_CODES.get(run.status, FAILED)
+
+
+def _tie_agents(team: TeamClient) -> None:
+    """No local agent outlives Ctrl-C, though a second one may end this process before its cancel is sent."""
+    from moot.launch.local_endpoint import tie_to_this_process
+    from moot_coordinator.coordinator import Coordinator
+
+    if isinstance(team, Coordinator):
+        tie_to_this_process(team.directory)
 
 
 async def _carry(team: TeamClient, run_id: str, options: Options) -> Run:

@@ -1,10 +1,12 @@
 """The process of one local agent.
 
 Its parent writes one line of JSON to stdin and reads one back. Stdin then stays open as a lifeline: however the
-parent ends, the pipe closes, and this process ends with everything that it started.
+parent ends, the pipe closes. An idle agent then ends at once, with everything that it started. One with calls under
+way is an orphan: it says so in a second line, and ends when they have, or when their time is up.
 """
 
 import asyncio
+import faulthandler
 import json
 import logging
 import os
@@ -18,8 +20,9 @@ from typing import BinaryIO
 import uvloop
 from pydantic import TypeAdapter
 
-from moot.launch.hosting import launched
-from moot.launch.orders import Orders
+from moot.launch.agent_log import log_to_file
+from moot.launch.hosting import Launched, launched
+from moot.launch.orders import ORPHANED, Orders
 from moot.logs import configure_logging
 from moot.teamfile.kinds import parse_agent
 from moot.trace_export import exporting
@@ -30,29 +33,73 @@ from moot_core.errors import StoreError
 log = logging.getLogger(__name__)
 
 _GRACE_SECONDS = 1.0
+# How long after its deadline an orphan may take to stop a call and store that.
+_OVERTIME_SECONDS = 5.0
+_POLL_SECONDS = 0.5
+_LONGEST_ALARM_SECONDS = 1e9
 
 
 def _die() -> None:
     os.killpg(0, signal.SIGKILL)
 
 
-async def _serve(orders: Orders, lifeline: BinaryIO, report: BinaryIO) -> None:
-    loop, orphaned = asyncio.get_running_loop(), asyncio.Event()
+class _Lifeline:
+    """A thread holds it, since the agent's own code may be blocking the loop.
 
-    def hold_lifeline() -> None:
-        lifeline.read()
+    `agent` is set once it is served, and `is_orphan` before `closed` is.
+    """
+
+    def __init__(self, orders: Orders, pipe: BinaryIO, report: BinaryIO) -> None:
+        self.agent: Launched | None = None
+        self.is_orphan = False
+        self.closed = asyncio.Event()
+        self._orders = orders
+        self._pipe = pipe
+        self._report = report
+        self._loop = asyncio.get_running_loop()
+
+    def hold(self) -> None:
+        try:
+            is_tied = bool(self._pipe.read())
+            if self.agent and not is_tied and self.agent.host.stop_accepting():
+                self._outlive(self.agent)
+            else:
+                self._tell_loop()
+            time.sleep(_GRACE_SECONDS)
+        finally:
+            _die()
+
+    def _tell_loop(self) -> None:
         with suppress(RuntimeError):
-            loop.call_soon_threadsafe(orphaned.set)
-        time.sleep(_GRACE_SECONDS)  # The agent's own code may be blocking the loop.
-        _die()
+            self._loop.call_soon_threadsafe(self.closed.set)
 
-    threading.Thread(target=hold_lifeline, daemon=True).start()
+    def _outlive(self, agent: Launched) -> None:
+        self.is_orphan = True
+        with suppress(BrokenPipeError):
+            self._report.write(ORPHANED)
+        log_to_file(self._orders.launch.name, self._orders.log_pipe)
+        self._tell_loop()
+        limit = time.time() + _OVERTIME_SECONDS
+        while time.time() < limit and not agent.has_finished:
+            limit = max(limit, (agent.host.last_deadline or 0) + _OVERTIME_SECONDS)
+            # This watchdog needs no GIL, which a call may hold for ever.
+            alarm = limit - time.time() + _OVERTIME_SECONDS
+            faulthandler.dump_traceback_later(min(alarm, _LONGEST_ALARM_SECONDS), exit=True)
+            time.sleep(_POLL_SECONDS)
+
+
+async def _serve(orders: Orders, pipe: BinaryIO, report: BinaryIO) -> None:
+    lifeline = _Lifeline(orders, pipe, report)
+    threading.Thread(target=lifeline.hold, daemon=True).start()
     agent = parse_agent(orders.agent)
     assert isinstance(agent, LocalAgent)
     try:
-        async with launched(agent, orders.launch, orders.token) as url:
-            report.write(json.dumps({"url": url}).encode() + b"\n")
-            await orphaned.wait()
+        async with launched(agent, orders.launch, orders.token) as served:
+            lifeline.agent = served
+            report.write(json.dumps({"url": served.url}).encode() + b"\n")
+            await lifeline.closed.wait()
+            if lifeline.is_orphan:
+                await served.finish_alone()
     except (AgentError, StoreError) as error:
         report.write(json.dumps({"error": str(error)}).encode() + b"\n")
 
@@ -67,6 +114,7 @@ def main() -> None:
         line = lifeline.readline()
         if line:
             orders = TypeAdapter(Orders).validate_python(json.loads(line))
+            os.set_inheritable(orders.log_pipe, False)
             configure_logging(verbose=orders.verbose)
             with exporting(f"moot-{orders.launch.name}"):
                 uvloop.run(_serve(orders, lifeline, report))

@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import AsyncIterator
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from moot.launch.orders import Launch
+from moot.launch.orphan_limit import OrphanLimit
 from moot_agents.kinds.base import AgentContext, LocalAgent
 from moot_core.http.address import Address
 from moot_core.storage.location import Location
@@ -17,40 +19,62 @@ from moot_protocol.a2a.server import AgentHost, create_app, serving
 _PATIENCE_SECONDS = 30
 
 
+@dataclass
+class Launched:
+    """An agent that is served for its own team."""
+
+    url: str
+    host: AgentHost
+    limit: OrphanLimit | None
+    has_finished: bool = False
+
+    async def finish_alone(self) -> None:
+        """Its coordinator has gone. Waits for the calls under way, each until its deadline."""
+        if self.limit:
+            self.limit.become_orphan()
+        await self.host.finish_alone()
+        self.has_finished = True
+
+
 @asynccontextmanager
-async def launched(agent: LocalAgent, launch: Launch, token: str) -> AsyncIterator[str]:
-    """Serves the agent for its own team, on loopback, and gives its URL."""
+async def launched(agent: LocalAgent, launch: Launch, token: str) -> AsyncIterator[Launched]:
+    """Serves the agent on loopback, to its own team alone. Each request names its workspace."""
+    context, address = launch.context, Address(token=token)
     patience: float = _PATIENCE_SECONDS
     if launch.check_in:
-        await agent.check(launch.context, launch.check_in)
+        await agent.check(context, launch.check_in)
         patience = 0
-    async with hosted(launch.name, agent, launch.context, Address(token=token), None, patience=patience) as url:
-        yield url
+    with address.listen() as listener:
+        async with agent.open(launch.name, context) as (handler, card):
+            limit = None
+            if agent.limit and isinstance(context.store, Path):
+                limit = OrphanLimit(handler, agent.limit, context.store)
+            host = AgentHost(
+                limit or handler,
+                card,
+                context.store,
+                None,
+                context.limits,
+                idempotent=agent.idempotent,
+                patience=patience,
+            )
+            async with host, serving(create_app(host, address, context.limits), listener) as url:
+                yield Launched(url, host, limit)
 
 
 @asynccontextmanager
 async def hosted(
-    name: str,
-    agent: LocalAgent,
-    context: AgentContext,
-    address: Address,
-    workspace: Path | None,
-    drain: float = 0,
-    *,
-    patience: float = 0,
+    name: str, agent: LocalAgent, context: AgentContext, address: Address, workspace: Path, drain: float = 0
 ) -> AsyncIterator[str]:
-    """Gives the agent's URL. With no `workspace`, each request names its own: that is for its team alone.
+    """Serves the agent by itself, and gives its URL.
 
     Unless the block is canceled, the tasks under way at its end have `drain` seconds to finish.
-    `patience` is how many seconds it waits for its store at the start.
     """
     with address.listen() as listener:
         async with (
             agent.open(name, context) as (handler, card),
-            AgentHost(
-                handler, card, context.store, workspace, context.limits, idempotent=agent.idempotent, patience=patience
-            ) as host,
-            _notifier(host, context.store) if workspace else nullcontext() as push,
+            AgentHost(handler, card, context.store, workspace, context.limits, idempotent=agent.idempotent) as host,
+            _notifier(host, context.store) as push,
             serving(
                 create_app(host, address, context.limits, push=push, is_draining=lambda: host.is_draining), listener
             ) as url,

@@ -1,42 +1,44 @@
 """Local agents as the directory sees them: started when first needed, and again after a crash."""
 
 import asyncio
-import json
-import logging
-import os
 import secrets
-import signal
-import sys
 import time
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from importlib import import_module
+from typing import NamedTuple
 
-from pydantic_core import to_json
-
-from moot.launch.orders import Launch, Orders
+from moot.launch.orders import Launch
+from moot.launch.parent_process import AgentProcess
 from moot_agents.kinds.base import LocalAgent
+from moot_coordinator.directory import Roster
 from moot_coordinator.directory.agent_info import Status
+from moot_coordinator.directory.endpoint import LOCAL
 from moot_core import AgentError, Card, Failure
 from moot_core.background import Background
 from moot_core.errors import StoreError
 from moot_core.http.outgoing import Pool
 from moot_protocol.a2a.client import CallError, Credentials, Link, Peer, discover
 
-log = logging.getLogger(__name__)
 
-# Given a token, it runs a server, and gives its URL and an event that is set if it stops by itself.
-Server = Callable[[str], AbstractAsyncContextManager[tuple[str, asyncio.Event]]]
+class Serving(NamedTuple):
+    """`stopped` is set if the server stops by itself. After `tie` it does not outlive this process."""
 
-_START_SECONDS = 120
-_STOP_SECONDS = 2.0
+    url: str
+    stopped: asyncio.Event
+    tie: Callable[[], None]
+
+
+# Given a token, it runs a server.
+Server = Callable[[str], AbstractAsyncContextManager[Serving]]
+
 _RESTART_PAUSE_SECONDS = 1.0
 
 
 class LocalEndpoint:
     """It is called over A2A on loopback, with a random token, exactly as a remote agent is."""
 
-    id = "local"
+    id = LOCAL
 
     def __init__(self, server: Server, card: Card | None, pool: Pool) -> None:
         self.card = card
@@ -46,6 +48,7 @@ class LocalEndpoint:
         self._server = server
         self._pool = pool
         self._peer: Peer | None = None
+        self._serving: Serving | None = None
         self._started: asyncio.Event | None = None
         self._failed_at = -_RESTART_PAUSE_SECONDS
         self._background = Background()
@@ -71,6 +74,10 @@ class LocalEndpoint:
     def lost(self, trouble: str) -> None:
         """The end of its process is noticed directly."""
 
+    def tie(self) -> None:
+        if self._serving:
+            self._serving.tie()
+
     async def close(self) -> None:
         await self._background.close()
 
@@ -78,11 +85,12 @@ class LocalEndpoint:
         token = secrets.token_urlsafe(32)
         self.start_error = None
         try:
-            async with self._server(token) as (url, stopped):
-                self._peer = await discover(Link(self._pool, url, Credentials(token)))
+            async with self._server(token) as serving:
+                self._serving = serving
+                self._peer = await discover(Link(self._pool, serving.url, Credentials(token)))
                 self.card, self.status, self.trouble = self.card or self._peer.card, "up", None
                 started.set()
-                await stopped.wait()
+                await serving.stopped.wait()
                 self._peer, self._started, self.status = None, None, "idle"
         except (AgentError, CallError, StoreError, OSError) as error:
             self.start_error = str(error)
@@ -93,58 +101,32 @@ class LocalEndpoint:
             started.set()
 
 
+def tie_to_this_process(roster: Roster) -> None:
+    """After Ctrl-C. The local agents that are running end with this process, even one that hears no cancel."""
+    for member in roster.members.values():
+        for replica in member.replicas.values():
+            if isinstance(replica.endpoint, LocalEndpoint):
+                replica.endpoint.tie()
+
+
 def in_this_process(agent: LocalAgent, launch: Launch) -> Server:
     @asynccontextmanager
-    async def server(token: str) -> AsyncIterator[tuple[str, asyncio.Event]]:
+    async def server(token: str) -> AsyncIterator[Serving]:
         hosting = import_module("moot.launch.hosting")  # The A2A SDK takes a second to load, and is rarely needed here.
-        async with hosting.launched(agent, launch, token) as url:
-            yield url, asyncio.Event()
+        async with hosting.launched(agent, launch, token) as served:
+            yield Serving(served.url, asyncio.Event(), lambda: None)
 
     return server
 
 
 def in_a_child(agent: LocalAgent, launch: Launch, environment: Mapping[str, str]) -> Server:
     @asynccontextmanager
-    async def server(token: str) -> AsyncIterator[tuple[str, asyncio.Event]]:
-        # -P keeps the current folder, which may be a stranger's repository, off the module path.
-        process = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-P", "-m", "moot.launch", launch.name),
-            stdin=asyncio.subprocess.PIPE,
-            stdout=asyncio.subprocess.PIPE,
-            env=dict(environment),
-            start_new_session=True,
-        )
-        assert process.stdin and process.stdout
-        stopped = asyncio.Event()
-        ended = asyncio.create_task(process.wait())
-        ended.add_done_callback(lambda _: stopped.set())
+    async def server(token: str) -> AsyncIterator[Serving]:
+        process = AgentProcess(launch, environment)
         try:
-            entry = agent.model_dump(mode="json", exclude_unset=True)
-            orders = Orders(entry, launch, token, verbose=log.isEnabledFor(logging.DEBUG))
-            process.stdin.write(to_json(orders) + b"\n")
-            url = await _address(process.stdout)
-            log.debug("Started %s as process %d at %s", launch.name, process.pid, url)
-            yield url, stopped
+            url = await process.start(agent.model_dump(mode="json", exclude_unset=True), token)
+            yield Serving(url, process.stopped, process.tie)
         finally:
-            process.stdin.close()
-            try:
-                await asyncio.wait([ended], timeout=_STOP_SECONDS)
-            finally:
-                with suppress(OSError):  # Whatever it started, if it was killed before it could end them.
-                    os.killpg(process.pid, signal.SIGKILL)
-            await ended
+            await process.let_go()
 
     return server
-
-
-async def _address(stdout: asyncio.StreamReader) -> str:
-    try:
-        line = await asyncio.wait_for(stdout.readline(), _START_SECONDS)
-    except TimeoutError as error:
-        raise AgentError(
-            f"It was not ready after {_START_SECONDS} s. Does its module do slow work on import?"
-        ) from error
-    report = json.loads(line or "{}")
-    if "url" not in report:
-        raise AgentError(report.get("error", "Its process ended at once. Its log has the details."))
-    return str(report["url"])

@@ -6,6 +6,9 @@ from typing import Any
 
 from moot_agents.kinds.base import AgentContext
 
+# What the process answers when its lifeline closes and it has calls to finish.
+ORPHANED = b"orphaned\n"
+
 
 @dataclass(frozen=True)
 class Launch:
@@ -18,9 +21,10 @@ class Launch:
 
 @dataclass(frozen=True)
 class Orders:
-    """`agent` is its entry, as a team file would give it."""
+    """`agent` is its entry, as a team file would give it. `log_pipe` is the end from which its stderr is read."""
 
     agent: Any = field(repr=False)
     launch: Launch
     token: str = field(repr=False)
     verbose: bool
+    log_pipe: int

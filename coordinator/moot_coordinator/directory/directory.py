@@ -2,15 +2,18 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, Self
 
 from moot_coordinator.directory.agent_info import AgentInfo
 from moot_coordinator.directory.endpoint import Endpoint
 from moot_coordinator.directory.member import Member
-from moot_core import Card
+from moot_core import Card, Usage
 from moot_core.background import Background
+
+# Cancels a local agent's task in its store, by their two names, and gives what the task used.
+CancelStored = Callable[[str, str], Awaitable[Usage]]
 
 
 class Roster:
@@ -33,8 +36,9 @@ class Roster:
 class Directory(Roster):
     """The team as it is now. Discovery starts for all agents at once, and nothing waits for one it does not need."""
 
-    def __init__(self) -> None:
+    def __init__(self, cancel_stored: CancelStored | None = None) -> None:
         super().__init__()
+        self.cancel_stored = cancel_stored
         self._current = Roster()
         self._held: Counter[Roster] = Counter()
         self._listed: Sequence[Member] = ()

@@ -6,6 +6,9 @@ from moot_coordinator.directory.agent_info import Status
 from moot_core import Card
 from moot_protocol.a2a.client import Peer
 
+# The id of an agent's process that the team starts itself.
+LOCAL = "local"
+
 
 class Endpoint(Protocol):
     """`id` is journalled, so it is the same in every process and holds no secret. `trouble` says why it is down."""

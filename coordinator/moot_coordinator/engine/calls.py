@@ -165,6 +165,7 @@ class AgentCalls:
     async def _finish(self, request: CallRequest, call: CallState, result: Result) -> None:
         outcome = result.outcome
         event = ev.Finished(path=call.path, agent=call.agent, digest=call.digest, context_id=result.context_id)
+        event.at = result.stopped_at(call.began, event.at)
         if isinstance(outcome, Failure):
             event.failure = _naming(call.agent, outcome)
             # Unless the agent itself said that the task is over, it is told to stop.

@@ -50,7 +50,10 @@ class Delivery:
         return self._call.exchange(self._number)
 
     async def run(self, message: Message) -> Result:
-        result = await self._try(message, is_sent=self._exchange is not None)
+        is_resumed = self._exchange is not None
+        result = await self._try(message, is_sent=is_resumed)
+        if not is_resumed:  # It was heard as it stopped, and this clock is the one to trust.
+            result = replace(result, timestamp=None)
         while self._should_run_again(result):
             self._lost = self._call.used
             result = await self._try(message, is_sent=False)

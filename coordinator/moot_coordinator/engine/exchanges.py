@@ -111,7 +111,7 @@ class Exchanges:
             turn=self._call.turn,
             run=run.run_id,
             workspace=run.started.workspace if self._member.policy.local else None,
-            seconds=seconds if self._member.policy.local else None,
+            seconds=min(seconds, self._request.scope.activity.seconds_left) if self._member.policy.local else None,
             budget=self._budgets.what_is_left(self._request.scope, self._member),
         )
         metadata = hints.as_metadata()
@@ -140,7 +140,9 @@ class Exchanges:
             return
         if not exchange.accepted:
             self._journal.note(ev.Accepted(path=path, task_id=result.task_id or "", context_id=result.context_id))
-        await self._journal.record(ev.Paused(path=path, question=question))
+        paused = ev.Paused(path=path, question=question)
+        paused.at = result.stopped_at(exchange.began, paused.at)
+        await self._journal.record(paused)
 
     async def _answer(self, number: int, paused: ev.Paused) -> Content:
         if paused.question.kind != "calls":

@@ -9,9 +9,10 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from moot_coordinator.directory import Replica, Roster
+from moot_coordinator.directory.endpoint import LOCAL
 from moot_coordinator.engine import sign_in_wait
-from moot_coordinator.engine.approval_webhook import ApprovalWebhook
 from moot_coordinator.engine.budgets import charge_day, is_owed_usage
+from moot_coordinator.engine.services import Services
 from moot_coordinator.journal import events as ev
 from moot_coordinator.journal.decisions import NOTIFIED
 from moot_coordinator.journal.state import CallState, RunState
@@ -34,7 +35,7 @@ class Outbox:
         self,
         journal: Journal,
         roster: Roster,
-        webhook: ApprovalWebhook,
+        services: Services,
         background: Background,
         poke: Callable[[], None],
     ) -> None:
@@ -42,7 +43,8 @@ class Outbox:
         self._poke = poke
         self._journal = journal
         self._roster = roster
-        self._webhook = webhook
+        self._webhook = services.approval_webhook
+        self._cancel_stored = services.directory.cancel_stored
         self._background = background
         self._begun: set[tuple[str, str]] = set()
 
@@ -100,18 +102,25 @@ class Outbox:
         return call.used != Usage() or (member is not None and member.policy.tools is not None)
 
     async def _cancel(self, call: CallState, name: str) -> None:
-        replica = self._replica_of(call)
         for pause in _PAUSES:
             await asyncio.sleep(pause)
             with suppress(CallError, TimeoutError, StoreError):
                 await self._journal.record()  # That the call was given up on must be stored before the agent is told.
-                used = Usage()
-                if replica:
-                    async with asyncio.timeout(_CANCEL_SECONDS):
-                        peer = await replica.endpoint.connect()
-                        used = (await peer.cancel(name)).usage
+                async with asyncio.timeout(_CANCEL_SECONDS):
+                    used = await self._send_cancel(call, name)
                 return await self._release(call, name, used)
         return None
+
+    async def _send_cancel(self, call: CallState, name: str) -> Usage:
+        """Gives what the task used. No local agent is started for this: it may be slow to, or have left the team."""
+        replica = self._replica_of(call)
+        is_up = replica is not None and replica.endpoint.status == "up"
+        if call.replica == LOCAL and self._cancel_stored and not is_up:
+            return await self._cancel_stored(call.agent, name)
+        if replica is None:
+            return Usage()
+        peer = await replica.endpoint.connect()
+        return (await peer.cancel(name)).usage
 
     async def _release(self, call: CallState, name: str, used: Usage) -> None:
         """The agent's last word on what the call used may be more than was charged when it was given up."""

@@ -111,7 +111,7 @@ class Runner:
         services = self._services
         state = RunState(self.run_id, await self._read_events(fresh))
         journal = Journal(state, services.store, services.bus, services.metrics.count, self._attention.set)
-        self._outbox = Outbox(journal, self._roster, services.approval_webhook, self._background, self.poke)
+        self._outbox = Outbox(journal, self._roster, services, self._background, self.poke)
         self._user = state.started.user
         while True:
             is_released = False

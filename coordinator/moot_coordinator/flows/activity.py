@@ -4,6 +4,7 @@ That is when a run is parked, and when a step's timeout stops counting.
 """
 
 import asyncio
+import math
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 
@@ -11,10 +12,22 @@ from contextlib import asynccontextmanager
 class Activity:
     """Counts the strands of work under a step that can still move. It starts with the one that made it."""
 
-    def __init__(self, parent: "Activity | None", changed: Callable[[bool], None]) -> None:
+    def __init__(
+        self, parent: "Activity | None", changed: Callable[[bool], None], timeout: asyncio.Timeout | None = None
+    ) -> None:
+        self._timeout = timeout
         self._parent = parent
         self._changed = changed
         self._moving = 1
+
+    @property
+    def seconds_left(self) -> float:
+        """Until the first timeout of this step and those around it, if their work goes on."""
+        left = self._parent.seconds_left if self._parent else math.inf
+        deadline = self._timeout.when() if self._timeout else None
+        if deadline is None:
+            return left
+        return min(left, deadline - asyncio.get_running_loop().time())
 
     def add(self, strands: int) -> None:
         before, self._moving = self._moving, self._moving + strands
@@ -64,4 +77,4 @@ async def working_time(seconds: float, parent: Activity) -> AsyncIterator[Activi
         timeout.reschedule(clock() + left if moving else None)
 
     async with asyncio.timeout(seconds) as timeout:
-        yield Activity(parent, changed)
+        yield Activity(parent, changed, timeout)

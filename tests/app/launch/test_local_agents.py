@@ -175,9 +175,9 @@ async def test_a_cancel_a_timeout_and_too_much_output_each_end_a_command_s_whole
         assert (await team.ask("x", to="flood")).error.code == "too_large"
 
 
-@pytest.mark.parametrize("ending", ["stdin closes", "kill -9", "kill -9 of the agents too"])
+@pytest.mark.parametrize("ending", ["a cancel, and stdin closes", "kill -9 of the agents too"])
 @pytest.mark.quick_cases(1)
-def test_agents_and_their_children_die_with_the_server_and_stdout_stays_protocol(moot, ending):
+def test_agents_take_their_children_with_them_and_stdout_stays_protocol(moot, ending):
     moot.write("my_agents.py", AGENTS)
     command = ["sh", "-c", "sleep 100 & echo $$ $! > tree.pids; wait"]
     agents = {"who": {"python": "my_agents:who"}, "tree": {"command": command}}
@@ -187,19 +187,20 @@ def test_agents_and_their_children_die_with_the_server_and_stdout_stays_protocol
     client.send("tools/call", name="ask", arguments={"request": "hang"})
     python, tree = (eventually(lambda n=name: pids_in(moot.folder / n)) for name in ("python.pids", "tree.pids"))
     assert "Says who it is." in client.request("tools/list")["tools"][0]["description"]
-    assert "hello on import" in server.log
-    assert "hello on a request" in server.log
+    server.says("hello on import")
+    server.says("hello on a request")
 
     family = [child.pid for child in psutil.Process(server.pid).children(recursive=True)]
     assert set(python + tree) < set(family)
-    if ending == "stdin closes":
+    if "stdin" in ending:
+        moot.run("cancel", moot.json("runs")[0]["run_id"])
         server.stdin.close()
         assert server.wait(30) == 0
     else:
-        host = psutil.Process(tree[0]).ppid()
+        os.kill(psutil.Process(tree[0]).ppid(), signal.SIGKILL)
+        os.kill(python[0], signal.SIGKILL)
+        eventually(lambda: is_gone(python[1]))
         server.kill()
-        if "agents" in ending:
-            os.kill(host, signal.SIGKILL)
     eventually(lambda: all(map(is_gone, family)))
 
 

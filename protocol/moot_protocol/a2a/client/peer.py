@@ -3,7 +3,8 @@
 import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from datetime import datetime
 
 from moot_core.errors import AgentError
 from moot_core.messages import Failure, Message, Question, Reply, Usage
@@ -25,11 +26,22 @@ _LONGEST_REASON = 10_000
 
 @dataclass(frozen=True)
 class Result:
-    """Where the task stopped, as the agent reported it."""
+    """Where the task stopped, as the agent reported it. Only Moot's own agents' `timestamp` is kept."""
 
     outcome: Reply | Question | Failure
     task_id: str | None = None
     context_id: str | None = None
+    timestamp: object = field(default=None, compare=False)
+
+    def stopped_at(self, began: float, now: float) -> float:
+        """When the task stopped, which is long before `now` if nobody was there to hear of it."""
+        if self.timestamp is None:
+            return now
+        try:
+            reported = datetime.fromisoformat(str(self.timestamp)).timestamp()
+        except (ValueError, OverflowError):
+            return now
+        return min(now, max(began, reported))
 
 
 @dataclass(frozen=True)
@@ -146,7 +158,7 @@ class Peer:
             outcome = outcome_of(task)
         if isinstance(outcome, Failure):
             outcome = self._redacted(outcome)
-        return Result(outcome, task.task_id, task.context_id)
+        return Result(outcome, task.task_id, task.context_id, task.timestamp if task.is_moot else None)
 
     def _redacted(self, failure: Failure) -> Failure:
         message = self._link.auth.redact(failure.message[: 2 * _LONGEST_REASON])

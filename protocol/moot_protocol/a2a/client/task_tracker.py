@@ -43,6 +43,7 @@ class Tracker:
         self.last_kind: Kind | None = None
         self.metadata = TaskMetadata()
         self.status_message: Json = {}
+        self.timestamp: object = None
         self.artifacts = Artifacts(limits.reply_bytes, is_literal=is_moot)
         self.notes = Transcript(limits.reply_bytes)
         self.history = Transcript(limits.reply_bytes)  # Only what the agent wrote after the last request.
@@ -191,7 +192,7 @@ class Tracker:
         state, message = read_state(status.get("state")), status.get("message") or {}
         if self.settled and state == self.state and not message:  # A closing snapshot need not repeat it.
             return Update()
-        self.state, self.status_message = state, message
+        self.state, self.status_message, self.timestamp = state, message, status.get("timestamp")
         self.has_been_working |= state == "working"
         if self.settled or _is_from_user(message):
             self.note = ""

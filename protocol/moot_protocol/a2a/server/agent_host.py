@@ -9,22 +9,21 @@ from typing import Self
 
 from moot_core.background import Background
 from moot_core.card import Card
-from moot_core.errors import Refusal, StoreError
+from moot_core.errors import Refusal
 from moot_core.http.serving import FAREWELL_SECONDS
 from moot_core.job import Handler
 from moot_core.limits import Limits
 from moot_core.messages import Message
 from moot_core.storage.location import Location
 from moot_core.users import User
-from moot_protocol.a2a.server.task_runner import POLL_SECONDS, STOP_POLL_SECONDS, HostedAgent, TaskRunner
-from moot_protocol.a2a.server.task_store import Claim, TaskStore
+from moot_protocol.a2a.server.task_runner import POLL_SECONDS, HostedAgent, TaskRunner
+from moot_protocol.a2a.server.task_store import Claim, TaskStore, once_stopped
 from moot_protocol.a2a.server.watchers import Watcher, Watchers
 from moot_protocol.a2a.tasks import Task, TaskQuery, Update
 
 log = logging.getLogger(__name__)
 
-# How long a cancel waits to be able to say that the work has stopped.
-_STOP_SECONDS = 1.0
+_STOPPING = "This agent is stopping, and takes no new tasks. Try again shortly."
 
 
 class AgentHost:
@@ -46,6 +45,8 @@ class AgentHost:
         patience: float = 0,
     ) -> None:
         self.is_draining = False
+        self._is_accepting = True
+        self._arriving = 0  # Messages that are being stored, and whose work has yet to start.
         self._agent = HostedAgent(card.name, handler, workspace, limits)
         self._card = card
         self._location = store
@@ -80,6 +81,27 @@ class AgentHost:
             log.info("Some (%d) are cut short.", len(running))
         await asyncio.sleep(FAREWELL_SECONDS)
 
+    def stop_accepting(self) -> bool:
+        """Takes no more messages, and says whether it has work. Any thread may call it."""
+        self._is_accepting = False
+        return self._has_work
+
+    @property
+    def _has_work(self) -> bool:
+        return bool(self._arriving or self._runner.running)  # In this order, for work goes from one to the other.
+
+    @property
+    def last_deadline(self) -> float | None:
+        """When the time of all the tasks under way is up, or None if there are none. Any thread may read it."""
+        return max((execution.deadline for execution in list(self._runner.running.values())), default=None)
+
+    async def finish_alone(self) -> None:
+        """Waits for the tasks under way, whose caller has gone, and stops each when its time is up."""
+        while self._has_work:
+            await self._runner.stop_overdue_tasks()
+            await asyncio.sleep(POLL_SECONDS)
+        await self._runner.wind_up()
+
     async def card(self) -> Card:
         return self._card
 
@@ -87,15 +109,21 @@ class AgentHost:
         if self.is_draining and not message.task_id:
             with suppress(Refusal):  # A repeat is no new work.
                 return await self.task_of(message.id, user)
-            raise Refusal("This agent is stopping, and takes no new tasks. Try again shortly.", "stopping")
+            raise Refusal(_STOPPING, "stopping")
         return await self._background.finish(self._accept(message, user))
 
     async def _accept(self, message: Message, user: User) -> str:
-        task_id, claim = await self.store.accept(message, user.name)
-        if claim:
-            self._runner.start(claim)
-            self._watchers.publish(task_id, claim.task)
-        return task_id
+        self._arriving += 1  # Before the check, so that `stop_accepting` either counts it or refuses it.
+        try:
+            if not self._is_accepting:
+                raise Refusal(_STOPPING, "stopping")
+            task_id, claim = await self.store.accept(message, user.name)
+            if claim:
+                self._runner.start(claim)
+                self._watchers.publish(task_id, claim.task)
+            return task_id
+        finally:
+            self._arriving -= 1
 
     async def task_of(self, message_id: str, user: User) -> str:
         return await self.store.task_of(message_id, user.name)
@@ -144,12 +172,7 @@ class AgentHost:
 
     async def cancel(self, task_id: str, user: User) -> Task:
         task = await self._background.finish(self._cancel(task_id, user))
-        with suppress(TimeoutError, StoreError):  # The process that ran it, this or another, stores how it ended.
-            async with asyncio.timeout(_STOP_SECONDS):
-                while not task.stopped:
-                    await asyncio.sleep(STOP_POLL_SECONDS)
-                    task = await self._stored_task(task_id, user)
-        return task
+        return await once_stopped(self.store, task, user.name)
 
     async def _cancel(self, task_id: str, user: User) -> Task:
         task = await self.store.cancel(task_id, user.name)

@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from threading import Thread
 
@@ -17,6 +18,9 @@ from moot_protocol.a2a.server.task_store import Claim
 from moot_protocol.a2a.tasks import Note, Piece, Update, answer_text
 
 Publish = Callable[[str, Update], None]
+
+# For a message that does not say how long it may take.
+_USUAL_SECONDS = 600.0
 
 
 @dataclass(eq=False)
@@ -31,6 +35,12 @@ class Execution:
     @property
     def has_stopped(self) -> bool:
         return self.work.done() and not any(thread.is_alive() for thread in self._threads)
+
+    @cached_property
+    def deadline(self) -> float:
+        """When its caller would stop it, by the clock on the wall."""
+        seconds = Hints.read(self.claim.task.messages[-1].metadata).seconds
+        return self.claim.task.updated + (_USUAL_SECONDS if seconds is None else seconds)
 
     def repeats(self, other: "Execution") -> bool:
         """Whether one caller asked both for the same thing."""

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import logging
+import time
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -16,7 +17,7 @@ from moot_core.limits import Limits
 from moot_core.messages import Failure, Question, Reply, Usage
 from moot_core.sizes import check_sizes
 from moot_protocol.a2a.server.execution import Execution
-from moot_protocol.a2a.server.task_store import Claim, TaskStore, later
+from moot_protocol.a2a.server.task_store import STOP_POLL_SECONDS, Claim, TaskStore, later
 from moot_protocol.a2a.server.watchers import Watchers
 from moot_protocol.a2a.tasks import Note, Task, Update
 
@@ -24,8 +25,9 @@ log = logging.getLogger(__name__)
 
 # How often to look for what another process that shares the store has done to a task.
 POLL_SECONDS = 0.2
-# How often to look whether canceled work has stopped.
-STOP_POLL_SECONDS = 0.01
+# How long an orphan waits for work that it has stopped to come to rest.
+_WIND_UP_SECONDS = 1.0
+_TIMED_OUT = "It timed out while no coordinator was there, and was stopped. Raise its `timeout` if need be."
 
 Outcome = Reply | Question | Failure
 
@@ -83,6 +85,25 @@ class TaskRunner:
             with suppress(StoreError):
                 for claim in await self._store.lost(claims):
                     self.finish(claim.task, claim)  # Its watchers wake, and turn to the store.
+
+    async def stop_overdue_tasks(self) -> None:
+        """Does what their caller would, were it there."""
+        overdue = [execution for execution in self.running.values() if execution.deadline <= time.time()]
+        for execution in overdue:
+            del self.running[execution.claim.task.id]
+            self._stop(execution)
+        if overdue:
+            await self.wind_up()
+        for execution in overdue:
+            failure = Failure("timeout", _TIMED_OUT, "unknown", usage=execution.usage)
+            await self._store_outcome(execution.claim, failure, None)
+
+    async def wind_up(self) -> None:
+        """Waits briefly for the work that has been stopped to end, and to say what it used."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_WIND_UP_SECONDS):
+                while self._stopping:
+                    await asyncio.sleep(STOP_POLL_SECONDS)
 
     async def _run(self, execution: Execution) -> None:
         tracing.run_id.set(None)
