@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from moot.team import Team
     from moot.teamfile.errors import TeamError
+    from moot_agents.kinds.acp.agent import AcpAgent
     from moot_agents.kinds.builtin import BuiltinAgent
     from moot_agents.kinds.command import CommandAgent
     from moot_agents.kinds.function import PythonAgent
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
     from moot_core.errors import Refusal
 
 __all__ = [
+    "AcpAgent",
     "AgentError",
     "Approve",
     "BuiltinAgent",

@@ -3,6 +3,7 @@
 The coordinator imports them all, so a kind imports anything heavy only when it is opened or checked.
 """
 
+from moot_agents.kinds.acp.agent import AcpAgent
 from moot_agents.kinds.base import Agent
 from moot_agents.kinds.builtin import BuiltinAgent
 from moot_agents.kinds.command import CommandAgent
@@ -14,6 +15,7 @@ from moot_agents.kinds.scripted import ScriptedAgent
 KINDS: tuple[type[Agent], ...] = (
     RemoteAgent,
     ModelAgent,
+    AcpAgent,
     CommandAgent,
     PythonAgent,
     BuiltinAgent,

@@ -12,7 +12,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 import psutil
 
@@ -88,12 +88,16 @@ def _before_exec() -> None:
         _PRCTL(_PR_SET_CHILD_SUBREAPER, ctypes.c_ulong(1))
 
 
-def _kill_tree(program: asyncio.SubprocessTransport) -> None:
-    """The group catches descendants whose parent is gone, and the tree catches those that left the group."""
-    pid, descendants = program.get_pid(), []
+def descendants_of(program: asyncio.SubprocessTransport) -> list[psutil.Process]:
     with suppress(psutil.Error):
         if program.get_returncode() is None:
-            descendants = psutil.Process(pid).children(recursive=True)
+            return psutil.Process(program.get_pid()).children(recursive=True)
+    return []
+
+
+def kill_tree(program: asyncio.SubprocessTransport, seen_earlier: Sequence[psutil.Process] = ()) -> None:
+    """The group catches descendants whose parent is gone, and the tree catches those that left the group."""
+    pid, descendants = program.get_pid(), [*descendants_of(program), *seen_earlier]
     with suppress(OSError):
         os.killpg(pid, signal.SIGKILL)
     for process in descendants:
@@ -102,30 +106,39 @@ def _kill_tree(program: asyncio.SubprocessTransport) -> None:
     _tell_reaper(-pid)
 
 
-def _abandon(started: asyncio.Task[tuple[asyncio.SubprocessTransport, _Output]]) -> None:
+def _abandon(started: asyncio.Task[tuple[asyncio.SubprocessTransport, Any]]) -> None:
     if not (started.cancelled() or started.exception()):
         program, _ = started.result()
-        _kill_tree(program)
+        kill_tree(program)
         program.close()
 
 
-async def run_program(argv: Sequence[str], stdin: str, cwd: Path, env: Mapping[str, str], limit: int) -> Exit:
-    """Raises AgentError if it cannot start, or prints more than `limit` bytes."""
+async def start_program(
+    protocol: asyncio.SubprocessProtocol, argv: Sequence[str], cwd: Path, env: Mapping[str, str]
+) -> asyncio.SubprocessTransport:
+    """The caller ends it with `kill_tree`. Raises AgentError if it cannot start."""
     _reaper()
     starting = asyncio.create_task(
         asyncio.get_running_loop().subprocess_exec(
-            lambda: _Output(limit), *argv, cwd=cwd, env=dict(env), start_new_session=True, preexec_fn=_before_exec
+            lambda: protocol, *argv, cwd=cwd, env=dict(env), start_new_session=True, preexec_fn=_before_exec
         )
     )
     try:
         # Canceled here, asyncio would kill only the program, and then wait for whatever that had started.
-        transport, output = await asyncio.shield(starting)
+        transport, _ = await asyncio.shield(starting)
     except asyncio.CancelledError:
         starting.add_done_callback(_abandon)
         raise
     except OSError as error:
         reason = error.strerror if cwd.is_dir() else f"its folder {cwd} does not exist"
         raise AgentError(f"Cannot run {argv[0]}: {reason}. Install it, or correct the command.") from error
+    return transport
+
+
+async def run_program(argv: Sequence[str], stdin: str, cwd: Path, env: Mapping[str, str], limit: int) -> Exit:
+    """Raises AgentError if it cannot start, or prints more than `limit` bytes."""
+    output = _Output(limit)
+    transport = await start_program(output, argv, cwd, env)
     try:
         try:
             pipe = cast(asyncio.WriteTransport, transport.get_pipe_transport(0))
@@ -134,7 +147,7 @@ async def run_program(argv: Sequence[str], stdin: str, cwd: Path, env: Mapping[s
                 pipe.close()
             await output.over.wait()
         finally:
-            _kill_tree(transport)
+            kill_tree(transport)
         with suppress(TimeoutError):
             await asyncio.wait_for(output.drained.wait(), _DRAIN_SECONDS)
     finally:

@@ -22,8 +22,10 @@ def parse_agent(value: Any) -> Agent:
     if not isinstance(value, dict):
         raise ValueError(f"an agent is a URL, or a mapping with one of: {', '.join(marks)}")
     kinds = [kind for kind in KINDS if any(mark in value for mark in kind.marks)]
+    present = [mark for mark in marks if mark in value]
+    if len(kinds) > 1:  # One kind's mark may be a plain key of another, as `model` is of `acp`.
+        kinds = [kind for kind in kinds if set(present) <= set(kind.known_keys())] or kinds
     if len(kinds) > 1:
-        present = [mark for mark in marks if mark in value]
         raise ValueError(f"an agent is of one kind, but this has {' and '.join(present)}")
     if kinds:
         return kinds[0].model_validate(value)

@@ -3,12 +3,18 @@
 The coordinator imports this, so it does not import the protocol's SDK. A `Json` is as it is on the wire.
 """
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
 
 Json = dict[str, Any]
+
+FOLDER_KEYS = ("cwd", "workdir", "dir_path", "directory")
+# Any other key, such as `args` or `env`, may change what a command does.
+_COMMAND_KEYS = {"command", "description", "timeout", "run_in_background", *FOLDER_KEYS}
+_PATH_KEY = re.compile(r"(?i).*(?:path|file|filename|dir|directory)|source|destination|target|from|to")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,12 +62,18 @@ class Profile:
     sign_in: ClassVar[str] = ""
     # What it is, for its card.
     description: ClassVar[str] = ""
-    # The variables that hold its key, which `.env` and `moot compose` pass on.
+    # The variables that hold its key, which `moot compose` passes on.
     key_variables: ClassVar[tuple[str, ...]] = ()
     # With `access: read` it changes nothing unless Moot allows it. Any other agent works in a throwaway copy.
     has_read_only_mode: ClassVar[bool] = False
     # `arguments`, `variables` or `session_meta` choose its model. Otherwise the session's `model` option is set.
     takes_model_at_start: ClassVar[bool] = False
+    # The running totals of its `usage_update`s start again from nothing when a session is loaded.
+    restarts_totals: ClassVar[bool] = False
+
+    def can_only_read(self, environment: Mapping[str, str]) -> bool:
+        """Whether its read-only mode holds on this machine. It is asked at each call."""
+        return self.has_read_only_mode
 
     def arguments(self, setup: Setup) -> list[str]:
         """Added to the command line. This, `variables` and `session_meta` may raise AgentError."""
@@ -89,9 +101,17 @@ class Profile:
 
     def shell_command(self, call: ToolCall) -> str | None:
         """The shell line that an `execute` call runs, or None if that cannot be read for certain."""
-        command = call.input.get("command") if isinstance(call.input, dict) else None
+        if not (isinstance(call.input, dict) and call.input.keys() <= _COMMAND_KEYS):
+            return None
+        command = call.input.get("command")
         return command if isinstance(command, str) else None
 
-    def turn_tokens(self, meta: Json) -> int:
-        """From the `_meta` of a prompt's response. It is asked only of an agent that reports no `cumulativeUsage`."""
-        return 0
+    def paths(self, call: ToolCall) -> list[str]:
+        """Every path that a call which reads or changes files would touch."""
+        arguments = call.input if isinstance(call.input, dict) else {}
+        named = [value for key, value in arguments.items() if isinstance(value, str) and _PATH_KEY.fullmatch(key)]
+        return list(dict.fromkeys([*(diff.path for diff in call.diffs), *call.locations, *named]))
+
+    def check_sign_in(self, setup: Setup) -> bool:
+        """For `moot check`: False if it is plainly not signed in, though it would open a session."""
+        return True

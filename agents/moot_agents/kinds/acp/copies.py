@@ -1,0 +1,106 @@
+"""A throwaway copy of the workspace, for an agent that must change nothing and cannot be relied on not to."""
+
+import os
+import shutil
+import stat
+import tempfile
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from moot_agents.workspace.files import Entry, Workspace
+from moot_core import AgentError
+
+_MOST_BYTES = 2_000_000_000
+_OWNER = "owner"
+
+
+class Copy:
+    """It has the files that the file tools list. Its `folder` is the same in every process, as a session needs."""
+
+    def __init__(self, workspace: Path, key: str) -> None:
+        self._workspace = Workspace(workspace)
+        self._holder = _copies() / key
+        self.folder = self._holder / "files" / (self._workspace.root.name or "workspace")
+        # Each file as it was in the workspace when it was copied, and as it then was here.
+        self._copied: dict[str, tuple[Entry, Entry]] = {}
+
+    def refresh(self) -> None:
+        """Makes it as the workspace is now, copying only what differs."""
+        wanted = {entry.path: entry for entry in self._workspace.scan().files}
+        if sum(entry.size for entry in wanted.values()) > _MOST_BYTES:
+            raise AgentError(
+                f"With `access: read` it works in a copy, and the workspace holds over {_MOST_BYTES:,} bytes. "
+                "Name a smaller one with --workspace, or list the large files in .gitignore."
+            )
+        try:
+            self._holder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            (self._holder / _OWNER).write_text(str(os.getpid()))
+            self.folder.mkdir(parents=True, exist_ok=True)
+            self._copy(wanted)
+        except OSError as error:
+            raise AgentError(f"Cannot copy the workspace to {self._holder}: {error.strerror}.") from error
+
+    def _copy(self, wanted: dict[str, Entry]) -> None:
+        kept = {}
+        for here in self._entries():
+            pair = (wanted.get(here.path), here)
+            if self._copied.get(here.path) == pair:
+                kept[here.path] = self._copied[here.path]
+            else:
+                (self.folder / here.path).unlink()
+        self._copied = kept
+        for path in wanted.keys() - kept.keys():
+            target = self.folder / path
+            if target.is_dir():
+                shutil.rmtree(target)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            with suppress(FileNotFoundError, PermissionError):  # It has gone since it was listed, or is another user's.
+                shutil.copy2(self._workspace.root / path, target)
+                self._copied[path] = (wanted[path], _entry(path, target.stat()))
+
+    def changes(self) -> list[str]:
+        """The files that the agent has made, changed or removed here, but for ignored ones."""
+        now = {entry.path: entry for entry in Workspace(self.folder).scan().files}
+        changed = {path for path, (_, here) in self._copied.items() if now.get(path, here) != here}
+        removed = {path for path in self._copied.keys() - now.keys() if not os.path.lexists(self.folder / path)}
+        return sorted(changed | removed | (now.keys() - self._copied.keys()))
+
+    def remove(self) -> None:
+        """Unless another process has taken the session over."""
+        if _owner_of(self._holder) == os.getpid():
+            shutil.rmtree(self._holder, ignore_errors=True)
+
+    def _entries(self, prefix: str = "") -> Iterator[Entry]:
+        """Everything but folders. No link is followed."""
+        for child in list(os.scandir(self.folder / prefix)):
+            status = child.stat(follow_symlinks=False)
+            if not stat.S_ISDIR(status.st_mode):
+                yield _entry(prefix + child.name, status)
+            elif prefix + child.name != ".git":
+                yield from self._entries(f"{prefix}{child.name}/")
+
+
+def remove_abandoned() -> None:
+    """The copies of processes that were killed."""
+    for holder in _copies().glob("*"):
+        owner = _owner_of(holder)
+        if owner and not psutil.pid_exists(owner):
+            shutil.rmtree(holder, ignore_errors=True)
+
+
+def _copies() -> Path:
+    home = os.environ.get("MOOT_HOME") or Path(tempfile.gettempdir(), f"moot-{os.getuid()}")
+    return Path(home).expanduser().resolve() / "copies"
+
+
+def _owner_of(holder: Path) -> int | None:
+    with suppress(OSError, ValueError):
+        return int((holder / _OWNER).read_text())
+    return None
+
+
+def _entry(path: str, status: os.stat_result) -> Entry:
+    return Entry(path, status.st_size, status.st_mtime_ns, status.st_ctime_ns)

@@ -1,0 +1,240 @@
+"""Following a coding agent through one call, until it has answered or needs a person."""
+
+import asyncio
+from typing import assert_never
+
+from acp import schema
+from pydantic import BaseModel
+
+from moot_agents.kinds.acp import prompts
+from moot_agents.kinds.acp.config import AcpConfig
+from moot_agents.kinds.acp.events import PermissionRequest, ToolUpdate, merged
+from moot_agents.kinds.acp.permissions import Allow, Ask, Permissions, Refuse, Verdict
+from moot_agents.kinds.acp.profile import ToolCall
+from moot_agents.kinds.acp.session import Session
+from moot_agents.processes.threads import in_thread
+from moot_core import AgentError, Job, Question, Reply, Usage
+from moot_core.messages import PROTECTS_MACHINE
+
+_MOST_NUDGES = 3
+_LONGEST_NOTE = 200
+_CUT_SHORT = {
+    "max_tokens": "The reply was cut off at the model's token limit.",
+    "max_turn_requests": "The agent stopped at its limit of model requests.",
+    "refusal": "The model refused to go on.",
+    "cancelled": "The agent stopped by itself before it had finished.",
+}
+_MARKS = {"completed": "[x]", "in_progress": "[>]", "pending": "[ ]"}
+
+
+class Work(BaseModel):
+    """A task so far. It is kept in the conversation's state while `question` waits for a person.
+
+    `granted` are approvals that have yet to be used, and `denied` are those that were refused.
+    `stamp` is its session's when the question was put.
+    """
+
+    question: str = ""
+    stamp: str = ""
+    text: str = ""
+    granted: list[str] = []
+    denied: list[str] = []
+    gaps: list[str] = []
+
+
+class Turn:
+    def __init__(self, config: AcpConfig, session: Session, job: Job, work: Work) -> None:
+        self._config = config
+        self._session = session
+        self._job = job
+        self._work = work
+        self._pieces: list[str] = []
+        self._settled = 0
+        self._size = 0
+        self._message_id: str | None = None
+        self._is_new_message = False
+        self._was_refused = False
+        self._announced: dict[str, str] = {}
+        self._usage = Usage()
+        # Of the prompt under way: whether running totals count its tokens, and how many the context last held.
+        self._has_totals = False
+        self._context_tokens = 0
+
+    async def follow(self) -> Reply | Question:
+        """A request that was held is judged again, since a link may have changed while the person thought."""
+        self._say(self._work.text)
+        self._end_message()
+        nudges = 0
+        while True:
+            event = self._session.held or await self._session.events.get()
+            if isinstance(event, PermissionRequest):
+                question = await self._decide(event)
+                if question:
+                    return question
+            elif not isinstance(event, asyncio.Task):
+                self._hear(event)
+            elif self._count_prompt(event.result()) == "cancelled" and self._was_refused and nudges < _MOST_NUDGES:
+                # Some agents end their turn at a refusal, and wait to be told what to do.
+                nudges += 1
+                self._was_refused = False
+                self._session.prompt([prompts.text_block(prompts.GO_ON)])
+            else:
+                return self._reply(event.result().stop_reason)
+
+    async def interrupt(self) -> bool:
+        """Stops the agent, and counts what it had used. Says whether it did stop."""
+        has_stopped = await self._session.interrupt()
+        await asyncio.sleep(0)  # A finished prompt joins the events in a callback.
+        while not self._session.events.empty():
+            event = self._session.events.get_nowait()
+            if isinstance(event, schema.UsageUpdate):
+                self._count_totals(event)
+            elif isinstance(event, asyncio.Task) and not (event.cancelled() or event.exception()):
+                self._count_prompt(event.result())
+        self._count_context()
+        return has_stopped
+
+    def _hear(self, update: object) -> None:
+        match update:
+            case schema.AgentMessageChunk(content=schema.TextContentBlock(text=text)):
+                if (update.field_meta or {}).get("reset"):  # Its model is being asked again.
+                    del self._pieces[self._settled :]
+                    self._is_new_message = True
+                self._is_new_message |= update.message_id != self._message_id
+                self._message_id = update.message_id
+                self._say(text)
+            case schema.ToolCallStart():
+                self._check_budget()
+                self._end_message()
+                self._note_call(update)
+            case schema.ToolCallProgress():
+                self._note_call(update)
+            case schema.AgentPlanUpdate(entries=entries) if entries:
+                self._job.progress("Plan: " + " ".join(f"{_MARKS[each.status]} {each.content}" for each in entries))
+            case schema.SessionUpdateNotice(title=title, description=description):
+                self._job.progress(": ".join(filter(None, (title, description))))
+            case schema.UsageUpdate():
+                self._count_totals(update)
+
+    def _end_message(self) -> None:
+        self._is_new_message = True
+        self._settled = len(self._pieces)
+
+    def _say(self, text: str) -> None:
+        if not text:
+            return
+        if self._is_new_message and self._pieces:
+            text = "\n" * (2 - self._pieces[-1][-2:].count("\n")) + text
+        self._is_new_message = False
+        self._size += len(text.encode(errors="replace"))
+        if self._size > self._config.reply_bytes:
+            raise AgentError(
+                f"It wrote over {self._config.reply_bytes:,} bytes. Ask for less, or raise limits.reply_bytes.",
+                code="too_large",
+            )
+        self._pieces.append(text)
+        self._job.channel.chunk(text)
+
+    def _note_call(self, update: ToolUpdate) -> ToolCall:
+        calls, call_id = self._session.calls, update.tool_call_id
+        call = calls[call_id] = merged(calls.get(call_id, ToolCall()), update)
+        title = self._title(call)
+        if self._announced.get(call_id) != title and (update.title or call_id not in self._announced):
+            self._announced[call_id] = title
+            self._job.progress(title)
+        if update.status in ("completed", "failed"):
+            del calls[call_id]
+        return call
+
+    def _title(self, call: ToolCall) -> str:
+        title = (call.title or call.name or call.kind).replace(f"{self._session.folder}/", "")
+        return " ".join(title.split())[:_LONGEST_NOTE]
+
+    async def _decide(self, request: PermissionRequest) -> Question | None:
+        self._check_budget()
+        self._end_message()
+        call = self._note_call(request.update)
+        self._session.held = request
+        verdict = self._in_view_of_answers(await in_thread(self._permissions().judge, call))
+        if not (isinstance(verdict, Refuse) or request.offers("allow_once")):
+            verdict = Refuse("it offered no way to allow this only once")
+        match verdict:
+            case Ask(question):
+                self._work.question, self._work.text = question, "".join(self._pieces)
+                return Question(question, "approval", data=PROTECTS_MACHINE, usage=self._usage)
+            case Allow():
+                request.choose("allow_once")
+            case Refuse(reason, is_lost_work):
+                note = f"Refused, because {reason}: {self._title(call)}"
+                self._job.progress(note)
+                if is_lost_work:
+                    self._work.gaps.append(note)
+                self._was_refused = True
+                request.choose("reject_once")
+            case _:
+                assert_never(verdict)
+        self._session.held = None
+        return None
+
+    def _permissions(self) -> Permissions:
+        session = self._session
+        is_read_only = not (self._config.may_edit or session.copy)
+        return Permissions(self._config, session.folder, (self._job.workspace, *session.attachments), is_read_only)
+
+    def _in_view_of_answers(self, verdict: Verdict) -> Verdict:
+        if isinstance(verdict, Ask) and verdict.question in self._work.granted:
+            self._work.granted.remove(verdict.question)
+            return Allow()
+        if isinstance(verdict, Ask) and verdict.question in self._work.denied:
+            return Refuse("a person has said no")
+        return verdict
+
+    def _count_totals(self, update: schema.UsageUpdate) -> None:
+        before = self._session.totals
+        tokens, cost = before.tokens, before.cost
+        if update.cumulative_usage:
+            tokens, self._has_totals = update.cumulative_usage.total_tokens, True
+        if update.cost and update.cost.currency.upper() == "USD":
+            cost = update.cost.amount
+        self._session.totals = Usage(tokens, cost)
+        self._context_tokens = update.used
+        # A total that has fallen was started again.
+        new_tokens = tokens - before.tokens if tokens >= before.tokens else tokens
+        new_cost = cost - before.cost if cost >= before.cost else cost
+        self._count(Usage(new_tokens, max(0.0, new_cost)))
+
+    def _count_prompt(self, response: schema.PromptResponse) -> str:
+        self._context_tokens = self._session.program.prompt_tokens or self._context_tokens
+        self._count_context()
+        return response.stop_reason
+
+    def _count_context(self) -> None:
+        """With nothing better to go by, a prompt took at least the tokens that its context held."""
+        if not self._has_totals:
+            self._count(Usage(self._context_tokens))
+        self._has_totals, self._context_tokens = False, 0
+
+    def _count(self, more: Usage) -> None:
+        if more != Usage():
+            self._usage += more
+            self._job.channel.used(self._usage)
+
+    def _check_budget(self) -> None:
+        """Only as it turns to a tool, so that an answer which has been paid for is never thrown away."""
+        left = self._job.channel.hints.budget
+        if left is None:
+            return
+        tokens = self._usage.tokens + (0 if self._has_totals else self._context_tokens)
+        for used, most, key in ((tokens, left.tokens, left.key), (self._usage.cost, left.cost, left.cost_key)):
+            if most is not None and used >= most:
+                message = f"It stopped before it had an answer, because {key} is spent. Raise it."
+                raise AgentError(message, code="over_budget")
+
+    def _reply(self, stop_reason: str) -> Reply:
+        text = "".join(self._pieces)
+        gaps = list(dict.fromkeys(self._work.gaps))
+        if stop_reason in _CUT_SHORT:
+            if not (text.strip() or self._was_refused):
+                raise AgentError(f"It gave no reply. {_CUT_SHORT[stop_reason]}", code="bad_reply")
+            gaps.append(_CUT_SHORT[stop_reason])
+        return Reply(text, usage=self._usage, gaps=tuple(gaps))
