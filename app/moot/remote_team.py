@@ -9,6 +9,7 @@ from pydantic_core import from_json, to_json
 
 from moot.teamfile.errors import TeamError
 from moot_coordinator.directory.agent_info import AgentInfo
+from moot_coordinator.journal.patches import PatchToApply
 from moot_coordinator.journal.run_view import Run, RunEvent
 from moot_coordinator.routing.preview import Preview
 from moot_coordinator.team_client import Request
@@ -99,6 +100,9 @@ class Server:
 
     async def get(self, run_id: str) -> Run:
         return Run.model_validate(await self._call("get", run_id=run_id))
+
+    async def patch(self, run_id: str, step: str) -> PatchToApply:
+        return PatchToApply(**await self._call("patch", run_id=run_id, step=step))
 
     async def runs(self, limit: int, thread: str | None = None, status: str | None = None) -> list[Run]:
         return [Run.model_validate(run) for run in await self._call("runs", limit=limit, thread=thread, status=status)]

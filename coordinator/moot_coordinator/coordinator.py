@@ -16,12 +16,14 @@ from moot_coordinator.engine.runner import Fresh
 from moot_coordinator.engine.scheduler import open_scheduler
 from moot_coordinator.engine.services import Services
 from moot_coordinator.engine.watch import Watch
+from moot_coordinator.engine.worktrees.pruning import prune_with_folders
 from moot_coordinator.flows import Route
 from moot_coordinator.flows.plan import PLAN
 from moot_coordinator.flows.scope import FLOW_RULES
 from moot_coordinator.journal import events as ev
 from moot_coordinator.journal import ids
 from moot_coordinator.journal.event_bus import EventBus
+from moot_coordinator.journal.patches import PatchToApply, patch_to_apply
 from moot_coordinator.journal.run_view import Run, RunEvent, view
 from moot_coordinator.journal.state import RunState
 from moot_coordinator.journal.store import RunQuery, RunStore, ThreadBusy
@@ -70,6 +72,7 @@ class Coordinator:
             approval_webhook=approval_webhook,
             concurrency=concurrency_limit_for(store),
             auth=lambda: self.settings.auth,
+            worktree_host=lambda: self.settings.worktree_host,
         )
 
     async def __aenter__(self) -> Self:
@@ -229,6 +232,9 @@ class Coordinator:
     async def get(self, run_id: str, user: Caller = OPERATOR) -> Run:
         return view(await self.state(run_id, user))
 
+    async def patch(self, run_id: str, step: str, user: Caller = OPERATOR) -> PatchToApply:
+        return patch_to_apply(await self.state(run_id, user), step)
+
     async def find(self, query: RunQuery) -> list[RunState]:
         found = await self.store.events.read_many(await self.store.runs.find(query))
         return [RunState(run_id, self._with_unstored(run_id, events)) for run_id, events in found.items()]
@@ -241,7 +247,7 @@ class Coordinator:
 
     async def prune(self, before: float) -> int:
         await self._prune_agents(before)
-        return await self.store.runs.prune(before)
+        return await prune_with_folders(self.store, before, self.settings.worktree_host.folder)
 
     async def agents(self) -> list[AgentInfo]:
         return await self.directory.describe()

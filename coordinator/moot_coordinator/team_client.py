@@ -7,6 +7,7 @@ from typing import Any, Protocol, Self
 from moot_coordinator.directory.agent_info import AgentInfo
 from moot_coordinator.flows.plan import PLAN, PlanStep, steps_in
 from moot_coordinator.journal import events as ev
+from moot_coordinator.journal.patches import PatchToApply
 from moot_coordinator.journal.run_view import Run, RunEvent
 from moot_coordinator.routing.preview import Preview
 from moot_core import Content, File
@@ -74,6 +75,9 @@ class TeamClient(Protocol):
         """The id of a new run that reuses what succeeded."""
 
     async def get(self, run_id: str) -> Run: ...
+
+    async def patch(self, run_id: str, step: str) -> PatchToApply:
+        """What the step at that path has changed in its worktree."""
 
     async def runs(self, limit: int, thread: str | None = None, status: str | None = None) -> list[Run]: ...
 

@@ -1,6 +1,6 @@
 """What a team is, apart from its agents, and which requests it takes."""
 
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -27,6 +27,14 @@ _LONGEST_THREAD = 500
 
 
 @dataclass(frozen=True)
+class WorktreeHost:
+    """Where worktrees are made, and how a `setup` command is run in one. That raises AgentError if it fails."""
+
+    folder: Path
+    run_setup: Callable[[Sequence[str], Path], Awaitable[None]]
+
+
+@dataclass(frozen=True)
 class TeamSettings:
     """`flows` includes `main`. `hops` counts the teams above this process, when an agent's program started it."""
 
@@ -34,6 +42,7 @@ class TeamSettings:
     description: str
     flows: Mapping[str, Step]
     workspace: Path
+    worktree_host: WorktreeHost
     budget: Budget | None = None
     limits: Limits = field(default_factory=Limits)
     caller_approves: bool = False

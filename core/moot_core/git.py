@@ -12,6 +12,7 @@ from subprocess import PIPE
 _SAFE_SETTINGS = ("-c", f"core.hooksPath={os.devnull}", "-c", "core.fsmonitor=false", "-c", "protocol.allow=never")
 # Of git's variables, only these are passed on. The rest, as a hook has them, could point it at another repository.
 _USERS_SETTINGS = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_CEILING_DIRECTORIES")
+_NAME_A_REPOSITORY = ("GIT_DIR", "GIT_COMMON_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY")
 
 
 class GitError(Exception):
@@ -44,6 +45,25 @@ async def run_git(folder: Path, *arguments: str | Path, stdin: bytes = b"", env:
     if message.startswith("fatal: not a git repository"):
         raise NotARepository(f"{folder} is not in a git repository.")
     raise GitError(message or f"git {arguments[0]} exited with status {process.returncode}.")
+
+
+def own_environment(git_folder: Path, files: Path, index: Path | None = None) -> dict[str, str]:
+    """For working on some files with a repository that Moot has made, and with none of the user's settings."""
+    environment = {"GIT_DIR": str(git_folder), "GIT_WORK_TREE": str(files)}
+    if index:
+        environment["GIT_INDEX_FILE"] = str(index)
+    return environment | {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+
+
+def keep_bytes(git_folder: Path) -> None:
+    """Makes a repository read and write files exactly as they are, whatever their `.gitattributes` say."""
+    (git_folder / "info").mkdir(exist_ok=True)
+    (git_folder / "info/attributes").write_text("* -text !eol !filter !ident !working-tree-encoding !diff\n")
+
+
+def without_repository(environment: Mapping[str, str]) -> dict[str, str]:
+    """For a program in a worktree. If a hook started Moot, its variables would lead git to the user's repository."""
+    return {name: value for name, value in environment.items() if name not in _NAME_A_REPOSITORY}
 
 
 def split_names(output: bytes) -> list[str]:

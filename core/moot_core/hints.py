@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from moot_core.errors import AgentError
@@ -34,6 +35,21 @@ class BudgetLeft:
 
 
 @dataclass(frozen=True)
+class WorktreeCopy:
+    """The top of the user's repository, and the top of the worktree that an agent is to use in its place."""
+
+    original: str
+    copy: str
+
+    def locate(self, path: Path) -> Path:
+        """Where the worktree has one of the user's files or folders. A path outside the repository stays as it is."""
+        real = path.resolve() if path.is_dir() else path.parent.resolve() / path.name
+        if not real.is_relative_to(self.original):
+            return path
+        return self.copy / real.relative_to(self.original)
+
+
+@dataclass(frozen=True)
 class Hints:
     # The agent's part in the flow, such as `router`. With a `schema`, a decision is wanted and nothing else.
     role: str | None = None
@@ -46,6 +62,7 @@ class Hints:
     run: str | None = None
     # Only for a local agent, which serves every workspace of its team.
     workspace: str | None = None
+    worktree: WorktreeCopy | None = None
     # Only for a local agent: how long it has for this message, should its coordinator not be there to stop it.
     seconds: float | None = None
 

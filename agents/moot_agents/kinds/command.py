@@ -11,11 +11,12 @@ from pydantic import BeforeValidator, Field
 from moot_agents.kinds.base import AgentContext, LocalAgent
 from moot_agents.kinds.needs import Needs
 from moot_agents.processes.attachments import Attachments, as_files
-from moot_agents.processes.program import FILES, INPUT, Argv, Program
+from moot_agents.processes.program import FILES, INPUT, Argv, Program, in_worktree
 from moot_agents.processes.run import Exit, run_program
 from moot_core import AgentError, Card, Handler, Job, Reply
 from moot_core.config import Hearing
 from moot_core.errors import OutcomeUnknown
+from moot_core.git import without_repository
 
 _LONGEST_ARGUMENT = 128_000  # Linux allows 128 KiB.
 _TAIL_CHARACTERS = 2000
@@ -53,23 +54,29 @@ class CommandAgent(LocalAgent):
 
     @asynccontextmanager
     async def open(self, name: str, context: AgentContext) -> AsyncIterator[tuple[Handler, Card]]:
-        command = self._program.command(context.folder)
-        cwd = self._program.working_folder(context.folder)
+        users_command = self._program.command(context.folder)
+        users_cwd = self._program.working_folder(context.folder)
         inherited = dict(os.environ)
 
         async def handle(job: Job) -> Reply:
+            command, cwd, worktree = users_command, users_cwd, job.channel.hints.worktree
+            if worktree:
+                command = in_worktree(command, worktree)
+                cwd = worktree.locate(cwd) if cwd else None
             with as_files(job.files) if job.files else nullcontext() as attachments:
                 argv, stdin = _with_input(_with_files(command, attachments), job.text)
                 environment = self._environment(inherited, job, attachments)
                 result = await run_program(argv, stdin, cwd or job.workspace, environment, context.limits.reply_bytes)
             if result.code not in self.ok_exit:
                 error = OutcomeUnknown if result.code < 0 else AgentError  # One that was killed reported nothing.
-                raise error(_failure(Path(command[0]).name, result))
+                raise error(describe_exit(Path(command[0]).name, result))
             return Reply(result.stdout.rstrip("\r\n"))
 
         yield handle, self.stated_card(name)
 
     def _environment(self, inherited: Mapping[str, str], job: Job, attachments: Attachments | None) -> dict[str, str]:
+        if job.channel.hints.worktree:
+            inherited = without_repository(inherited)
         # A program that calls Moot back starts from this count, so a circle ends.
         hops = str(job.channel.hints.hops or 1)
         folder = str(attachments.folder) if attachments else None
@@ -102,7 +109,7 @@ def _argument(text: str, before: Sequence[str]) -> str:
     return text
 
 
-def _failure(program: str, result: Exit) -> str:
+def describe_exit(program: str, result: Exit) -> str:
     how = f"was killed by signal {-result.code}" if result.code < 0 else f"exited with code {result.code}"
     lines = [f"{program} {how}."]
     for name, text in (("stdout", result.stdout.strip()), ("stderr", result.stderr.strip())):

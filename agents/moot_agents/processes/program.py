@@ -1,5 +1,6 @@
 """A program as the team file names it: its command line, where it works, and whether it exists."""
 
+import os
 import shutil
 from collections.abc import Sequence
 from contextlib import suppress
@@ -10,6 +11,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 
 from moot_core import AgentError
+from moot_core.hints import WorktreeCopy
 
 INPUT = "{input}"
 FILES = "{files}"
@@ -61,6 +63,18 @@ class Program:
         name = str(cwd / program) if "/" in program else program
         if not shutil.which(name, path=self.search_path):
             raise AgentError(f"{program} is not a program that can be run. Install it, or correct the command.")
+
+
+def in_worktree(command: Sequence[str], worktree: WorktreeCopy) -> list[str]:
+    """A word that names one of the user's files means the worktree's copy. An ignored file has none, and stays."""
+
+    def locate(word: str) -> str:
+        with suppress(OSError, ValueError):
+            if word.startswith("/") and os.path.lexists(worktree.locate(Path(word))):
+                return str(worktree.locate(Path(word)))
+        return word
+
+    return [locate(word) for word in command]
 
 
 def _locate(word: str, folder: Path | None, *, is_argument: bool) -> str:

@@ -11,6 +11,7 @@ from moot.cli import (  # noqa: F401  # isort: skip
     schema,
     agents,
     runs,
+    apply,
     route,
     serve,
     init,

@@ -87,10 +87,18 @@ def print_run(run: Run, options: Options) -> None:
         say(f"\nFailed ({run.error.code}): {run.error.message}", "red")
     for index, file in enumerate(run.files):
         say(f"File {file.name}: {_saved(file, options.paths().state / 'files' / run.run_id / str(index))}")
+    _print_patches(run, options)
     for gap in run.gaps:
         say(f"Partial answer: {gap}", "yellow")
     _print_questions(run, options)
     return say(f"\n{_summary(run)}", "dim")
+
+
+def _print_patches(run: Run, options: Options) -> None:
+    for patch in run.patches:
+        step = f" --step {shlex.quote(patch.step)}" if len(run.patches) > 1 else ""
+        say(f"To apply the changes of {patch.name or patch.step} ({patch.summary}):")
+        say(f"  moot apply {run.run_id}{step}{_same_team(options)}", "bold")
 
 
 def _print_questions(run: Run, options: Options) -> None:

@@ -11,7 +11,7 @@ from moot.teamfile.paths import TeamPaths
 from moot.teamfile.runnable import runnable_files
 from moot.teamfile.team import TeamSpec
 from moot_agents.kinds.base import Agent, AgentContext, LocalAgent
-from moot_agents.kinds.needs import Needs
+from moot_agents.kinds.needs import Access, Needs
 from moot_agents.kinds.remote import RemoteAgent
 from moot_coordinator.directory import Member, Policy, RemoteEndpoint
 from moot_core.config import as_url
@@ -39,6 +39,7 @@ def member_of(name: str, agent: Agent, team: TeamSpec, paths: TeamPaths, pool: P
         idempotent=agent.idempotent,
         internal=bool(agent.internal),
         local=isinstance(agent, LocalAgent) and not served_at,
+        has_own_workspace=bool(served_at) and agent.needs().access > Access.NONE,
         budget=agent.budget,
         may_call=tuple(used for _, used in agent.agents_used()),
         tools=agent.tool_names(),

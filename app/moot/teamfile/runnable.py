@@ -9,6 +9,8 @@ from moot.teamfile.paths import TeamPaths
 from moot.teamfile.team import TeamSpec
 from moot_agents.kinds.needs import Needs
 from moot_agents.workspace.scripts import ANY_MODULE
+from moot_coordinator.flows import Step
+from moot_coordinator.flows.validation import descend
 
 _WORKSPACE = Path()
 # What a program runs without being given its name.
@@ -28,8 +30,17 @@ def runnable_files(team: TeamSpec, paths: TeamPaths) -> tuple[Path, ...]:
     files = [paths.file.absolute()] if paths.file else []
     for agent in team.agents.values():
         files += _run_by(agent.needs(), paths.folder)
+    for command in _setup_commands(team):
+        files += _named_in(command, _WORKSPACE, [])
     copies = [file.relative_to(paths.workspace) for file in files if file.is_relative_to(paths.workspace)]
     return tuple(dict.fromkeys([*files, *copies]))
+
+
+def _setup_commands(team: TeamSpec) -> Iterator[Sequence[str]]:
+    for flow in team.flows.values():
+        for _, step in descend(flow):
+            if isinstance(step, Step) and step.worktree and step.worktree.setup:
+                yield step.worktree.setup
 
 
 def _run_by(needs: Needs, folder: Path | None) -> Iterator[Path]:

@@ -23,6 +23,7 @@ class Policy:
 
     `version` changes with its definition, so that no reply cached from an earlier one is used.
     `approvers` may allow it what puts the machine at risk.
+    One that `has_own_workspace` is served elsewhere, and uses files there that it cannot be led away from.
     """
 
     timeout: float = 600.0
@@ -30,6 +31,7 @@ class Policy:
     idempotent: bool = False
     internal: bool = False
     local: bool = False
+    has_own_workspace: bool = False
     leased: bool = False
     budget: Budget | None = None
     may_call: tuple[str, ...] = ()

@@ -2,6 +2,7 @@
 
 import asyncio
 import itertools
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Literal
@@ -14,11 +15,14 @@ from moot_coordinator.engine.budgets import Budgets
 from moot_coordinator.engine.exchanges import CallRequest, Exchanges
 from moot_coordinator.engine.questions import Asker
 from moot_coordinator.engine.run_context import RunContext
+from moot_coordinator.engine.worktrees.run_worktrees import RunWorktrees
+from moot_coordinator.engine.worktrees.worktree_call import WorktreeCall
 from moot_coordinator.flows.scope import NO_HINTS, NotReusable, Outcome, Scope
 from moot_coordinator.flows.users_request import UsersRequest
 from moot_coordinator.journal import events as ev
 from moot_coordinator.journal.decisions import Decision
 from moot_coordinator.journal.ids import digest
+from moot_coordinator.journal.patches import TREE_BEFORE
 from moot_coordinator.journal.paths import is_under, without_attempts
 from moot_coordinator.journal.state import CallState
 from moot_coordinator.journal.writer import check_unchanged
@@ -29,12 +33,21 @@ from moot_protocol.a2a.client import Result
 # The seconds before the next attempt, or None if there is to be none.
 _BACKOFF = Decision[float | None]("back-off")
 _NOT_IN_TEAM = Failure("no_agent", "It is not in the team, or is switched off with `enabled: false`.", "unstarted")
+_SERVED_ELSEWHERE = Failure(
+    "bad_flow",
+    "It is served elsewhere (MOOT_AGENT_URLS), so it cannot work in a worktree. Let the coordinator start it, or take "
+    "it out of the step.",
+    "unstarted",
+)
 
 
 class AgentCalls:
     """Makes the calls of one replay."""
 
-    def __init__(self, context: RunContext, asker: Asker, approvals: Approvals) -> None:
+    def __init__(
+        self, context: RunContext, asker: Asker, approvals: Approvals, worktrees: Callable[[], RunWorktrees]
+    ) -> None:
+        self._worktrees = worktrees
         self._context = context
         self._journal = context.journal
         self._run = context.journal.state
@@ -48,7 +61,10 @@ class AgentCalls:
     ) -> Outcome:
         """Attempts, until one succeeds or the step's `retries` allow no more."""
         fingerprint = digest(agent, content.text, content.data, content.files, hints.spawn)
-        request = CallRequest(scope, agent, content, fingerprint, timeout, hints)
+        worktree = self._worktree_of(scope, agent)
+        if worktree:
+            fingerprint = worktree.fingerprint(fingerprint)
+        request = CallRequest(scope, agent, content, fingerprint, timeout, hints, worktree)
         for retries_made in itertools.count():
             outcome = await self._attempt(request)
             next_path = f"{scope.path}#{retries_made + 2}"
@@ -56,6 +72,15 @@ class AgentCalls:
                 break
             request = replace(request, scope=replace(scope, path=next_path))
         return outcome
+
+    def _worktree_of(self, scope: Scope, agent: str) -> WorktreeCall | None:
+        """Only a local agent sees a worktree's files."""
+        if scope.worktree is None:
+            return None
+        worktrees, member = self._worktrees(), self._members.get(agent)
+        tree = worktrees.tree(scope.worktree) if member and member.policy.local else None
+        before = self._journal.pinned(scope.path, TREE_BEFORE, lambda: tree)
+        return WorktreeCall(worktrees, scope.worktree, before) if before else None
 
     async def _back_off(self, request: CallRequest, outcome: Outcome, retries_made: int) -> bool:
         """Waits for the next attempt's time. False if there is to be none."""
@@ -90,6 +115,8 @@ class AgentCalls:
             with tracing.span(f"invoke_agent {call.agent}", self._span_attributes(call), "CLIENT"):
                 result = await self._talk(request, call)
                 _describe_in_trace(request, result)
+                if request.worktree:
+                    await request.worktree.save(after_call=call.path)
                 await self._finish(request, call, result)
         assert call.finished
         return call.finished.reply or call.finished.failure or Failure("interrupted", f"{call.agent} was canceled.")
@@ -106,14 +133,25 @@ class AgentCalls:
 
     def _earlier_reply(self, request: CallRequest) -> Reply | None:
         """From a run that this one retries."""
-        return self._context.reusable.replies.get((without_attempts(request.scope.path), request.fingerprint))
+        reusable, key = self._context.reusable, _key_of(request)
+        if request.worktree and not reusable.files_after.get(key):
+            return None
+        return reusable.replies.get(key)
+
+    async def _reuse(self, request: CallRequest, reply: Reply) -> None:
+        files = self._context.reusable.files_after.get(_key_of(request))
+        if request.worktree and files:
+            failure = await request.worktree.restore(request.scope.path, files)
+            if failure:
+                return await self._stand_in(request, _naming(request.agent, failure), "refusal")
+        return await self._stand_in(request, reply, "retry")
 
     async def _begin(self, request: CallRequest) -> None:
         """Journals either that the call is being made, or what stands in for it."""
         scope, member = request.scope, self._members.get(request.agent)
         reply = self._earlier_reply(request)
         if reply:
-            return await self._stand_in(request, reply, "retry")
+            return await self._reuse(request, reply)
         if scope.cache:
             reply = await reply_cache.recall(self._journal, member, request.fingerprint, scope.cache)
             if reply:
@@ -123,6 +161,8 @@ class AgentCalls:
             return await self._stand_in(request, rejection, "refusal")
         if member is None:
             return await self._stand_in(request, _naming(request.agent, _NOT_IN_TEAM), "refusal")
+        if scope.worktree and member.policy.has_own_workspace:
+            return await self._stand_in(request, _naming(request.agent, _SERVED_ELSEWHERE), "refusal")
         refusal = await self._budgets.admit(scope, member, partial(self._note_calling, request))
         if refusal:
             await self._stand_in(request, _naming(request.agent, refusal), "refusal")
@@ -140,17 +180,21 @@ class AgentCalls:
 
     def _note_calling(self, request: CallRequest) -> None:
         scope, agent = request.scope, request.agent
+        is_alone = scope.fresh or scope.cache
         event = ev.Calling(
             path=scope.path,
             agent=agent,
             text=request.content.text,
             digest=request.fingerprint,
-            shared=not (scope.fresh or scope.cache or agent in self._run.talking),
+            shared=not (is_alone or scope.worktree or agent in self._run.talking),
             approvals=scope.frame.approvals,
             has_request=isinstance(request.content, UsersRequest),
         )
         if event.shared:
             event.context = self._run.contexts.get(agent) or self._context.thread.contexts.get(agent)
+        elif scope.worktree and not (is_alone or (scope.worktree, agent) in self._run.talking_in_worktree):
+            event.worktree = scope.worktree
+            event.context = self._run.worktree_contexts.get((scope.worktree, agent))
         self._journal.note(event)
 
     async def _talk(self, request: CallRequest, call: CallState) -> Result:
@@ -175,8 +219,13 @@ class AgentCalls:
         assert isinstance(outcome, Reply)
         event.reply = outcome
         self._journal.note(event)
-        if request.scope.cache:
+        # The cache holds replies, and could not make their changes again.
+        if request.scope.cache and not (request.worktree and request.worktree.has_changed_files):
             await reply_cache.remember(self._journal, self._members.get(call.agent), call, outcome, request.scope.cache)
+
+
+def _key_of(request: CallRequest) -> tuple[str, str]:
+    return without_attempts(request.scope.path), request.fingerprint
 
 
 def _naming(agent: str, failure: Failure) -> Failure:

@@ -14,6 +14,7 @@ from moot_coordinator.engine.delivery import Delivery
 from moot_coordinator.engine.questions import Asker
 from moot_coordinator.engine.run_context import RunContext
 from moot_coordinator.engine.usage_meter import UsageMeter
+from moot_coordinator.engine.worktrees.worktree_call import WorktreeCall
 from moot_coordinator.flows.scope import Scope
 from moot_coordinator.journal import events as ev
 from moot_coordinator.journal.decisions import Decision
@@ -38,6 +39,7 @@ class CallRequest:
     fingerprint: str
     timeout: float | None
     hints: Hints
+    worktree: WorktreeCall | None = None
 
 
 class Exchanges:
@@ -85,8 +87,14 @@ class Exchanges:
         run, member, call = self._journal.state, self._member, self._call
         if call.exchanges:  # After a wait or a restart, the user's other runs may have spent.
             await self._budgets.read_day()
+        hints = self._request.hints
+        if self._request.worktree:
+            entered = await self._request.worktree.enter(hints)
+            if isinstance(entered, Failure):
+                return Result(entered)
+            hints = entered
         seconds = self._seconds_left(number)
-        message = replace(message, metadata=message.metadata | self._metadata(seconds))
+        message = replace(message, metadata=message.metadata | self._metadata(hints, seconds))
         meter = UsageMeter(self._context, self._budgets, self._request.scope, member, call)
         delivery = Delivery(self._context, member, call, number, meter, final=self._request.scope.final)
         member.load += 1
@@ -103,14 +111,14 @@ class Exchanges:
         await meter.settle(result.outcome.usage)
         return result
 
-    def _metadata(self, seconds: float) -> dict[str, object]:
+    def _metadata(self, hints: Hints, seconds: float) -> dict[str, object]:
         run = self._journal.state
         hints = replace(
-            self._request.hints,
+            hints,
             hops=run.started.hops + 1,
             turn=self._call.turn,
             run=run.run_id,
-            workspace=run.started.workspace if self._member.policy.local else None,
+            workspace=(hints.workspace or run.started.workspace) if self._member.policy.local else None,
             seconds=min(seconds, self._request.scope.activity.seconds_left) if self._member.policy.local else None,
             budget=self._budgets.what_is_left(self._request.scope, self._member),
         )
@@ -142,6 +150,8 @@ class Exchanges:
             self._journal.note(ev.Accepted(path=path, task_id=result.task_id or "", context_id=result.context_id))
         paused = ev.Paused(path=path, question=question)
         paused.at = result.stopped_at(exchange.began, paused.at)
+        if self._request.worktree:
+            await self._request.worktree.save()
         await self._journal.record(paused)
 
     async def _answer(self, number: int, paused: ev.Paused) -> Content:

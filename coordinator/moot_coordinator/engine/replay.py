@@ -1,12 +1,14 @@
 """One pass through a run's flow. To resume is to replay it: a step with a journalled outcome returns that at once."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
 from typing import TypeVar
 
 from moot_coordinator.engine.approvals import Approvals
 from moot_coordinator.engine.calls import AgentCalls
 from moot_coordinator.engine.questions import Asker
 from moot_coordinator.engine.run_context import RunContext
+from moot_coordinator.engine.worktrees.run_worktrees import RunWorktrees
 from moot_coordinator.flows.activity import Activity
 from moot_coordinator.flows.kinds.call import call_of
 from moot_coordinator.flows.scope import NO_HINTS, Allowance, Flow, Frame, Outcome, Scope
@@ -30,6 +32,7 @@ class Replay:
 
     def __init__(self, context: RunContext, wake: Callable[[], None]) -> None:
         journal = context.journal
+        self.run_id = journal.state.run_id
         request = journal.state.started.request
         self.request: Content = UsersRequest(request.text, request.data, request.files)
         self.has_first_rules = journal.state.started.flow_rules == 1
@@ -49,7 +52,12 @@ class Replay:
         self._is_resumed = bool(journal.state.calls)
         self._asker = Asker(journal)
         self._approvals = Approvals(context, self._asker)
-        self._calls = AgentCalls(context, self._asker, self._approvals)
+        self._calls = AgentCalls(context, self._asker, self._approvals, lambda: self.worktrees)
+
+    @cached_property
+    def worktrees(self) -> RunWorktrees:
+        context = self._context
+        return RunWorktrees(context.journal, context.services.worktree_host(), self.limits, context.reusable.runs)
 
     async def run(self) -> Outcome:
         started = self._state.started

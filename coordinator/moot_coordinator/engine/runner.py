@@ -4,6 +4,7 @@ import asyncio
 import itertools
 import logging
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from moot_coordinator.engine.outbox import Outbox, next_due
 from moot_coordinator.engine.replay import Replay, abandon
 from moot_coordinator.engine.run_context import load_context
 from moot_coordinator.engine.services import Services
+from moot_coordinator.engine.worktrees.run_worktrees import RunWorktrees
 from moot_coordinator.flows import Step
 from moot_coordinator.flows.scope import Outcome
 from moot_coordinator.journal import events as ev
@@ -26,6 +28,7 @@ from moot_core.users import Caller, Operator
 
 log = logging.getLogger(__name__)
 
+_STOPPING_SECONDS = 5.0
 _OWN_ERROR = Failure("bad_flow", "Moot met an error of its own in this run. Its log has the details.", "unknown")
 
 
@@ -149,6 +152,8 @@ class Runner:
         if isinstance(event, ev.Ended):
             await abandon(journal, "")
             await self._outbox.hear_last_usage()
+            if state.worktrees:
+                await self._close_worktrees(journal)
         release = not (self._background.busy or state.has_outbox)
         stored = await journal.store.events.stop(self.run_id, event, state.heard, journal.check, release)
         if stored is None:  # An answer or a cancel came first.
@@ -160,6 +165,15 @@ class Runner:
         if next_in_thread:
             self._passed_on(next_in_thread)
         return release
+
+    async def _close_worktrees(self, journal: Journal) -> None:
+        """Agents that were given up on are stopped first, so that the patches hold all that they wrote."""
+        self._outbox.send()
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_STOPPING_SECONDS):
+                while journal.state.owed_cancels and self._background.busy:
+                    await self._background.wait(asyncio.Event())
+        await RunWorktrees(journal, self._services.worktree_host(), self._services.limits).close_all()
 
     async def _hear(self, journal: Journal) -> None:
         self._has_mail = False

@@ -11,6 +11,7 @@ from moot_coordinator.engine.metrics import RunMetrics
 from moot_coordinator.journal.event_bus import EventBus
 from moot_coordinator.journal.store import RunStore
 from moot_coordinator.routing.skill_matcher import SkillMatcher
+from moot_coordinator.team_settings import WorktreeHost
 from moot_core import Limits
 
 
@@ -26,3 +27,4 @@ class Services:
     concurrency: ConcurrencyLimit
     # The team's users as they now are.
     auth: Callable[[], Auth | None]
+    worktree_host: Callable[[], WorktreeHost]

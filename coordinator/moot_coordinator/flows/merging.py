@@ -8,6 +8,7 @@ from typing import Any
 from moot_coordinator.flows.deciding_agents import background
 from moot_coordinator.flows.passing_on import attachments, in_words
 from moot_coordinator.flows.scope import Outcome, Scope, Skipped
+from moot_coordinator.flows.worktree import ReplyWithChanges, describe_changes, own_text
 from moot_core import Content, Failure, File, Reply
 from moot_core.hints import Hints
 
@@ -77,7 +78,7 @@ def _vote(sections: Sequence[Section], scope: Scope) -> Outcome:
     ballots: dict[str, list[Reply]] = {}
     for section in sections:
         if isinstance(section.outcome, Reply):
-            ballots.setdefault(section.outcome.text.strip().casefold(), []).append(section.outcome)
+            ballots.setdefault(own_text(section.outcome).strip().casefold(), []).append(section.outcome)
     most = max(map(len, ballots.values()))
     leaders = [replies[0] for replies in ballots.values() if len(replies) == most]
     if len(leaders) == 1:
@@ -93,7 +94,7 @@ async def _by_agent(agent: str, sections: Sequence[Section], scope: Scope, conte
         "add none of your own, and say so where a reply failed or two disagree.\n\n"
         f"{context}\n\n# Replies\n\n" + "\n\n".join(_shown(section, scope) for section in sections)
     )
-    facts |= {"role": "merge", "replies": [{"label": section.label, "reply": section.value} for section in sections]}
+    facts |= {"role": "merge", "replies": [_facts_of(section) for section in sections]}
     inner = scope.child("@merge", final=True).child(agent, final=True, fresh=True)
     files = attachments([*content.files, *_files(sections)], scope)
     outcome = await scope.run.call(inner, agent, Content(prompt, facts, files), hints=Hints(role="merge"))
@@ -102,6 +103,13 @@ async def _by_agent(agent: str, sections: Sequence[Section], scope: Scope, conte
     scope.frame.remember(agent, outcome)
     scope.note_reply(agent, outcome)
     return replace(outcome, files=_files([*sections, Section(agent, outcome)]))
+
+
+def _facts_of(section: Section) -> dict[str, Any]:
+    facts = {"label": section.label, "reply": section.value}
+    if isinstance(section.outcome, ReplyWithChanges):
+        facts["changes"] = describe_changes(section.outcome.patch)
+    return facts
 
 
 def _shown(section: Section, scope: Scope) -> str:

@@ -7,6 +7,7 @@ from typing import Any, Protocol, TypeVar
 from moot_coordinator.directory import Roster
 from moot_coordinator.flows.activity import Activity
 from moot_coordinator.journal.decisions import Decision
+from moot_coordinator.journal.patches import Closed, StepPatch
 from moot_coordinator.journal.routing_choice import RoutingChoice
 from moot_coordinator.routing.skill_matcher import SkillMatcher
 from moot_core import Card, Content, Failure, Limits, Reply
@@ -40,12 +41,25 @@ class Flow(Protocol):
     async def execute(self, scope: "Scope", content: Content) -> Outcome: ...
 
 
+class Worktrees(Protocol):
+    """The run's worktrees. Each is known by its step's path."""
+
+    async def open(
+        self, step: str, outer: str | None, setup: Sequence[str], setup_timeout: float, label: str | None
+    ) -> str:
+        """Makes one from the user's files, or from the `outer` one's. Gives why it could not, or nothing."""
+
+    async def close(self, step: str) -> tuple[Closed, StepPatch]:
+        """What it holds at the step's end."""
+
+
 class Runtime(Protocol):
     """The run, as flows see it. Whatever is not a pure function of earlier events goes through here to the journal.
 
     `notes` are left for the thread's next run, and `earlier_notes` are what its earlier runs left.
     """
 
+    run_id: str
     request: Content
     history: Sequence[dict[str, str]]
     earlier_notes: Mapping[str, str]
@@ -55,6 +69,9 @@ class Runtime(Protocol):
     matcher: SkillMatcher
     limits: Limits
     has_first_rules: bool
+
+    @property
+    def worktrees(self) -> Worktrees: ...
 
     async def call(
         self, scope: "Scope", agent: str, content: Content, *, timeout: float | None = None, hints: Hints = NO_HINTS
@@ -146,6 +163,7 @@ class Scope:
     `final` is true where the step's reply will be the run's answer as it stands, so it can be streamed to the caller.
     Under `reuse_only`, whatever a retry cannot take from the run that it retries raises NotReusable.
     `fan_outs` are the paths of the steps above whose branches all count, unlike those of a race.
+    `worktree` is the path of the nearest step above that has one.
     """
 
     run: Runtime
@@ -160,6 +178,7 @@ class Scope:
     final: bool = False
     reuse_only: bool = False
     fan_outs: tuple[str, ...] = ()
+    worktree: str | None = None
 
     def child(self, name: str | int, *, final: bool = False, **changes: Any) -> "Scope":
         """Parts that are not agents, flows or numbers start with `@`, so no path can arise twice."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Annotated, Any, ClassVar
 
 from pydantic import (
@@ -11,6 +12,8 @@ from pydantic import (
     NonNegativeInt,
     PositiveFloat,
     SerializeAsAny,
+    ValidationInfo,
+    field_validator,
 )
 
 from moot_coordinator.directory.reserved_names import TEMPLATE_NAMES
@@ -18,6 +21,7 @@ from moot_coordinator.flows.activity import working_time
 from moot_coordinator.flows.chart import Chart, End, relabelled
 from moot_coordinator.flows.scope import Allowance, Outcome, Scope
 from moot_coordinator.flows.templates import Expression, FlowError, Template, holds, render
+from moot_coordinator.flows.worktree import Worktree, WorktreeOption, run_in_worktree, with_changes_of
 from moot_coordinator.journal.decisions import Decision
 from moot_core import Card, Content, Failure, Reply
 from moot_core.config import Budget, Place, SkillSpec, Strict, check_spelling, nearest
@@ -66,6 +70,7 @@ class Step(Strict):
     when: Expression | None = None
     timeout: PositiveFloat | None = None
     retries: NonNegativeInt | None = None
+    worktree: WorktreeOption = None
     fallback: AnyStep | None = None
     budget: Budget | None = None
     description: str = ""
@@ -77,6 +82,13 @@ class Step(Strict):
         super().__init_subclass__(**kwargs)
         if "kind" in vars(cls):
             KINDS[cls.kind] = cls
+
+    @field_validator("fallback", "followup")
+    @classmethod
+    def _keep_out_of_users_files(cls, stand_in: "Step | None", info: ValidationInfo) -> "Step | None":
+        """A step that runs in place of one with a worktree gets a worktree too."""
+        worktree = info.data.get("worktree")
+        return _with_worktree(stand_in, worktree) if worktree else stand_in
 
     async def run(self, scope: Scope, content: Content) -> Outcome:
         raise NotImplementedError
@@ -156,7 +168,7 @@ class Step(Strict):
         if self.output is None:
             return reply
         try:
-            reply = (await render(self.output, scope, reply)).as_reply()
+            reply = with_changes_of(reply, (await render(self.output, scope, reply)).as_reply())
         except FlowError as error:
             return _bad_flow(scope, error)
         scope.frame.has_replied = True
@@ -192,6 +204,12 @@ class Step(Strict):
         return scope
 
     async def _run(self, scope: Scope, content: Content) -> Outcome:
+        if self.worktree is None:
+            return await self._run_kind(scope, content)
+        run = partial(self._run_kind, content=content)
+        return await run_in_worktree(self.worktree, self.as_ or self.callee, scope, run)
+
+    async def _run_kind(self, scope: Scope, content: Content) -> Outcome:
         try:
             return await self.run(scope, content)
         except FlowError as error:
@@ -213,6 +231,12 @@ class Step(Strict):
                 return outcome
         await scope.give_up("timeout")
         return None
+
+
+def _with_worktree(step: Step | None, worktree: Worktree) -> Step | None:
+    if step is None or step.worktree:
+        return step
+    return step.model_copy(update={"worktree": worktree, "fallback": _with_worktree(step.fallback, worktree)})
 
 
 def _bad_flow(scope: Scope, error: FlowError) -> Failure:

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -16,6 +17,7 @@ from pydantic import AfterValidator, BeforeValidator
 
 from moot_coordinator.flows.sandbox import BoundedEnvironment, Overrun, current_meter, evaluate
 from moot_coordinator.flows.scope import Scope
+from moot_coordinator.flows.worktree import ReplyWithChanges, describe_changes, own_text
 from moot_core import Content
 from moot_core.config import unknown
 from moot_core.text import read_json
@@ -31,7 +33,7 @@ def structured(content: Content) -> Any:
     """The data part, else the text as JSON, bare or in a code fence. Raises ValueError if it is neither."""
     if content.data is not None:
         return content.data
-    return read_json(content.text)
+    return read_json(own_text(content))
 
 
 def transcript(history: Any) -> str:
@@ -48,11 +50,12 @@ class _ContentView(str):
     """A request or reply, which reads as its text."""
 
     _content: Content
+    _run_id: str
 
     @classmethod
-    def of(cls, content: Content) -> "_ContentView":
+    def of(cls, content: Content, run_id: str) -> "_ContentView":
         view = cls(content.text)
-        view._content = content
+        view._content, view._run_id = content, run_id
         return view
 
     @property
@@ -65,6 +68,15 @@ class _ContentView(str):
             return structured(self._content)
         except ValueError:
             return _Undefined(f"the reply {self[:80]!r} has no data, and is not JSON")
+
+    @cached_property
+    def changes(self) -> Any:
+        if not isinstance(self._content, ReplyWithChanges):
+            return _Undefined(f"the reply {self[:80]!r} is not that of a step with a worktree, so it has no changes")
+        patch = self._content.patch
+        text = patch.file.read().decode(errors="replace") if patch.file and patch.file.base64 else ""
+        command = shlex.join(["moot", "apply", self._run_id, "--step", patch.step])
+        return describe_changes(patch) | {"patch": text, "command": command}
 
 
 class _History(list[dict[str, str]]):
@@ -213,7 +225,7 @@ def _names(scope: Scope, content: Content) -> dict[str, Any]:
     # Memory comes after the request, since a plan gives each of its steps a `request` of its own there.
     for name, reply in (("request", run.request), *scope.frame.memory.items(), ("input", content)):
         if id(reply) not in views:  # The view keeps its reply alive, so no other can come to have that id.
-            views[id(reply)] = _ContentView.of(reply)
+            views[id(reply)] = _ContentView.of(reply, run.run_id)
         names[name.replace("-", "_")] = views[id(reply)]
     return names
 

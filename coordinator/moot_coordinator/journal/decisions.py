@@ -39,3 +39,5 @@ INVALID_REPLIES = Decision[bool]("invalid")
 APPROVAL_REUSED = Decision[ReusedApproval]("approval reused")
 # The step's `notify` webhook has been told of its approval.
 NOTIFIED = Decision[bool]("notified")
+# The name of the decision that a step has a worktree. That and the others about worktrees are in patches.py.
+WORKTREE_OPENED = "worktree"

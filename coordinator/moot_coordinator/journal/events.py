@@ -78,6 +78,7 @@ class Calling(_Event):
 
     `approvals` are the paths of the `approve` steps that it comes after. With None, that may be any that was answered.
     With `has_request`, its input holds the run's request, which no step has had the chance to rewrite.
+    With `worktree`, it has instead the agent's context for the worktree of the step at that path.
     """
 
     type: Literal["calling"] = "calling"
@@ -89,6 +90,7 @@ class Calling(_Event):
     context: Context | None = None
     approvals: tuple[str, ...] | None = None
     has_request: bool = False
+    worktree: str | None = None
 
 
 @dataclass(kw_only=True)

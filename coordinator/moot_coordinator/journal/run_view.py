@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from moot_coordinator.journal import events as ev
 from moot_coordinator.journal.decisions import STATE_ENTERED
+from moot_coordinator.journal.patches import patches_of
 from moot_coordinator.journal.state import CallState, RunState, Status
 from moot_core import ErrorCode, File, Reply
 
@@ -53,6 +54,18 @@ class Routing(_View):
     reason: str
 
 
+class RunPatch(_View):
+    """What a step has changed in its worktree. `file` is the patch's position among the run's files.
+
+    `name` is the step's `as`, or the agent that it calls.
+    """
+
+    step: str
+    name: str | None
+    summary: str
+    file: int
+
+
 class RunUsage(_View):
     calls: int
     tokens: int
@@ -82,6 +95,7 @@ class Run(_View):
     ended: datetime | None
     memory: dict[str, str]
     retry_of: str | None
+    patches: list[RunPatch] = Field([], exclude_if=lambda patches: not patches)
 
 
 class RunEvent(_View):
@@ -140,6 +154,7 @@ def view(run: RunState) -> Run:
     stopped = ended or run.parked
     spent = run.spent_under[""]
     waiting = {question.path for question in run.open.values()}
+    files = files_of(run)
     return Run(
         run_id=run.run_id,
         thread=started.thread,
@@ -147,7 +162,7 @@ def view(run: RunState) -> Run:
         partial=bool(gaps),
         answer=reply.text,
         data=reply.data,
-        files=files_of(run),
+        files=files,
         error=_error(ended),
         gaps=gaps,
         steps=[_step(call, _status(call, run, waiting)) for call in run.calls.values()],
@@ -161,13 +176,24 @@ def view(run: RunState) -> Run:
         ended=datetime.fromtimestamp(ended.at, UTC) if ended else None,
         memory=stopped.memory if stopped else run.known_memory,
         retry_of=started.retry_of,
+        patches=_patches(run, files),
     )
 
 
 def files_of(run: RunState) -> list[File]:
     """A file that an earlier step made reaches the caller even when the last reply is only text."""
     stops = (run.ended, *(call.finished for call in run.calls.values()))
-    return list(dict.fromkeys(file for stop in stops if stop and stop.reply for file in stop.reply.files))
+    files = [file for stop in stops if stop and stop.reply for file in stop.reply.files]
+    files += filter(None, (patch.file for patch in patches_of(run)))
+    return list(dict.fromkeys(files))
+
+
+def _patches(run: RunState, files: list[File]) -> list[RunPatch]:
+    return [
+        RunPatch(step=patch.step, name=patch.label, summary=patch.totals, file=files.index(patch.file))
+        for patch in patches_of(run)
+        if patch.file
+    ]
 
 
 def _question(asked: ev.Asked) -> OpenQuestion:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, TypeVar, assert_never
 
 from moot_coordinator.journal import events as ev
-from moot_coordinator.journal.decisions import INVALID_REPLIES, NOTIFIED, Decision
+from moot_coordinator.journal.decisions import INVALID_REPLIES, NOTIFIED, WORKTREE_OPENED, Decision
 from moot_coordinator.journal.paths import is_under
 from moot_core import Reply, Usage
 from moot_protocol.a2a.parts import BY_MESSAGE
@@ -115,6 +115,10 @@ class RunState:
         self.answers: dict[str, ev.Answered] = {}
         self.contexts: dict[str, ev.Context] = {}
         self.talking: set[str] = set()  # Agents whose shared context a call is using.
+        # As the two above, by worktree and agent.
+        self.worktree_contexts: dict[tuple[str, str], ev.Context] = {}
+        self.talking_in_worktree: set[tuple[str, str]] = set()
+        self.worktrees: set[str] = set()  # The paths of the steps that have one.
         self.owed_cancels: dict[str, CallState] = {}
         self.owed_webhooks: dict[str, ev.Asked] = {}
         self.owed_looks: dict[str, ev.Asked] = {}  # Open questions that their agents may settle by themselves.
@@ -185,6 +189,8 @@ class RunState:
                 self._decisions[event.path, event.what] = event.value
                 if INVALID_REPLIES.is_made_by(event):
                     self.invalid.append(event.path)
+                if event.what == WORKTREE_OPENED:
+                    self.worktrees.add(event.path)
                 if NOTIFIED.is_made_by(event):
                     self.owed_webhooks.pop(event.path, None)
             case ev.Asked():
@@ -239,6 +245,8 @@ class RunState:
                 self._spend(call, 1, Usage())
                 if event.shared:
                     self.talking.add(call.agent)
+                if event.worktree:
+                    self.talking_in_worktree.add((event.worktree, call.agent))
             case ev.Sending() if event.exchange < len(call.exchanges):
                 before = call.exchanges[event.exchange]
                 call.exchanges[event.exchange] = Exchange(event, before.began, before.sends + 1)
@@ -275,6 +283,11 @@ class RunState:
             self.talking.discard(call.agent)
             if call.context_id and call.replica:
                 self.contexts[call.agent] = ev.Context(call.context_id, call.replica)
+        if call.calling and call.calling.worktree:
+            key = (call.calling.worktree, call.agent)
+            self.talking_in_worktree.discard(key)
+            if call.context_id and call.replica:
+                self.worktree_contexts[key] = ev.Context(call.context_id, call.replica)
 
     def _note_cost(self, call: CallState) -> None:
         before = self.dearest.get(call.agent, Usage())

@@ -54,6 +54,9 @@ def api_routes(coordinator: Coordinator) -> list[Route]:
     async def get(user: Any, /, run_id: str) -> Any:
         return await coordinator.get(run_id, user)
 
+    async def patch(user: Any, /, run_id: str, step: str) -> Any:
+        return await coordinator.patch(run_id, step, user)
+
     async def runs(user: Any, /, limit: int, thread: str | None = None, status: str | None = None) -> Any:
         return await coordinator.runs(min(max(1, limit), 2**31), thread, status, user)
 
@@ -67,7 +70,7 @@ def api_routes(coordinator: Coordinator) -> list[Route]:
         check_may_prune(coordinator.settings.auth)
         return await coordinator.prune(before)
 
-    methods: list[_Method] = [start, watch, answer, cancel, retry, get, runs, agents, route, prune]
+    methods: list[_Method] = [start, watch, answer, cancel, retry, get, patch, runs, agents, route, prune]
     return [_route(method) for method in methods]
 
 

@@ -1,0 +1,96 @@
+"""What a run's worktrees have on disk, and how that goes into the journal and comes back from it."""
+
+import asyncio
+import base64
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TypeVar
+
+from moot_coordinator.engine.worktrees.checkout import remove_folder
+from moot_coordinator.engine.worktrees.object_store import ObjectStore
+from moot_coordinator.engine.worktrees.repository import Repository
+from moot_coordinator.journal.decisions import Decision
+from moot_coordinator.journal.ids import digest
+from moot_coordinator.journal.patches import Diff, Payload, Snapshot, diff_between, read_payload, uncommitted
+from moot_coordinator.journal.state import RunState
+from moot_coordinator.journal.writer import Journal
+
+T = TypeVar("T")
+
+
+class RunFiles:
+    """In the run's `folder`, `work` goes when the run ends. `large` holds what the journal cannot, until it is pruned.
+
+    `earlier` are the runs that this one retries.
+    """
+
+    def __init__(self, folder: Path, journal: Journal, earlier: Sequence[RunState], most_bytes: int) -> None:
+        self._folder = folder
+        self._work = folder / "work"
+        self._journal = journal
+        self._runs = (journal.state, *earlier)
+        self._most_bytes = most_bytes
+        self._store: ObjectStore | None = None
+        self._lock = asyncio.Lock()
+
+    def folder_of(self, step: str) -> Path:
+        return self._work / digest(step)[:12]
+
+    async def store(self) -> ObjectStore:
+        async with self._lock:
+            if self._store is None:
+                repository = await Repository.around(Path(self._journal.state.started.workspace))
+                self._store = ObjectStore(self._work / "objects.git", repository)
+            if not self._store.exists:
+                await remove_folder(self._work)  # A worktree's index is of no use without its objects.
+                self._folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+                (self._folder.parent / ".gitignore").write_text("*\n")  # MOOT_HOME may be in the repository.
+                await self._store.create()
+            return self._store
+
+    async def save_snapshot(self, snapshot: Snapshot) -> None:
+        decision = uncommitted(snapshot)
+        async with self._lock:
+            if self._store and not self._journal.state.is_decided("", decision):
+                await self._store.write_pack(snapshot, self._draft)
+                self._journal.note(decision.made("", self._payload(f"{digest(decision.name)}.pack")))
+
+    async def save_tree(self, snapshot: Snapshot, tree: str) -> None:
+        """Journals the patch that makes the tree of the snapshot."""
+        old = snapshot["tree"]
+        decision = diff_between(old, tree)
+        async with self._lock:
+            if self._store and tree != old and not self._journal.state.is_decided("", decision):
+                files = await self._store.changed_files(old, tree)
+                await self._store.write_patch(old, tree, self._draft)
+                patch = self._payload(f"{digest(decision.name)}.patch")
+                self._journal.note(
+                    decision.made("", Diff(files=files, prefix=self._store.repository.prefix, patch=patch))
+                )
+
+    async def load_tree(self, snapshot: Snapshot, tree: str) -> None:
+        """Puts a tree from the journals into the store, if it is not there."""
+        store = await self.store()
+        if not await store.has(snapshot["tree"]):
+            await store.read_pack(read_payload(self._recall(uncommitted(snapshot))))
+        if tree != snapshot["tree"] and not await store.has(tree):
+            diff = self._recall(diff_between(snapshot["tree"], tree))
+            await store.apply_patch(snapshot["tree"], read_payload(diff["patch"]))
+
+    async def remove_work(self) -> None:
+        await remove_folder(self._work if (self._folder / "large").exists() else self._folder)
+
+    @property
+    def _draft(self) -> Path:
+        return self._work / "draft"
+
+    def _payload(self, name: str) -> Payload:
+        if self._draft.stat().st_size <= self._most_bytes:
+            return Payload(base64=base64.b64encode(self._draft.read_bytes()).decode(), file=None)
+        file = self._folder / "large" / name
+        file.parent.mkdir(exist_ok=True)
+        self._draft.replace(file)
+        return Payload(base64=None, file=str(file))
+
+    def _recall(self, decision: Decision[T]) -> T:
+        return next(filter(None, (run.decided("", decision) for run in self._runs)))
