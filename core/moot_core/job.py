@@ -14,6 +14,10 @@ def _discard(news: object) -> None:
     """Stands in for a caller when a job is made by hand, as in a test."""
 
 
+async def _keep_nothing() -> None:
+    """Stands in for a store, in the same case."""
+
+
 @dataclass(frozen=True)
 class Channel:
     """A job's link to its caller, for Moot's own agent kinds. Not part of the public interface.
@@ -30,6 +34,8 @@ class Channel:
     chunk: Callable[[str], None] = _discard
     used: Callable[[Usage], None] = _discard
     threads: list[Thread] = field(default_factory=list)
+    # Stores the job's `state` now, so that it outlasts a failure or a cancel.
+    keep_state: Callable[[], Awaitable[None]] = _keep_nothing
 
 
 @dataclass

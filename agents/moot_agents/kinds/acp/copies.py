@@ -1,5 +1,6 @@
 """A throwaway copy of the workspace, for an agent that must change nothing and cannot be relied on not to."""
 
+import logging
 import os
 import shutil
 import stat
@@ -10,8 +11,12 @@ from pathlib import Path
 
 import psutil
 
+from moot_agents.processes.threads import in_thread
 from moot_agents.workspace.files import Entry, Workspace
 from moot_core import AgentError
+from moot_core.git import GitError, list_files, run_git, split_names
+
+log = logging.getLogger(__name__)
 
 _MOST_BYTES = 2_000_000_000
 _OWNER = "owner"
@@ -27,8 +32,42 @@ class Copy:
         # Each file as it was in the workspace when it was copied, and as it then was here.
         self._copied: dict[str, tuple[Entry, Entry]] = {}
 
-    def refresh(self) -> None:
-        """Makes it as the workspace is now, copying only what differs."""
+    async def refresh(self) -> None:
+        """Makes it as the workspace is now, copying only the files that differ."""
+        await in_thread(self._refresh_files)
+        if os.path.lexists(self._workspace.root / ".git"):
+            try:
+                await self._copy_repository()
+            except (GitError, OSError) as error:  # The files are still of use.
+                log.warning("The copy of %s has no git history: %s", self._workspace.root, error)
+
+    async def _copy_repository(self) -> None:
+        """A repository of its own, which borrows the user's objects and has no remote, hooks or settings of theirs."""
+        root, folder = self._workspace.root, self.folder
+        await in_thread(self._copy_links, await list_files(root))
+        clone = ("-c", "protocol.file.allow=always", "clone", "--mirror", "--shared", "--template=", "--origin=origin")
+        await run_git(folder, *clone, root, ".git")
+        await run_git(folder, "config", "--file=.git/config", "--remove-section", "remote.origin")
+        await run_git(folder, "config", "--file=.git/config", "core.bare", "false")
+        index = await run_git(root, "ls-files", "-z", "--stage")
+        await run_git(folder, "update-index", "-z", "--index-info", stdin=index)
+        # What was left out, such as a credential file, must not show in a diff as deleted.
+        missing = split_names(await run_git(folder, "ls-files", "-z", "--deleted"))
+        left_out = b"".join(os.fsencode(name) + b"\0" for name in missing if os.path.lexists(root / name))
+        await run_git(folder, "update-index", "-z", "--skip-worktree", "--stdin", stdin=left_out)
+
+    def _copy_links(self, names: list[str]) -> None:
+        """Those that stay inside, each made to lead to the copy of its target."""
+        root = self._workspace.root
+        for name in names:
+            if name in self._copied or not (root / name).is_symlink():
+                continue
+            target = Path(os.path.realpath(root / name))
+            if target.is_relative_to(root):
+                (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+                (self.folder / name).symlink_to(os.path.relpath(target, (root / name).parent))
+
+    def _refresh_files(self) -> None:
         wanted = {entry.path: entry for entry in self._workspace.scan().files}
         if sum(entry.size for entry in wanted.values()) > _MOST_BYTES:
             raise AgentError(
@@ -39,6 +78,7 @@ class Copy:
             self._holder.mkdir(mode=0o700, parents=True, exist_ok=True)
             (self._holder / _OWNER).write_text(str(os.getpid()))
             self.folder.mkdir(parents=True, exist_ok=True)
+            shutil.rmtree(self.folder / ".git", ignore_errors=True)
             self._copy(wanted)
         except OSError as error:
             raise AgentError(f"Cannot copy the workspace to {self._holder}: {error.strerror}.") from error
@@ -79,7 +119,7 @@ class Copy:
             status = child.stat(follow_symlinks=False)
             if not stat.S_ISDIR(status.st_mode):
                 yield _entry(prefix + child.name, status)
-            elif prefix + child.name != ".git":
+            else:
                 yield from self._entries(f"{prefix}{child.name}/")
 
 

@@ -77,7 +77,7 @@ class _Call:
             if running is None:
                 await self._open(session)
             elif session.copy and self.job.answer is None:
-                await in_thread(session.copy.refresh)
+                await session.copy.refresh()
             outcome = await self._take_turn(session)
         except BaseException:
             await session.aclose()  # Only that is sure to stop whatever it was doing.
@@ -109,7 +109,7 @@ class _Call:
     async def _begin(self, session: Session, turn: Turn) -> None:
         """Prompts the agent, unless it is still waiting for this very answer."""
         answer, work = self.job.answer, self.work
-        is_waited_for = session.held is not None and work.stamp == self.record.stamp
+        is_waited_for = session.is_waiting and work.stamp == self.record.stamp
         work.stamp = self.record.stamp = _token()
         if answer is not None:
             answers = work.granted if is_approval(answer) else work.denied
@@ -119,7 +119,12 @@ class _Call:
                 return
         if session.held and not await turn.interrupt():
             raise AgentError(f"{session.program.name} did not stop its earlier turn, so it was ended. Ask again.")
-        session.prompt(await in_thread(self._prompt, session))
+        blocks = await in_thread(self._prompt, session)
+        if session.id != self.record.session_id and self.record.session_id:
+            self.job.progress("Its earlier session could not be loaded, so a new one is told the conversation")
+        self._remember(session)
+        await self.job.channel.keep_state()  # A turn that fails or is canceled is still part of its session.
+        session.prompt(blocks)
 
     def _prompt(self, session: Session) -> list[Json]:
         job, is_new = self.job, session.id != self.record.session_id

@@ -54,7 +54,7 @@ class Session:
         """Loads the earlier session if the agent can, and otherwise makes a new one."""
         if self.copy:
             self._stack.push_async_callback(in_thread, self.copy.remove)
-            await in_thread(self.copy.refresh)
+            await self.copy.refresh()
         await self._start()
         try:
             async with asyncio.timeout(_START_SECONDS):
@@ -71,6 +71,8 @@ class Session:
         scratch = self._stack.enter_context(tempfile.TemporaryDirectory(prefix="moot-", ignore_cleanup_errors=True))
         # An agent that has Moot as its MCP server starts from this count, so a circle ends.
         inherited = config.environment(MOOT_HOPS=str(self.hops), PWD=str(self.folder))
+        if self.copy:  # Or git could find a repository above it.
+            inherited["GIT_CEILING_DIRECTORIES"] = str(self.folder.parent)
         self.setup = Setup(
             folder=self.folder,
             may_edit=config.may_edit,
@@ -146,6 +148,11 @@ class Session:
                 values = [choice.value for choice in choices]
                 raise AgentError(f"{self.program.name} has an {unknown('model', model, values)}")
         raise AgentError(f"{self.program.name} offers no choice of model. Take out `model`, and use its own options.")
+
+    @property
+    def is_waiting(self) -> bool:
+        """An agent may tire of waiting for a person, and withdraw its request or end its turn."""
+        return self.held is not None and not self.held.chosen.done() and self._inbox.events is not None
 
     def save(self, file: File) -> Path:
         """An attachment, as a file that the agent may read for as long as this program runs."""

@@ -30,6 +30,7 @@ _ANSWER = f"{_UPDATE} AND NOT EXISTS ({_SEEN})"
 _KEEP_MESSAGE = "INSERT INTO messages SELECT :message, :caller, :agent, :id FROM first"
 _KEEP_STATE = """INSERT INTO contexts SELECT :context, :caller, :agent, :updated, :context_state FROM first
     ON CONFLICT (id, caller, agent) DO UPDATE SET updated = excluded.updated, state = excluded.state"""
+_HOLD = f"UPDATE tasks SET stamp = stamp WHERE {_ONE} AND stamp = :was"
 _TURNS = f"""SELECT turn FROM tasks WHERE context = :context AND agent = :agent AND caller = :caller
     AND state = 'completed' ORDER BY updated DESC LIMIT {_HISTORY_TURNS}"""
 _STATE = "SELECT state FROM contexts WHERE id = :context AND caller = :caller AND agent = :agent"
@@ -177,6 +178,11 @@ class TaskStore:
             await self.sql.sync()
             return task
         return (await self.stored(task.id, claim.user, insist=True)).task
+
+    async def keep_state(self, claim: Claim, state: str) -> None:
+        """Stores the conversation's `state` while the task is still working, if the claim holds."""
+        values = {**row_of(claim.task, claim.user), "as_owner": claim.owner, "was": claim.stamp, "context_state": state}
+        await self.sql.write(_HOLD, values, _KEEP_STATE)
 
     async def cancel(self, task_id: str, user: str) -> Task:
         while True:
