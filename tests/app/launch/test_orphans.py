@@ -1,0 +1,240 @@
+"""A local agent's call goes on when its coordinator has gone."""
+
+import asyncio
+import json
+import os
+import signal
+import subprocess
+import time
+
+import psutil
+import pytest
+
+from moot import Team
+from tests.support.mcp import RawMcp
+from tests.support.processes import MOOT, PATIENCE, eventually, is_gone, soon
+
+AGENTS = """
+    import os, re, subprocess, sys, time
+    from moot import Question, Reply, Usage
+
+    def begin(job):
+        with (job.workspace / "calls").open("a") as calls:
+            print(job.text, os.getpid(), file=calls)
+
+    def work(job):
+        if job.answer:
+            return f"heard {job.answer}"
+        chatter = subprocess.Popen(["sh", "-c", "while echo chatter >&2; do sleep 0.05; done"])
+        job.channel.used(Usage(3))
+        begin(job)
+        while not (job.workspace / "go").exists():
+            time.sleep(0.01)
+        print("x" * 200_000, "last words")
+        assert chatter.poll() is None
+        if job.text == "question":
+            return Question("Which?")
+        if job.text == "tools":
+            return Question("", "calls", data={"calls": [{"agent": "quick", "instruction": "hi"}]})
+        return Reply("done", usage=Usage(7))
+
+    def quick(job):
+        return str(os.getpid())
+
+    async def deaf(job):
+        begin(job)
+        time.sleep(1000)
+
+    def greedy(job):
+        begin(job)
+        while not (job.workspace / "go").exists():
+            time.sleep(0.01)
+        re.match("(a+)+b", "a" * 100)
+    """
+# One of its children leaves the process group.
+TREE = ["sh", "-c", "sleep 1000 & a=$!; setsid sleep 1000 & echo x $$ $a $! >> calls; wait"]
+
+
+def write_team(moot, main="work", **work):
+    moot.write("local.py", AGENTS)
+    agents = {name: {"python": f"local:{name}"} for name in ("work", "quick", "deaf", "greedy")}
+    agents["work"] |= work
+    agents["tree"] = {"command": TREE}
+    return moot.write("moot.yaml", json.dumps({"agents": agents, "flows": {"main": main}}))
+
+
+def calls(moot):
+    path = moot.folder / "calls"
+    return [line.split() for line in path.read_text().splitlines()] if path.exists() else []
+
+
+def worker_pids(moot):
+    return [int(pid) for pid in eventually(lambda: calls(moot))[0][1:]]
+
+
+def in_mid_call(moot, text="x"):
+    process = moot.start("ask", text)
+    run_id = process.says(r"Run (\S+) started")[1]
+    worker_pids(moot)
+    return process, run_id
+
+
+def orphaned(moot, text="x"):
+    """The run's id, and every process that its dead coordinator left."""
+    process, run_id = in_mid_call(moot, text)
+    family = [child.pid for child in psutil.Process(process.pid).children(recursive=True)]
+    process.kill()
+    process.wait()
+    return run_id, family
+
+
+def wait_until_gone(pids):
+    eventually(lambda: all(map(is_gone, pids)), "the processes to end")
+
+
+def finish(moot, pids):
+    moot.write("go", "")
+    wait_until_gone(pids)
+
+
+@pytest.mark.slow
+def test_an_ide_that_closes_stdin_gets_the_reply_from_its_next_server(moot):
+    write_team(moot, {"sequence": ["quick", "work"]})
+    server = moot.start("mcp", "--team", "moot.yaml", "--wait", 0)
+    run_id = RawMcp(server).call("ask", request="x")["run_id"]
+    (busy,) = worker_pids(moot)
+    family = [child.pid for child in psutil.Process(server.pid).children(recursive=True)]
+    server.stdin.close()
+    assert server.wait(PATIENCE) == 0
+    assert (is_gone(int(calls(moot)[0][0])), is_gone(busy)) == (True, False)
+
+    finish(moot, family)
+    run = RawMcp(moot.start("mcp", "--team", "moot.yaml")).call("get_run", run_id=run_id)
+    assert (run["answer"], len(calls(moot))) == ("done", 1)
+
+
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM, signal.SIGHUP])
+@pytest.mark.slow
+def test_an_orphan_holds_no_pipe_of_a_killed_process_group_and_can_still_print(moot, home, number):
+    write_team(moot)
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([MOOT, "ask", "x"], cwd=moot.folder, start_new_session=True, **pipes) as process:
+        pids = worker_pids(moot)
+        try:
+            os.killpg(process.pid, number)
+            process.communicate(timeout=PATIENCE)
+            assert not is_gone(pids[0])
+        finally:
+            finish(moot, pids)
+    run = moot.json("resume", moot.json("runs")[0]["run_id"])
+    assert (run["answer"], run["usage"]["tokens"]) == ("done", 7)
+    assert "last words" in (home / "logs/work.log").read_text()
+
+
+@pytest.mark.slow
+def test_a_restarted_server_waits_for_an_idempotent_orphan_whose_entry_was_edited(moot, either_store):
+    write_team(moot, idempotent=True)
+    run_id, family = orphaned(moot)
+    write_team(moot, idempotent=True, description="Edited.")
+    server = moot.serve("up", "-v")
+    server.says("Started work as process")
+    assert moot.json("ask", "x", "--to", "quick", "--server", server.url)["status"] == "completed"
+    finish(moot, family)
+    assert (moot.json("resume", run_id, "--server", server.url)["answer"], len(calls(moot))) == ("done", 1)
+
+
+@pytest.mark.slow
+def test_a_question_that_nobody_heard_until_after_the_timeout_can_be_answered(moot):
+    write_team(moot, {"sequence": ["work"], "timeout": 600}, timeout=8)
+    run_id, family = orphaned(moot, "question")
+    began = time.monotonic()
+    finish(moot, family)
+    time.sleep(max(0, began + 8 - time.monotonic()))
+    assert moot.json("resume", run_id, code=3)["questions"][0]["text"] == "Which?"
+    assert moot.json("answer", run_id, "this")["answer"] == "heard this"
+
+
+@pytest.mark.slow
+def test_a_request_for_tool_agents_waits_for_the_next_coordinator(moot):
+    write_team(moot)
+    run_id, family = orphaned(moot, "tools")
+    finish(moot, family)
+    assert moot.json("resume", run_id)["answer"].startswith("heard")
+
+
+@pytest.mark.parametrize("main", ["tree", "work"])
+@pytest.mark.slow
+def test_a_cancel_stops_an_orphan_and_its_programs_though_it_has_left_the_team(moot, main):
+    write_team(moot, main)
+    run_id, family = orphaned(moot)
+    moot.write("moot.yaml", "agents: {other: {command: [cat]}}")
+    assert moot.json("cancel", run_id)["status"] == "canceled"
+    wait_until_gone(family)
+    assert moot.json("show", run_id)["usage"]["tokens"] == (3 if main == "work" else 0)
+
+
+@pytest.mark.slow
+def test_ctrl_c_on_a_resume_stops_the_orphan(moot):
+    write_team(moot)
+    run_id, family = orphaned(moot)
+    resuming = moot.start("resume", run_id, "-v")
+    resuming.says("Started work as process")
+    resuming.send_signal(signal.SIGINT)
+    wait_until_gone(family)
+    assert (resuming.wait(), moot.agents()) == (1, [])
+
+
+@pytest.mark.parametrize("main", [{"call": "tree", "timeout": 3}, {"sequence": ["tree"], "timeout": 12}])
+@pytest.mark.slow
+def test_a_timeout_bounds_an_orphan(moot, main):
+    write_team(moot, main)
+    run_id, family = orphaned(moot)
+    wait_until_gone(family)
+    error = moot.json("resume", run_id, code=1)["error"]
+    assert (error["code"], "no coordinator was there" in error["message"]) == ("timeout", True)
+
+
+@pytest.mark.slow
+def test_a_timeout_bounds_orphans_that_block_their_loop_or_hold_the_gil(moot, home):
+    write_team(moot, {"parallel": [{"call": name, "timeout": 5} for name in ("deaf", "greedy")]})
+    process, _ = in_mid_call(moot)
+    eventually(lambda: len(calls(moot)) == 2)
+    process.kill()
+    eventually((home / "logs/greedy.log").exists)
+    time.sleep(1)
+    finish(moot, [int(pid) for _, pid in calls(moot)])
+
+
+@pytest.mark.slow
+def test_ctrl_c_ends_an_agent_that_cannot_hear_the_cancel(moot):
+    write_team(moot, "deaf")
+    process, _ = in_mid_call(moot)
+    process.send_signal(signal.SIGINT)
+    process.says("Canceling")
+    process.send_signal(signal.SIGINT)
+    wait_until_gone(worker_pids(moot))
+
+
+@pytest.mark.slow
+def test_an_orphan_s_call_counts_toward_the_limit(moot):
+    write_team(moot, limit=1)
+    _, family = orphaned(moot)
+    second = moot.start("ask", "y")
+    second.says("Waiting for a call that outlived its coordinator")
+    assert len(calls(moot)) == 1
+    finish(moot, family)
+    assert second.stdout.read() == "done\n"
+
+
+@pytest.mark.slow
+async def test_a_python_team_that_is_closed_leaves_its_call_going(moot):
+    team = Team.load(write_team(moot), workspace=moot.folder)
+    async with team:
+        events = team.stream("x")
+        run_id = (await anext(events)).run_id
+        pids = await asyncio.to_thread(worker_pids, moot)
+        await events.aclose()
+    moot.write("go", "")
+    async with team:
+        assert ((await team.resume(run_id)).answer, len(calls(moot))) == ("done", 1)
+    await soon(lambda: all(map(is_gone, pids)))
