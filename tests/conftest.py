@@ -1,10 +1,11 @@
 import gc
 import os
+import secrets
 from contextlib import closing
 
 import pytest
 
-from tests.support.processes import Moot
+from tests.support.processes import Moot, kill_groups, local_agents
 
 
 def pytest_collection_finish():
@@ -20,6 +21,16 @@ def trusted_folders(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("MOOT_TRUSTED", folders)
         yield folders
+
+
+@pytest.fixture(autouse=True, scope="session")
+def no_orphans():
+    """An agent that a test left in the middle of a call would go on until its timeout."""
+    mark = secrets.token_hex(8)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TEST_SESSION", mark)
+        yield
+    kill_groups(local_agents("TEST_SESSION", mark))
 
 
 @pytest.fixture(autouse=True)

@@ -47,6 +47,22 @@ def is_gone(pid):
         return True
 
 
+def local_agents(variable, value):
+    """The agents' processes that have this in their environment."""
+    found = []
+    for process in psutil.process_iter():
+        with suppress(psutil.Error):
+            if "moot.launch" in process.cmdline() and process.environ().get(variable) == value:
+                found.append(process)
+    return found
+
+
+def kill_groups(processes):
+    for process in processes:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+
+
 class Process(subprocess.Popen):
     """Its stderr goes to a file, so it can be read while the process runs."""
 
@@ -116,16 +132,10 @@ class Moot:
 
     def agents(self):
         """The processes of the local agents that this test's commands have started, whose parents may have gone."""
-        found = []
-        for process in psutil.process_iter():
-            with suppress(psutil.Error):
-                if "moot.launch" in process.cmdline() and process.environ().get("STARTED_BY") == self._mark:
-                    found.append(process)
-        return found
+        return local_agents("STARTED_BY", self._mark)
 
     def close(self):
         for process in self._started:
             process.close()
-        for orphan in self.agents() if self._started else ():
-            with suppress(ProcessLookupError):
-                os.killpg(orphan.pid, signal.SIGKILL)
+        if self._started:
+            kill_groups(self.agents())

@@ -29,10 +29,10 @@ def _copy_lines(pipe: int) -> None:
                     line = line[os.write(2, line) :]
 
 
-def log_to_file(name: str, pipe: int) -> None:
+def log_to_file(path: Path, pipe: int) -> None:
     """The programs that the agent has started already go on writing to the pipe."""
     try:
-        file = _open_log(Path(os.environ["MOOT_HOME"], "logs", f"{name}.log"))
+        file = _open_log(path)
     except OSError:  # Its work matters more than its log.
         file = os.open(os.devnull, os.O_WRONLY)
     os.dup2(file, 1)

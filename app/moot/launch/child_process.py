@@ -15,6 +15,7 @@ import sys
 import threading
 import time
 from contextlib import suppress
+from pathlib import Path
 from typing import BinaryIO
 
 import uvloop
@@ -34,7 +35,7 @@ log = logging.getLogger(__name__)
 
 _GRACE_SECONDS = 1.0
 # How long after its deadline an orphan may take to stop a call and store that.
-_OVERTIME_SECONDS = 5.0
+_OVERTIME_SECONDS = 3.0
 _POLL_SECONDS = 0.5
 _LONGEST_ALARM_SECONDS = 1e9
 
@@ -53,7 +54,8 @@ class _Lifeline:
         self.agent: Launched | None = None
         self.is_orphan = False
         self.closed = asyncio.Event()
-        self._orders = orders
+        self._log_file = Path(os.environ["MOOT_HOME"], "logs", f"{orders.launch.name}.log")
+        self._log_pipe = orders.log_pipe
         self._pipe = pipe
         self._report = report
         self._loop = asyncio.get_running_loop()
@@ -77,15 +79,29 @@ class _Lifeline:
         self.is_orphan = True
         with suppress(BrokenPipeError):
             self._report.write(ORPHANED)
-        log_to_file(self._orders.launch.name, self._orders.log_pipe)
+        log_to_file(self._log_file, self._log_pipe)
         self._tell_loop()
-        limit = time.time() + _OVERTIME_SECONDS
-        while time.time() < limit and not agent.has_finished:
-            limit = max(limit, (agent.host.last_deadline or 0) + _OVERTIME_SECONDS)
+        self._watch(agent)
+
+    def _watch(self, agent: Launched) -> None:
+        """Until the loop has seen to the calls, or it is blocked and none of them is wanted any more."""
+        since = deadline = time.time()
+        while not agent.has_finished:
+            deadline = max(since, agent.host.last_deadline or deadline)
+            left = deadline + _OVERTIME_SECONDS - time.time()
+            if left <= 0:
+                return
             # This watchdog needs no GIL, which a call may hold for ever.
-            alarm = limit - time.time() + _OVERTIME_SECONDS
-            faulthandler.dump_traceback_later(min(alarm, _LONGEST_ALARM_SECONDS), exit=True)
-            time.sleep(_POLL_SECONDS)
+            faulthandler.dump_traceback_later(min(left + _OVERTIME_SECONDS, _LONGEST_ALARM_SECONDS), exit=True)
+            if self._is_blocked() and asyncio.run(agent.host.is_all_canceled()):
+                return
+
+    def _is_blocked(self) -> bool:
+        has_run = threading.Event()
+        with suppress(RuntimeError):
+            self._loop.call_soon_threadsafe(has_run.set)
+        time.sleep(_POLL_SECONDS)
+        return not has_run.is_set()
 
 
 async def _serve(orders: Orders, pipe: BinaryIO, report: BinaryIO) -> None:

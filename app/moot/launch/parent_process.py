@@ -104,7 +104,7 @@ class AgentProcess:
             if self._report_pipe:
                 self._report_pipe.close()
         if is_orphan:
-            log.info("%s goes on with its work. To stop that, cancel its run.", self._launch.name)
+            log.info("%s goes on until its calls have ended. Cancel their runs to stop it.", self._launch.name)
         else:
             await self.stopped.wait()
 

@@ -23,6 +23,7 @@ from moot_core.errors import StoreError
 from moot_protocol.a2a.client import CallError
 
 _CANCEL_SECONDS = 10.0
+_LOCAL_CANCEL_SECONDS = 1.5
 _POLL_SECONDS = 0.01
 _PARKING_SECONDS = 0.1
 _PAUSES = (0.0, 0.2, 0.6)
@@ -114,13 +115,13 @@ class Outbox:
     async def _send_cancel(self, call: CallState, name: str) -> Usage:
         """Gives what the task used. No local agent is started for this: it may be slow to, or have left the team."""
         replica = self._replica_of(call)
-        is_up = replica is not None and replica.endpoint.status == "up"
-        if call.replica == LOCAL and self._cancel_stored and not is_up:
-            return await self._cancel_stored(call.agent, name)
-        if replica is None:
-            return Usage()
-        peer = await replica.endpoint.connect()
-        return (await peer.cancel(name)).usage
+        if call.replica != LOCAL or self._cancel_stored is None:
+            return await _cancel_at(replica, name)
+        if replica and replica.endpoint.status == "up":
+            with suppress(TimeoutError):  # Its code is blocking its loop, and it may yet outlive this process.
+                async with asyncio.timeout(_LOCAL_CANCEL_SECONDS):
+                    return await _cancel_at(replica, name)
+        return await self._cancel_stored(call.agent, name)
 
     async def _release(self, call: CallState, name: str, used: Usage) -> None:
         """The agent's last word on what the call used may be more than was charged when it was given up."""
@@ -137,6 +138,13 @@ class Outbox:
                 if await self._webhook.post(self._journal.state, asked):
                     return await self._journal.record(NOTIFIED.made(asked.path, True))
         return None
+
+
+async def _cancel_at(replica: Replica | None, name: str) -> Usage:
+    if replica is None:
+        return Usage()
+    peer = await replica.endpoint.connect()
+    return (await peer.cancel(name)).usage
 
 
 def next_due(run: RunState) -> float | None:

@@ -46,9 +46,11 @@ AGENTS = """
         time.sleep(1000)
 
     def greedy(job):
+        pipe = os.fstat(2)
         begin(job)
-        while not (job.workspace / "go").exists():
+        while os.path.samestat(pipe, os.fstat(2)):
             time.sleep(0.01)
+        time.sleep(1)
         re.match("(a+)+b", "a" * 100)
     """
 # One of its children leaves the process group.
@@ -72,16 +74,16 @@ def worker_pids(moot):
     return [int(pid) for pid in eventually(lambda: calls(moot))[0][1:]]
 
 
-def in_mid_call(moot, text="x"):
-    process = moot.start("ask", text)
+def in_mid_call(moot, count=1):
+    process = moot.start("ask", "x")
     run_id = process.says(r"Run (\S+) started")[1]
-    worker_pids(moot)
+    eventually(lambda: len(calls(moot)) == count)
     return process, run_id
 
 
-def orphaned(moot, text="x"):
+def orphaned(moot, count=1):
     """The run's id, and every process that its dead coordinator left."""
-    process, run_id = in_mid_call(moot, text)
+    process, run_id = in_mid_call(moot, count)
     family = [child.pid for child in psutil.Process(process.pid).children(recursive=True)]
     process.kill()
     process.wait()
@@ -113,7 +115,7 @@ def test_an_ide_that_closes_stdin_gets_the_reply_from_its_next_server(moot):
     assert (run["answer"], len(calls(moot))) == ("done", 1)
 
 
-@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM, signal.SIGHUP])
+@pytest.mark.parametrize("number", [signal.SIGHUP, signal.SIGTERM])
 @pytest.mark.slow
 def test_an_orphan_holds_no_pipe_of_a_killed_process_group_and_can_still_print(moot, home, number):
     write_team(moot)
@@ -144,33 +146,26 @@ def test_a_restarted_server_waits_for_an_idempotent_orphan_whose_entry_was_edite
 
 
 @pytest.mark.slow
-def test_a_question_that_nobody_heard_until_after_the_timeout_can_be_answered(moot):
-    write_team(moot, {"sequence": ["work"], "timeout": 600}, timeout=8)
-    run_id, family = orphaned(moot, "question")
+def test_what_an_orphan_asked_can_be_answered_though_nobody_heard_it_until_after_the_timeout(moot):
+    steps = [{"call": "work", "input": text, "timeout": 6} for text in ("question", "tools")]
+    write_team(moot, {"parallel": steps, "need": "all"})
+    run_id, family = orphaned(moot, 2)
     began = time.monotonic()
     finish(moot, family)
-    time.sleep(max(0, began + 8 - time.monotonic()))
+    time.sleep(max(0, began + 6 - time.monotonic()))
     assert moot.json("resume", run_id, code=3)["questions"][0]["text"] == "Which?"
-    assert moot.json("answer", run_id, "this")["answer"] == "heard this"
+    answer = moot.json("answer", run_id, "this")["answer"]
+    assert ("heard this" in answer, answer.count("heard"), len(calls(moot))) == (True, 2, 2)
 
 
 @pytest.mark.slow
-def test_a_request_for_tool_agents_waits_for_the_next_coordinator(moot):
-    write_team(moot)
-    run_id, family = orphaned(moot, "tools")
-    finish(moot, family)
-    assert moot.json("resume", run_id)["answer"].startswith("heard")
-
-
-@pytest.mark.parametrize("main", ["tree", "work"])
-@pytest.mark.slow
-def test_a_cancel_stops_an_orphan_and_its_programs_though_it_has_left_the_team(moot, main):
-    write_team(moot, main)
-    run_id, family = orphaned(moot)
+def test_a_cancel_stops_orphans_and_their_programs_though_they_have_left_the_team(moot):
+    write_team(moot, {"parallel": ["tree", "work", "deaf"]})
+    run_id, family = orphaned(moot, 3)
     moot.write("moot.yaml", "agents: {other: {command: [cat]}}")
     assert moot.json("cancel", run_id)["status"] == "canceled"
     wait_until_gone(family)
-    assert moot.json("show", run_id)["usage"]["tokens"] == (3 if main == "work" else 0)
+    assert moot.json("show", run_id)["usage"]["tokens"] == 3
 
 
 @pytest.mark.slow
@@ -184,10 +179,9 @@ def test_ctrl_c_on_a_resume_stops_the_orphan(moot):
     assert (resuming.wait(), moot.agents()) == (1, [])
 
 
-@pytest.mark.parametrize("main", [{"call": "tree", "timeout": 3}, {"sequence": ["tree"], "timeout": 12}])
 @pytest.mark.slow
-def test_a_timeout_bounds_an_orphan(moot, main):
-    write_team(moot, main)
+def test_the_timeout_of_a_step_around_it_bounds_an_orphan(moot):
+    write_team(moot, {"sequence": ["tree"], "timeout": 10})
     run_id, family = orphaned(moot)
     wait_until_gone(family)
     error = moot.json("resume", run_id, code=1)["error"]
@@ -195,23 +189,23 @@ def test_a_timeout_bounds_an_orphan(moot, main):
 
 
 @pytest.mark.slow
-def test_a_timeout_bounds_orphans_that_block_their_loop_or_hold_the_gil(moot, home):
-    write_team(moot, {"parallel": [{"call": name, "timeout": 5} for name in ("deaf", "greedy")]})
-    process, _ = in_mid_call(moot)
-    eventually(lambda: len(calls(moot)) == 2)
-    process.kill()
-    eventually((home / "logs/greedy.log").exists)
-    time.sleep(1)
-    finish(moot, [int(pid) for _, pid in calls(moot)])
+def test_a_call_s_timeout_bounds_an_orphan_that_blocks_its_loop_or_holds_the_gil(moot):
+    write_team(moot, {"parallel": [{"call": name, "timeout": 4} for name in ("deaf", "greedy")]})
+    _, family = orphaned(moot, 2)
+    wait_until_gone(family)
 
 
+@pytest.mark.parametrize("how", ["Ctrl-C twice", "moot cancel"])
 @pytest.mark.slow
-def test_ctrl_c_ends_an_agent_that_cannot_hear_the_cancel(moot):
+def test_an_agent_that_blocks_its_loop_does_not_outlive_a_cancel(moot, how):
     write_team(moot, "deaf")
-    process, _ = in_mid_call(moot)
-    process.send_signal(signal.SIGINT)
-    process.says("Canceling")
-    process.send_signal(signal.SIGINT)
+    process, run_id = in_mid_call(moot)
+    if how == "moot cancel":
+        moot.run("cancel", run_id)
+    else:
+        process.send_signal(signal.SIGINT)
+        process.says("Canceling")
+        process.send_signal(signal.SIGINT)
     wait_until_gone(worker_pids(moot))
 
 

@@ -9,7 +9,7 @@ from typing import Self
 
 from moot_core.background import Background
 from moot_core.card import Card
-from moot_core.errors import Refusal
+from moot_core.errors import Refusal, StoreError
 from moot_core.http.serving import FAREWELL_SECONDS
 from moot_core.job import Handler
 from moot_core.limits import Limits
@@ -17,7 +17,7 @@ from moot_core.messages import Message
 from moot_core.storage.location import Location
 from moot_core.users import User
 from moot_protocol.a2a.server.task_runner import POLL_SECONDS, HostedAgent, TaskRunner
-from moot_protocol.a2a.server.task_store import Claim, TaskStore, once_stopped
+from moot_protocol.a2a.server.task_store import Claim, TaskStore, are_canceled, once_stopped
 from moot_protocol.a2a.server.watchers import Watcher, Watchers
 from moot_protocol.a2a.tasks import Task, TaskQuery, Update
 
@@ -94,6 +94,13 @@ class AgentHost:
     def last_deadline(self) -> float | None:
         """When the time of all the tasks under way is up, or None if there are none. Any thread may read it."""
         return max((execution.deadline for execution in list(self._runner.running.values())), default=None)
+
+    async def is_all_canceled(self) -> bool:
+        """Whether it has tasks under way, and none is wanted. It is for another thread, while the loop is blocked."""
+        claims = [execution.claim for execution in list(self._runner.running.values())]
+        with suppress(StoreError):
+            return bool(claims) and await are_canceled(self._location, claims)
+        return False
 
     async def finish_alone(self) -> None:
         """Waits for the tasks under way, whose caller has gone, and stops each when its time is up."""

@@ -1,7 +1,8 @@
 """Canceling a task in its agent's store. Whichever process is running the task sees that there, and stops."""
 
 import asyncio
-from contextlib import suppress
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
 from moot_core.errors import Refusal, StoreError
@@ -9,7 +10,7 @@ from moot_core.messages import Usage
 from moot_core.storage.location import Location
 from moot_core.users import UNNAMED
 from moot_protocol.a2a.parts import BY_MESSAGE
-from moot_protocol.a2a.server.task_store.store import TaskStore
+from moot_protocol.a2a.server.task_store.store import Claim, TaskStore
 from moot_protocol.a2a.tasks import Task
 
 # How often to look whether canceled work has stopped.
@@ -32,12 +33,25 @@ async def cancel_stored_task(location: Location, name: str) -> Usage:
     """For a team's own agent, with no server. `name` is as A2A's cancel takes it. Gives what the task used."""
     if isinstance(location, Path) and not location.exists():
         return Usage()
+    async with _opened(location) as store:
+        try:
+            return (await _cancel(store, name, UNNAMED.name)).usage
+        except Refusal:  # Its message never arrived.
+            return Usage()
+
+
+async def are_canceled(location: Location, claims: Iterable[Claim]) -> bool:
+    async with _opened(location) as store:
+        records = [await store.stored(claim.task.id, claim.user) for claim in claims]
+    return all(record.task.state == "canceled" for record in records)
+
+
+@asynccontextmanager
+async def _opened(location: Location) -> AsyncIterator[TaskStore]:
     store = TaskStore(location)
     await store.sql.open()
     try:
-        return (await _cancel(store, name, UNNAMED.name)).usage
-    except Refusal:  # Its message never arrived.
-        return Usage()
+        yield store
     finally:
         await store.sql.close()
 
@@ -50,7 +64,7 @@ async def _cancel(store: TaskStore, name: str, user: str) -> Task:
     try:
         task = await store.cancel(task_id, user)
     except Refusal:  # It ended first, and what it used still counts.
-        return (await store.stored(task_id, user)).task
+        task = (await store.stored(task_id, user)).task
     if await store.sql.is_alive(before.owner):
         return await once_stopped(store, task, user)
     return task
