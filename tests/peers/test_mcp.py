@@ -42,3 +42,13 @@ def test_the_inspector_finds_the_schemas_portable_and_gets_an_answer(peer, targe
     assert [tool["name"] for tool in listed["result"]["tools"]] == TOOLS
     called = inspect("tools/call", "--tool-name", "ask", "--tool-arg", "request=héllo", "wait_seconds=30")
     assert called["result"]["structuredContent"]["answer"] == "did héllo"
+
+
+def test_the_typescript_sdk_follows_answers_and_cancels_tasks(peer, target):
+    assert json.loads(peer("mcp-ts").run("tasks.mjs", *target)) == {
+        "offered": ["io.modelcontextprotocol/tasks"],
+        "message": "Waiting for odd",
+        "held": "cancelled",
+        "question": "odd asks: Which order?",
+        "answer": "refunded A-17",
+    }

@@ -1,11 +1,17 @@
 """Putting a run's question straight to the person, where the client can."""
 
+from contextlib import suppress
 from typing import Any
 
 from mcp.server.context import ServerRequestContext
 from mcp.types import ElicitRequest, ElicitRequestFormParams, ElicitResult
 
-from moot_coordinator.journal.run_view import OpenQuestion
+from moot_coordinator.access.permissions import may_answer
+from moot_coordinator.coordinator import Coordinator
+from moot_coordinator.journal.run_view import OpenQuestion, Run
+from moot_coordinator.servers.mcp.callers import caller
+from moot_core.errors import Refusal
+from moot_core.users import User
 
 _SCHEMAS: dict[str, Any] = {
     # No default, so that a form accepted untouched approves nothing.
@@ -22,7 +28,14 @@ _SCHEMAS: dict[str, Any] = {
 }
 
 
-def can_elicit(context: ServerRequestContext[Any]) -> bool:
+def questions_for(context: ServerRequestContext[Any], run: Run) -> list[OpenQuestion]:
+    """Those that this caller can be shown as forms."""
+    if not (run.questions and _can_elicit(context)):
+        return []
+    return [question for question in run.questions if may_answer(caller(context), run.user or "", question.by)]
+
+
+def _can_elicit(context: ServerRequestContext[Any]) -> bool:
     """A bare `elicitation: {}` means forms; one that names only `url` does not."""
     capabilities = context.session.client_capabilities
     if capabilities is None or capabilities.elicitation is None:
@@ -39,7 +52,17 @@ def request(question: OpenQuestion) -> ElicitRequest:
     return ElicitRequest(params=form(question))
 
 
-def answer_in(result: object, question: OpenQuestion) -> str | None:
+async def pass_on(coordinator: Coordinator, run_id: str, question: OpenQuestion, result: object, user: User) -> bool:
+    """Gives the run the answer in a form's result. False if it holds none."""
+    text = _answer_in(result, question)
+    if text is None:
+        return False
+    with suppress(Refusal):  # Somebody else answered first.
+        await coordinator.answer(run_id, text, question.id, user)
+    return True
+
+
+def _answer_in(result: object, question: OpenQuestion) -> str | None:
     """None for a prompt that was dismissed, declined or left empty: clients do all three with no person there."""
     if not isinstance(result, ElicitResult) or result.action != "accept" or not result.content:
         return None

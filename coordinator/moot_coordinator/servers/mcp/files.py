@@ -1,6 +1,5 @@
 """A run's files as resources. They are reached by the links in results, not by browsing."""
 
-import re
 from contextlib import suppress
 from typing import Any
 
@@ -11,11 +10,10 @@ from mcp.types.version import MODERN_PROTOCOL_VERSIONS
 
 from moot_coordinator.coordinator import Coordinator
 from moot_coordinator.servers.mcp.callers import caller
-from moot_coordinator.servers.mcp.results import FILE_URI
+from moot_coordinator.servers.mcp.results import FILE_URI, FILE_URI_PATTERN
 from moot_core import File
 from moot_core.errors import Refusal
 
-_URI = re.compile(FILE_URI.format(run_id="([^/]+)", index="([0-9]{1,9})"))
 _NOT_FOUND_BEFORE_2026 = -32002
 
 
@@ -32,7 +30,7 @@ async def read(
     coordinator: Coordinator, context: ServerRequestContext[Any], params: types.ReadResourceRequestParams
 ) -> types.ReadResourceResult:
     uri = params.uri
-    match = _URI.fullmatch(uri)
+    match = FILE_URI_PATTERN.fullmatch(uri)
     if match:
         with suppress(Refusal, IndexError):
             run = await coordinator.get(match[1], caller(context))

@@ -18,9 +18,10 @@ from mcp.shared.exceptions import MCPError
 from starlette.routing import Route
 
 from moot_coordinator.coordinator import Coordinator
-from moot_coordinator.servers.mcp import files, results, tools
+from moot_coordinator.servers.mcp import files, prompts, results, tools
 from moot_coordinator.servers.mcp.arguments import read_arguments
 from moot_coordinator.servers.mcp.callers import WithUser, caller
+from moot_coordinator.servers.mcp.clients import for_client
 from moot_coordinator.servers.mcp.tool_calls import Context, ReadFile, Result, ToolCalls
 from moot_coordinator.servers.mcp.tool_changes import ToolChanges
 from moot_coordinator.team_settings import TeamSettings
@@ -43,17 +44,17 @@ _INSTRUCTIONS = (
 class _Server(Server[Any]):
     def create_initialization_options(self, *_: object, **__: object) -> InitializationOptions:
         """The SDK's HTTP sessions call this with no arguments, so there is no other place to declare `listChanged`."""
-        return super().create_initialization_options(NotificationOptions(tools_changed=True))
+        return super().create_initialization_options(NotificationOptions(tools_changed=True, prompts_changed=True))
 
 
 class McpServer:
     def __init__(
-        self, coordinator: Coordinator, approver: str, read_file: ReadFile, wait_seconds: float = WAIT_SECONDS
+        self, coordinator: Coordinator, options: str, read_file: ReadFile, wait_seconds: float = WAIT_SECONDS
     ) -> None:
-        """`approver` holds the options with which a person's `moot answer` finds this team's runs."""
+        """With the `options`, a person's `moot answer` or `moot apply` finds this team's runs."""
         self._coordinator = coordinator
         self._background = Background()
-        self._calls = ToolCalls(coordinator, approver, read_file, wait_seconds, self._background)
+        self._calls = ToolCalls(coordinator, options, read_file, wait_seconds, self._background)
         self._tools_by_name: dict[str, types.Tool] = {}
         self._tools_settings: TeamSettings | None = None
         self._changes = ToolChanges(coordinator, self._described_tools, self._background)
@@ -64,6 +65,8 @@ class McpServer:
             get_tool_input_schema=self._input_schema,
             on_list_tools=self._list_tools,
             on_call_tool=self._call_tool,
+            on_list_prompts=self._list_prompts,
+            on_get_prompt=self._get_prompt,
             on_subscriptions_listen=self._changes.serve_stream,
             on_list_resources=files.list_resources,
             on_list_resource_templates=files.list_templates,
@@ -72,6 +75,7 @@ class McpServer:
         self._server.add_notification_handler(
             "notifications/initialized", types.NotificationParams, self._changes.serve_session
         )
+        self._calls.tasks.add_to(self._server)
         if not tracing.is_on():  # The SDK would make a span that goes nowhere for every message.
             self._server.middleware.clear()
         # The state that comes back with a form says which run it answers, so the spec has it sealed.
@@ -124,7 +128,20 @@ class McpServer:
     async def _list_tools(self, context: Context, params: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=await self._changes.current())
 
-    async def _call_tool(self, context: Context, params: types.CallToolRequestParams) -> Result:
+    async def _list_prompts(self, context: Context, params: object) -> types.ListPromptsResult:
+        return types.ListPromptsResult(prompts=await self._changes.current_prompts())
+
+    async def _get_prompt(self, context: Context, params: types.GetPromptRequestParams) -> types.GetPromptResult:
+        return prompts.get_prompt(self._coordinator.settings.public_flows, params)
+
+    async def _call_tool(self, context: Context, params: types.CallToolRequestParams) -> Any:
+        """The SDK passes a task on as it is, though its types allow none."""
+        result = await self._result_of_call(context, params)
+        if isinstance(result, types.CallToolResult):
+            return for_client(context, result)
+        return result
+
+    async def _result_of_call(self, context: Context, params: types.CallToolRequestParams) -> Result:
         tool = self._tools().get(params.name)
         if tool is None:
             raise MCPError(types.INVALID_PARAMS, f"That is an {unknown('tool', params.name[:80], self._tools())}")

@@ -13,8 +13,11 @@ from moot_coordinator.coordinator import Coordinator
 from moot_coordinator.engine.answers import open_question
 from moot_coordinator.journal.run_view import Run
 from moot_coordinator.servers.mcp import listings, results
+from moot_coordinator.servers.mcp.advice import advice_for, approval_advice
 from moot_coordinator.servers.mcp.arguments import Arguments
 from moot_coordinator.servers.mcp.callers import caller
+from moot_coordinator.servers.mcp.clients import for_client
+from moot_coordinator.servers.mcp.tasks import Task, Tasks, has_tasks
 from moot_coordinator.servers.mcp.tools import flow_tools
 from moot_coordinator.servers.mcp.waiting import Wait
 from moot_coordinator.team_client import Recipient, Request
@@ -24,20 +27,24 @@ from moot_core.errors import Refusal
 from moot_core.users import User
 
 Context = ServerRequestContext[Any]
-Result = types.CallToolResult | types.InputRequiredResult
+Result = types.CallToolResult | types.InputRequiredResult | Task
 # A file of the workspace, by its path. Raises Refusal for one that may not be read.
 ReadFile = Callable[[str], File]
+
+# A run that takes longer than this becomes a task, for a client that has them.
+_SECONDS_BEFORE_TASK = 2.0
 
 
 class ToolCalls:
     def __init__(
-        self, coordinator: Coordinator, approver: str, read_file: ReadFile, wait_seconds: float, background: Background
+        self, coordinator: Coordinator, options: str, read_file: ReadFile, wait_seconds: float, background: Background
     ) -> None:
         self._coordinator = coordinator
-        self._approver = approver
+        self._options = options
         self._read_file = read_file
         self._wait_seconds = wait_seconds
         self._background = background
+        self.tasks = Tasks(coordinator, self._task_result)
 
     async def call(self, context: Context, params: types.CallToolRequestParams, arguments: Arguments) -> Result:
         coordinator, user = self._coordinator, caller(context)
@@ -63,17 +70,23 @@ class ToolCalls:
             run_id, responses = params.request_state, params.input_responses or {}
         else:
             run_id, responses = await self._act(params.name, arguments, user), None
+        began_the_run = params.name not in ("get_run", "answer")
+        # A model that says how long to wait means to do something else afterwards.
+        may_be_task = arguments.wait_seconds is None and has_tasks(context)
         seconds = self._wait_seconds if arguments.wait_seconds is None else arguments.wait_seconds
+        if may_be_task:
+            seconds = min(seconds, _SECONDS_BEFORE_TASK)
         try:
             outcome = await Wait(self._coordinator, context, run_id, seconds).result(responses)
         except asyncio.CancelledError:
-            began_the_run = params.name not in ("get_run", "answer")
             if began_the_run and _was_canceled(context):
                 self._background.start(self._cancel(run_id, user))
             raise
-        if isinstance(outcome, Run):
-            return self._result(outcome, arguments)
-        return outcome
+        if not isinstance(outcome, Run):
+            return outcome
+        if may_be_task and outcome.status == "working" and not outcome.questions:
+            return await self.tasks.create(context, run_id, began_the_run=began_the_run)
+        return self._result(outcome, arguments)
 
     async def _act(self, tool: str, arguments: Arguments, user: User) -> str:
         """Does what the tool is for, and gives the run to wait on."""
@@ -106,7 +119,7 @@ class ToolCalls:
         run = await self._coordinator.state(arguments.run_id, user)
         question = open_question(run, arguments.question_id, user)
         if not model_may_answer(question.kind, caller_approves=self._coordinator.settings.caller_approves):
-            raise Refusal(results.approval_advice(run.run_id, question.id, self._approver, question.by))
+            raise Refusal(approval_advice(run.run_id, question.id, self._options, question.by))
         await self._coordinator.answer(run.run_id, arguments.text, question.id, user)
 
     async def _cancel(self, run_id: str, user: User) -> None:
@@ -114,8 +127,11 @@ class ToolCalls:
             await self._coordinator.cancel(run_id, user)
 
     def _result(self, run: Run, arguments: Arguments) -> types.CallToolResult:
-        approver = None if self._coordinator.settings.caller_approves else self._approver
-        return results.run_result(run, approver=approver, offset=arguments.offset, step=arguments.step)
+        advice = advice_for(run, self._options, caller_approves=self._coordinator.settings.caller_approves)
+        return results.run_result(run, advice, offset=arguments.offset, step=arguments.step)
+
+    def _task_result(self, context: Context, run: Run) -> types.CallToolResult:
+        return for_client(context, self._result(run, Arguments()))
 
 
 def _was_canceled(context: Context) -> bool:

@@ -1,4 +1,4 @@
-"""Telling clients that the tools have changed, as they do when an agent's card arrives or changes."""
+"""Telling clients that the tools or prompts have changed, as they do with an agent's card or the team file."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -6,9 +6,10 @@ from typing import Any
 
 from mcp import types
 from mcp.server.context import ServerRequestContext
-from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, ToolsListChanged
+from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, PromptsListChanged, ToolsListChanged
 
 from moot_coordinator.coordinator import Coordinator
+from moot_coordinator.servers.mcp.prompts import prompts
 from moot_core.background import Background
 
 _POLL_SECONDS = 1.0
@@ -27,6 +28,7 @@ class ToolChanges:
         self._streams = ListenHandler(self._bus)
         self._sessions: set[int] = set()
         self._latest: list[types.Tool] | None = None
+        self._latest_prompts = prompts(coordinator.settings.public_flows)
         self._watcher: asyncio.Task[None] | None = None
 
     async def current(self) -> list[types.Tool]:
@@ -36,6 +38,12 @@ class ToolChanges:
         if before is not None and before != tools:
             await self._bus.publish(ToolsListChanged())
         return tools
+
+    async def current_prompts(self) -> list[types.Prompt]:
+        before, self._latest_prompts = self._latest_prompts, prompts(self._coordinator.settings.public_flows)
+        if before != self._latest_prompts:
+            await self._bus.publish(PromptsListChanged())
+        return self._latest_prompts
 
     async def serve_stream(
         self, context: ServerRequestContext[Any], params: types.SubscriptionsListenRequestParams
@@ -51,12 +59,14 @@ class ToolChanges:
             return
         self._start_watching()
         self._sessions.add(session)
-        changed = asyncio.Event()
-        unsubscribe = self._bus.subscribe(lambda _: changed.set())
+        changes: asyncio.Queue[object] = asyncio.Queue()
+        unsubscribe = self._bus.subscribe(changes.put_nowait)
         try:
-            while await changed.wait():
-                changed.clear()
-                await context.session.send_tool_list_changed()
+            while True:
+                if isinstance(await changes.get(), PromptsListChanged):
+                    await context.session.send_prompt_list_changed()
+                else:
+                    await context.session.send_tool_list_changed()
         finally:
             unsubscribe()
             self._sessions.discard(session)
@@ -74,5 +84,6 @@ class ToolChanges:
             now = self._coordinator.settings, [(name, member.policy, member.card) for name, member in members.items()]
             if now != seen:
                 seen = now
+                await self.current_prompts()
                 await self.current()
             await asyncio.sleep(_POLL_SECONDS)

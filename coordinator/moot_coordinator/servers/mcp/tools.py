@@ -32,7 +32,7 @@ _WORKS = {"read_only_hint": False, "idempotent_hint": False, "open_world_hint": 
 _FIXED = [
     _tool(
         "get_run",
-        "Waits for a run that is still working and returns it, or reads the next page of a long answer.",
+        "Waits for a run that is still working and returns it, or reads on in its answer, a step or a file.",
         ["run_id"],
         ["wait_seconds", "offset", "step"],
         **_READS,

@@ -9,12 +9,10 @@ from mcp.shared.exceptions import MCPError
 from mcp.types import InputRequiredResult, InputResponses
 from mcp.types.version import MODERN_PROTOCOL_VERSIONS
 
-from moot_coordinator.access.permissions import may_answer
 from moot_coordinator.coordinator import Coordinator
 from moot_coordinator.journal.run_view import OpenQuestion, Run, RunEvent
 from moot_coordinator.servers.mcp import elicitation
 from moot_coordinator.servers.mcp.callers import caller
-from moot_core.errors import Refusal
 
 # A question ends the wait this long after it is asked, if other branches keep the run working.
 _QUESTION_SECONDS = 3.0
@@ -43,8 +41,8 @@ class Wait:
             return await self._watch()
         while True:
             run = await self._watch()
-            questions = [each for each in run.questions if may_answer(self._user, run.user or "", each.by)]
-            if not (questions and elicitation.can_elicit(self._context)):
+            questions = elicitation.questions_for(self._context, run)
+            if not questions:
                 return run
             if self._context.protocol_version in MODERN_PROTOCOL_VERSIONS:
                 requests: Any = {question.id: elicitation.request(question) for question in questions}
@@ -98,9 +96,4 @@ class Wait:
         return await self._take_answer(question, result)
 
     async def _take_answer(self, question: OpenQuestion, result: object) -> bool:
-        text = elicitation.answer_in(result, question)
-        if text is None:
-            return False
-        with suppress(Refusal):  # Somebody else answered first.
-            await self._coordinator.answer(self._run_id, text, question.id, self._user)
-        return True
+        return await elicitation.pass_on(self._coordinator, self._run_id, question, result, self._user)

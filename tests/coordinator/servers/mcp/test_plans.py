@@ -108,6 +108,8 @@ async def test_an_instruction_is_text(server):
 async def test_a_flow_in_a_plan_runs_as_if_it_were_asked_by_name(server):
     assert (await call(server, "ask", request="x", steps=[step("a"), step("peek", stage=2)]))["answer"] == "<no memory>"
     assert (await call(server, "ask", request="x", steps=[step("a"), step("skipped", stage=2)]))["answer"] == "<x>"
+    run = await call(server, "ask", request="a typo fix", steps=[step("release", "drop the tables")])
+    assert [question["text"] for question in run["questions"]] == ["Do drop the tables\n\na typo fix?"]
 
 
 @pytest.mark.parametrize(

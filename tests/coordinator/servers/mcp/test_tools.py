@@ -7,7 +7,7 @@ import re
 
 import pytest
 from mcp import Client, MCPError
-from mcp.types import ElicitResult
+from mcp.types import ElicitResult, Implementation
 
 from moot import File, Question, Reply
 from tests.support.mcp import stdio_client
@@ -27,6 +27,8 @@ async def agent(job):
             return Reply(LONG, data={"rows": list(range(5000))})
         case "file":
             return Reply("see file", files=[File.of("a.bin", b"\x00\xff\x10")])
+        case "files":
+            return Reply("see files", {"rows": 1}, [File.of("a.csv", "é,b".encode()), File.of("a.bin", b"\0")])
         case "order":
             return Question("Which order?") if job.answer is None else f"refunded {job.answer}"
         case "fail":
@@ -196,6 +198,27 @@ async def test_files_are_resource_links(connect):
             await client.read_resource(f"{link.uri}1")
         assert absent.value.code == {"2025-11-25": -32002, "2026-07-28": -32602}[client.protocol_version]
     assert (link.name, base64.b64decode(content.blob)) == ("a.bin", b"\x00\xff\x10")
+
+
+async def test_a_text_file_can_be_read_with_a_tool_and_is_listed_only_once(url):
+    async with Client(url) as client:
+        first = await client.call_tool("ask", {"request": "files"})
+        run_id, (text, binary) = first.structured_content["run_id"], first.content[1:]
+        read = await client.call_tool("get_run", {"run_id": run_id, "step": text.uri})
+        assert read.structured_content["answer"] == "é,b"
+        assert ("a.csv" in first.content[0].text, "a.csv" in read.content[0].text) == (True, False)
+        assert "not text" in (await call(client, "get_run", run_id=run_id, step=binary.uri))["error"]["message"]
+        assert "no file" in (await call(client, "get_run", run_id=run_id, step=f"{text.uri}9"))["error"]["message"]
+
+
+@pytest.mark.parametrize("name", ["claude-code", "codex-mcp-client"])
+async def test_a_client_that_would_show_its_model_the_json_gets_the_text_alone(connect, name):
+    async with connect(client_info=Implementation(name=name, version="1")) as client:
+        result = await client.call_tool("ask", {"request": "files"})
+        assert (await client.call_tool("ask", {"request": "fail"})).is_error
+    (content,) = result.content
+    assert result.structured_content is None
+    assert all(part in content.text for part in ("see files", "File a.csv: moot://", "step='@data'", "run_id: r_"))
 
 
 async def test_a_slow_run_returns_its_id_and_can_be_canceled_and_retried(connect):
