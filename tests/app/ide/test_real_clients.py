@@ -28,6 +28,6 @@ def test_a_connected_client_runs_a_slash_command_and_a_plan(client, moot, coding
     env = os.environ | coding_agents.env | {"GEMINI_CLI_TRUST_WORKSPACE": "true", "PWD": str(moot.folder)}
     subprocess.run(argv, cwd=moot.folder, env=env, stdin=subprocess.DEVNULL, check=True, timeout=120)
     first, last = coding_agents.model.seen_by(client)
-    assert 'to="second"' in first.text
+    assert "to=second" in first.text
     assert "name the capital" in first.text
     assert "## a\n\nParis.\n\n## b\n\nOn the Seine." in last.text

@@ -27,7 +27,7 @@ def get_prompt(flows: Mapping[str, Step], params: types.GetPromptRequestParams) 
     if params.name not in offered:
         raise MCPError(types.INVALID_PARAMS, f"That is an {unknown('prompt', params.name[:80], offered)}")
     text = (
-        f'Run the flow {params.name}: call the ask tool of the MCP server moot, with to="{params.name}". '
+        f"Run the flow {params.name}: call the ask tool of the MCP server moot, with to={params.name}. "
         "Do as each result's Next says until the run ends, then show me its answer. Do not do the work yourself. "
         "As the request, give all that I typed after this command, and what the agents need from our conversation. "
     )

@@ -20,7 +20,7 @@ async def test_public_flows_are_prompts_that_start_no_run(moot, mode):
         listed = {prompt.name: prompt.description for prompt in (await client.list_prompts()).prompts}
         assert listed == {"review": "Reviews.", "plain": "Runs the flow plain."}
         (message,) = (await client.get_prompt("review", {"request": 'the "{{ diff }}"'})).messages
-        assert 'to="review"' in message.content.text
+        assert "to=review" in message.content.text
         assert message.content.text.endswith('\n\nthe "{{ diff }}"')
         assert "ask me first" in (await client.get_prompt("plain")).messages[0].content.text
         with pytest.raises(MCPError, match="unknown prompt 'inner'"):
