@@ -1,7 +1,8 @@
 """Kills `moot up` again and again under load, and counts the runs lost and the calls repeated.
 
 Each run makes four calls, to an agent of Moot's and to one that drops no duplicates, with a question in the middle.
-Every tenth kill takes Moot's agent too. Usage: python -m benchmarks.crashes [KILLS]
+Every tenth kill takes Moot's agent too. With `local`, that agent is the coordinator's child and is never killed, so
+none of its calls may be interrupted. Usage: python -m benchmarks.crashes [KILLS [local]]
 """
 
 import asyncio
@@ -54,9 +55,16 @@ async def one_run(team: Server, text: str) -> Run | None:
                 return None
 
 
-async def main(folder: Path, kills: int) -> bool:
+async def next_call(calls: Path) -> None:
+    size = calls.stat().st_size
+    while calls.stat().st_size == size:
+        await asyncio.sleep(0.02)
+
+
+async def main(folder: Path, kills: int, *, local: bool) -> bool:
     chance, plain = random.Random(1), PlainAgent(seconds=0.05)
     (folder / "own.py").write_text(AGENT)
+    (folder / "calls").touch()
     own, coordinator = Service(folder, "agent", "own:work"), Service(folder, "up")
     numbers, runs, killing = itertools.count(), {}, True
 
@@ -67,17 +75,19 @@ async def main(folder: Path, kills: int) -> bool:
             runs[text] = await one_run(team, text)
 
     async with plain.served() as plain_url, connected(coordinator.url, None) as team:
-        (folder / "moot.yaml").write_text(
-            json.dumps({"agents": {"own": own.url, "plain": plain_url}, "flows": {"main": FLOW}})
-        )
+        agents = {"own": {"python": "own:work"} if local else own.url, "plain": plain_url}
+        (folder / "moot.yaml").write_text(json.dumps({"agents": agents, "flows": {"main": FLOW}}))
         try:
-            await own.restart()
+            if not local:
+                await own.restart()
             await coordinator.restart()
             clients = [asyncio.create_task(load(team)) for _ in range(IN_FLIGHT)]
             for kill in range(1, kills + 1):
+                if local:  # Each coordinator must first start it.
+                    await next_call(folder / "calls")
                 await asyncio.sleep(chance.uniform(0.05, 0.8))
                 coordinator.kill()
-                if kill % 10 == 0:
+                if kill % 10 == 0 and not local:
                     await own.restart()
                 await coordinator.restart()
             killing = False
@@ -98,7 +108,7 @@ async def main(folder: Path, kills: int) -> bool:
     interrupted = Counter(step.agent for step in steps if step.error and step.error.code == "interrupted")
     figures = {
         "Kills of the coordinator": kills,
-        "Kills of Moot's agent": kills // 10,
+        "Kills of Moot's agent": 0 if local else kills // 10,
         "Runs": len(runs),
         "Calls and answers received": calls.total(),
         "Runs lost, stuck or wrong": lost,
@@ -110,9 +120,10 @@ async def main(folder: Path, kills: int) -> bool:
     for text, run in runs.items():
         if not is_right(text, run):
             print(text, run and (run.status, run.error, run.answer), file=sys.stderr)
-    return not (lost or repeated)
+    return not (lost or repeated or (local and interrupted["own"]))
 
 
 if __name__ == "__main__":
     with scratch() as scratch_folder:
-        sys.exit(not asyncio.run(main(scratch_folder, int(sys.argv[1]) if sys.argv[1:] else 200)))
+        count = int(sys.argv[1]) if sys.argv[1:] else 200
+        sys.exit(not asyncio.run(main(scratch_folder, count, local="local" in sys.argv[2:])))

@@ -17,7 +17,7 @@ T = TypeVar("T")
 # The servers are forked from a process that has done their imports, so the time goes into work, not into starting.
 FORKS = multiprocessing.get_context("forkserver")
 FORKS.set_forkserver_preload(
-    ["moot.cli", "moot.team", "moot_protocol.a2a.server", "moot_coordinator.servers.mcp", "dbos"]
+    ["moot.cli", "moot.team", "moot_protocol.a2a.server.app", "moot_coordinator.servers.mcp", "dbos"]
 )
 
 

@@ -23,7 +23,7 @@ AGENTS = """
             print(job.text, os.getpid(), file=calls)
 
     def work(job):
-        if job.answer:
+        if job.answer or job.text == "start":
             return f"heard {job.answer}"
         chatter = subprocess.Popen(["sh", "-c", "while echo chatter >&2; do sleep 0.05; done"])
         job.channel.used(Usage(3))
@@ -181,7 +181,7 @@ def test_ctrl_c_on_a_resume_stops_the_orphan(moot):
 
 @pytest.mark.slow
 def test_the_timeout_of_a_step_around_it_bounds_an_orphan(moot):
-    write_team(moot, {"sequence": ["tree"], "timeout": 10})
+    write_team(moot, {"sequence": [{"call": "work", "input": "start"}, {"sequence": ["work"], "timeout": 4}]})
     run_id, family = orphaned(moot)
     wait_until_gone(family)
     error = moot.json("resume", run_id, code=1)["error"]
