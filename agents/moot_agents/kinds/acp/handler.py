@@ -68,9 +68,9 @@ class _Call:
     work: Work
 
     async def run(self) -> Reply | Question:
-        hops = self.job.channel.hints.hops or 1
+        hints = self.job.channel.hints
         copy = Copy(self.job.workspace, self.record.key) if self.config.needs_copy() else None
-        fresh = Session(self.config, self.job.workspace, hops, copy)
+        fresh = Session(self.config, self.job.workspace, hints.hops or 1, copy, is_in_worktree=bool(hints.worktree))
         running = await self.pool.take(self.record.key, self.record.stamp, like=fresh)
         session = running or fresh
         try:

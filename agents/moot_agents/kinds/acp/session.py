@@ -19,6 +19,7 @@ from moot_agents.processes.attachments import as_files
 from moot_agents.processes.threads import in_thread
 from moot_core import AgentError, File, Usage
 from moot_core.config import unknown
+from moot_core.git import without_repository
 
 _START_SECONDS = 55
 _CANCEL_SECONDS = 2
@@ -35,7 +36,9 @@ class Session:
     `totals` are the agent's running totals, as last reported. `held` is a request that waits for a person.
     """
 
-    def __init__(self, config: AcpConfig, folder: Path, hops: int, copy: Copy | None = None) -> None:
+    def __init__(
+        self, config: AcpConfig, folder: Path, hops: int, copy: Copy | None = None, *, is_in_worktree: bool = False
+    ) -> None:
         self.id = ""
         self.hops = hops
         self.copy = copy
@@ -46,6 +49,7 @@ class Session:
         self.events: asyncio.Queue[object] = asyncio.Queue()
         self.attachments: list[Path] = []
         self._config = config
+        self._is_in_worktree = is_in_worktree
         self._inbox = Inbox()
         self._stack = AsyncExitStack()
         self._prompting: asyncio.Task[schema.PromptResponse] | None = None
@@ -71,6 +75,8 @@ class Session:
         scratch = self._stack.enter_context(tempfile.TemporaryDirectory(prefix="moot-", ignore_cleanup_errors=True))
         # An agent that has Moot as its MCP server starts from this count, so a circle ends.
         inherited = config.environment(MOOT_HOPS=str(self.hops), PWD=str(self.folder))
+        if self.copy or self._is_in_worktree:
+            inherited = without_repository(inherited)
         if self.copy:  # Or git could find a repository above it.
             inherited["GIT_CEILING_DIRECTORIES"] = str(self.folder.parent)
         self.setup = Setup(

@@ -15,7 +15,8 @@ from pydantic_ai import (
     ToolFailed,
 )
 
-from moot_agents.kinds.model.prompts import clipped, content_of
+from moot_agents.kinds.model.prompts import content_of
+from moot_agents.request_text import clipped
 from moot_core import AgentError, File, Job, Question
 from moot_core.messages import PROTECTS_MACHINE, is_approval
 

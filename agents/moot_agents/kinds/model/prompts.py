@@ -2,29 +2,21 @@
 
 import json
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import Any
 
 from pydantic_ai import BinaryContent, ModelMessage, ModelRequest, ModelResponse, TextPart, UserContent, UserPromptPart
 
+from moot_agents.request_text import clipped, data_to_show
 from moot_core import File, Job
-from moot_core.hints import is_handoff, unsaid_data
 
 HISTORY_TURNS = 20
 HISTORY_CHARACTERS = 60_000
-LONGEST_INSERT = 100_000
 SEEN_WHOLE = ("image/png", "image/jpeg", "image/gif", "image/webp", "application/pdf")
 _EMPTY = "(empty)"  # Providers refuse a message with no text.
 
 
-def clipped(text: str, most: int = LONGEST_INSERT) -> str:
-    if len(text) <= most:
-        return text
-    return f"{text[: most // 2]}\n[{len(text) - most:,} characters left out]\n{text[-most // 2 :]}"
-
-
 def prompt_of(job: Job) -> str | list[UserContent]:
-    return content_of(job.text, _data_to_show(job), job.files)
+    return content_of(job.text, data_to_show(job), job.files)
 
 
 def content_of(text: str, data: Any, files: Sequence[File]) -> str | list[UserContent]:
@@ -41,17 +33,6 @@ def content_of(text: str, data: Any, files: Sequence[File]) -> str | list[UserCo
     if media:
         return [text, *media]
     return text
-
-
-def _data_to_show(job: Job) -> Any:
-    """A structured reply reads as its JSON, so its data need not be shown again."""
-    data = unsaid_data(job.text, job.data, job.channel.hints)
-    request = str(job.data["request"]) if is_handoff(job.text, job.data) else job.text
-    for text in (request, request.rstrip().rpartition("\n")[2]):
-        with suppress(ValueError, RecursionError):
-            if json.loads(text) == data:
-                return None
-    return data
 
 
 def _as_text(file: File) -> str:

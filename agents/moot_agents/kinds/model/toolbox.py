@@ -20,10 +20,10 @@ from pydantic_core import to_json
 
 from moot_agents.kinds.base import AgentContext
 from moot_agents.kinds.model.long_results import LongResults
-from moot_agents.kinds.model.prompts import clipped
 from moot_agents.kinds.model.tools import ToolSpec
 from moot_agents.kinds.model.toolsets import Toolset
 from moot_agents.outcome import as_outcome
+from moot_agents.request_text import clipped
 from moot_core import AgentError, File, Job, Reply
 
 log = logging.getLogger(__name__)

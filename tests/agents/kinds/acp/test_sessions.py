@@ -1,0 +1,73 @@
+"""One conversation is one session, whichever process has the next turn."""
+
+import asyncio
+import json
+import os
+import signal
+
+import pytest
+
+from moot import AcpAgent, Job, Team
+from moot_agents.kinds.acp import pool
+from moot_agents.kinds.base import AgentContext
+from moot_core import Limits
+from tests.support.acp_agent import command, script
+from tests.support.processes import is_gone, soon
+
+pytestmark = pytest.mark.slow
+
+WHO = script({"tell": "session"}, {"say": " "}, {"tell": "pid"})
+
+
+def write_team(moot, agent, **keys):
+    return moot.write("moot.yaml", json.dumps({"agents": {"coder": {"acp": agent, **keys}}}))
+
+
+async def test_a_thread_is_one_session_across_turns_processes_and_a_crash(moot, either_store):
+    async with Team.load(write_team(moot, command()), workspace=moot.folder) as team:
+
+        async def ask(text, thread="t"):
+            return (await team.ask(text, to="coder", thread=thread)).answer
+
+        session, pid = (await ask(WHO)).split()
+        assert await ask(WHO) == f"{session} {pid}"
+        elsewhere = await asyncio.to_thread(moot.json, "ask", "From the shell", "--to", "coder", "--thread", "t")
+        assert elsewhere["answer"] == "Heard: From the shell"
+        assert json.loads(await ask(script({"tell": "prompts"})))[:3] == [WHO, WHO, "From the shell"]
+        assert is_gone(int(pid))
+        pid = int((await ask(WHO)).split()[1])
+        os.kill(pid, signal.SIGKILL)
+        await soon(lambda: not os.path.exists(f"/proc/{pid}"))  # noqa: PTH110
+        assert (await ask(WHO)).split()[0] == session
+        other_session, other_pid = (await ask(WHO, "other")).split()
+    assert other_session != session
+    await soon(lambda: is_gone(int(other_pid)))
+
+
+@pytest.mark.parametrize("loads", [False, True])
+def test_an_agent_that_cannot_load_its_session_is_told_the_conversation(moot, home, loads):
+    write_team(moot, command(loads=loads), instructions="Be brief.")
+    moot.run("ask", "My name is Ada", "--to", "coder", "--thread", "t")
+    for file in home.glob("scripted/*.json"):
+        file.unlink()
+    answer = moot.json("ask", "Who am I?", "--to", "coder", "--thread", "t")["answer"]
+    assert answer.startswith("Heard: Be brief.")
+    assert "You were asked:\nMy name is Ada" in answer
+    assert answer.endswith("Who am I?")
+
+
+async def test_it_hears_what_another_agent_answered(tmp_path):
+    async with Team({"coder": {"acp": command()}, "other": lambda job: "Use a heap."}, workspace=tmp_path) as team:
+        await team.ask("How to sort?", to="other", thread="t")
+        assert "Use a heap." in (await team.ask("What do you think of that?", to="coder", thread="t")).answer
+
+
+async def test_idle_programs_are_few_and_do_not_stay(tmp_path, home, monkeypatch):
+    monkeypatch.setattr(pool, "MOST_IDLE", 1)
+    context = AgentContext(None, home / "coder.db", Limits())
+    async with AcpAgent(acp=command({"tell": "pid"})).open("coder", context) as (handle, _):
+        first = int((await handle(Job("Hi", workspace=tmp_path))).text)
+        assert not is_gone(first)
+        monkeypatch.setattr(pool, "IDLE_SECONDS", 0.5)
+        second = int((await handle(Job("Hi", workspace=tmp_path))).text)
+        await soon(lambda: is_gone(first) and is_gone(second) and not list(home.glob("copies/*")))
