@@ -78,7 +78,8 @@ def _with_replies(request: Content, earlier: abc.Sequence[Section], scope: Scope
         beside = in_words(section.outcome, scope) if isinstance(section.outcome, Reply) else ""
         parts.append(f"{section}{beside}")
     files = dict.fromkeys((*request.files, *attachments(as_sections(earlier).files, scope)))
-    return Content("\n\n".join(parts), request.data, tuple(files))
+    # It keeps its type, by which an agent that is given the request may hear the thread's earlier turns.
+    return replace(request, text="\n\n".join(parts), files=tuple(files))
 
 
 def stored_plan(steps: abc.Sequence[PlanStep]) -> dict[str, Any]:

@@ -24,7 +24,7 @@ FILE_URI_PATTERN = re.compile(FILE_URI.format(run_id="([^/]+)", index="([0-9]{1,
 LONGEST_THREAD = 200
 
 _DATA_BYTES = 4_000
-_SHORT_CHARACTERS = 300  # At six bytes each, these fit the smallest page, so nothing need be measured.
+_SHORT_CHARACTERS = 150  # At six bytes each, these always fit, so nothing need be measured.
 _ERROR_BYTES = 1_200
 _PAGING_BYTES = 1_200  # For the sentence on how to read on, in both forms.
 # The room for each text in a list, and for the list. With all of them full, a page still has over 500 bytes.

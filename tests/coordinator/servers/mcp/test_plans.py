@@ -36,7 +36,8 @@ async def echo(job):
 def team():
     with served(echo) as url:
         yield {
-            "agents": {"a": url, "b": url, "c": url, "hidden": {"url": url, "internal": True}, "deployer": url},
+            "agents": dict.fromkeys(("a", "b", "c", "deployer"), url)
+            | {"hidden": {"url": url, "internal": True}, "stateless": {"url": url, "history": True}},
             "flows": {
                 "release": {"sequence": [{"approve": "Do {{ request }}?"}, "deployer"]},
                 "inner": {"call": "a", "internal": True},
@@ -96,6 +97,12 @@ async def test_each_stage_gets_the_request_and_all_earlier_replies(server):
     assert [job.data for job in heard] == [{"id": 1}] * 3
     assert [file.name for file in heard[2].files] == ["src/app.ts", "made.txt"]
     assert (await call(server, "get_run", run_id=run["run_id"], step="b"))["answer"] == "<check>"
+
+
+async def test_a_later_stage_hears_the_threads_earlier_turns(server):
+    first = await call(server, "ask", request="The codeword is plum", to="a")
+    await call(server, "ask", request="And?", thread=first["thread"], steps=[step("b"), step("stateless", "sum", 2)])
+    assert "plum" in heard[-1].text
 
 
 async def test_an_instruction_is_text(server):
