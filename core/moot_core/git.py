@@ -3,6 +3,8 @@
 import asyncio
 import os
 import stat
+import tempfile
+from asyncio import create_subprocess_exec
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cache
@@ -28,12 +30,16 @@ async def run_git(folder: Path, *arguments: str | Path, stdin: bytes = b"", env:
     inherited = {key: value for key, value in os.environ.items() if key in _USERS_SETTINGS or key[:4] != "GIT_"}
     environment = {**inherited, "LC_ALL": "C", "GIT_OPTIONAL_LOCKS": "0", **env}
     command = ("git", "-C", folder, *_SAFE_SETTINGS, *arguments)
+    # Not a pipe: under uvloop, a write to one raises if git has exited already.
+    with tempfile.TemporaryFile() as given:
+        given.write(stdin)
+        given.seek(0)
+        try:
+            process = await create_subprocess_exec(*command, stdin=given, stdout=PIPE, stderr=PIPE, env=environment)
+        except OSError as error:
+            raise GitError(f"Cannot run git: {error.strerror}. Install it, or put it on the PATH.") from error
     try:
-        process = await asyncio.create_subprocess_exec(*command, stdin=PIPE, stdout=PIPE, stderr=PIPE, env=environment)
-    except OSError as error:
-        raise GitError(f"Cannot run git: {error.strerror}. Install it, or put it on the PATH.") from error
-    try:
-        output, errors = await process.communicate(stdin)
+        output, errors = await process.communicate()
     except asyncio.CancelledError:
         with suppress(ProcessLookupError):
             process.terminate()  # Not killed, so that it removes its lock files.
