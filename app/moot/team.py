@@ -11,6 +11,7 @@ from typing import Any, Self
 from pydantic import ValidationError
 
 from moot.assembly import Assembly, assembled
+from moot.launch.local_endpoint import tie_to_this_process
 from moot.remote_team import connected
 from moot.teamfile.errors import TeamError, explain
 from moot.teamfile.paths import TeamPaths
@@ -85,7 +86,9 @@ class Team:
             self._open = self._assembly.coordinator
         return self
 
-    async def __aexit__(self, *_: object) -> None:
+    async def __aexit__(self, _: object, error: BaseException | None, __: object) -> None:
+        if self._assembly and isinstance(error, KeyboardInterrupt | asyncio.CancelledError):
+            tie_to_this_process(self._assembly.coordinator.directory)
         self._open = self._assembly = None
         await self._stack.aclose()
 
