@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING
 from moot.launch.members import member_of, recipe_of
 from moot.teamfile.paths import TeamPaths
 from moot.teamfile.team import TeamSpec
-from moot.worktree_setup import run_setup
+from moot.worktree_host import worktree_host
 from moot_agents.kinds.base import Agent
 from moot_coordinator.coordinator import Coordinator
 from moot_coordinator.directory import Directory, Member
 from moot_coordinator.engine.approval_webhook import ApprovalWebhook
 from moot_coordinator.journal.store import store_at
 from moot_coordinator.routing.skill_matcher import SkillMatcher
-from moot_coordinator.team_settings import TeamSettings, WorktreeHost
+from moot_coordinator.team_settings import TeamSettings
 from moot_core import Usage
 from moot_core.http.outgoing import Pool
 
@@ -75,7 +75,7 @@ def _settings_of(team: TeamSpec, paths: TeamPaths) -> TeamSettings:
         team.description,
         flows,
         paths.workspace,
-        WorktreeHost(paths.state / "worktrees", partial(run_setup, team, paths)),
+        worktree_host(team, paths),
         team.budget,
         team.limits,
         caller_approves,

@@ -28,9 +28,13 @@ _LONGEST_THREAD = 500
 
 @dataclass(frozen=True)
 class WorktreeHost:
-    """Where worktrees are made, and how a `setup` command is run in one. That raises AgentError if it fails."""
+    """Where worktrees are made, and how a `setup` command is run in one. That raises AgentError if it fails.
+
+    `own_files` are how the real paths of Moot's own files start.
+    """
 
     folder: Path
+    own_files: Sequence[str]
     run_setup: Callable[[Sequence[str], Path], Awaitable[None]]
 
 

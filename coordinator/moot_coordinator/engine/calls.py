@@ -114,9 +114,9 @@ class AgentCalls:
         if not call.finished:
             with tracing.span(f"invoke_agent {call.agent}", self._span_attributes(call), "CLIENT"):
                 result = await self._talk(request, call)
-                _describe_in_trace(request, result)
                 if request.worktree:
-                    await request.worktree.save(after_call=call.path)
+                    result = await request.worktree.finish(call, result)
+                _describe_in_trace(request, result)
                 await self._finish(request, call, result)
         assert call.finished
         return call.finished.reply or call.finished.failure or Failure("interrupted", f"{call.agent} was canceled.")

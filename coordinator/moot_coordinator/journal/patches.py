@@ -81,6 +81,8 @@ class Diff(TypedDict):
 OPENED = Decision[Opened](WORKTREE_OPENED)
 MADE = Decision[str]("worktree made")
 LATEST = Decision[Saved]("worktree files")
+# When its folder was last found to be missing.
+LOST = Decision[float]("worktree lost")
 CLOSED = Decision[Closed]("worktree closed")
 # At the path of a call in a worktree. `TREE_BEFORE` is None for an agent that does not see the files.
 TREE_BEFORE = Decision[str | None]("files before")

@@ -2,7 +2,7 @@
 
 import os
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -36,10 +36,13 @@ class ObjectStore:
             return False
         return True
 
-    async def take_snapshot(self) -> Snapshot:
+    async def take_snapshot(self, own_files: Iterable[str]) -> Snapshot:
+        """Paths that start as one of `own_files` are left out, or each journal would hold a copy of the last."""
         top, head = self.repository.top, await self.repository.head()
+        left_out = tuple(path.removeprefix(f"{top}/") for path in own_files if path.startswith(f"{top}/"))
+        files = [name for name in await list_files(top) if not name.startswith(left_out)]
         with self._scratch_index() as index:
-            return Snapshot(head=head, tree=await self._write_files(top, index, await list_files(top)))
+            return Snapshot(head=head, tree=await self._write_files(top, index, files))
 
     async def read_folder(self, folder: Path, index: Path) -> str:
         """The tree of a worktree's files. With its index, only those that have changed are read."""

@@ -44,29 +44,26 @@ class RunFiles:
             if not self._store.exists:
                 await remove_folder(self._work)  # A worktree's index is of no use without its objects.
                 self._folder.mkdir(parents=True, exist_ok=True, mode=0o700)
-                (self._folder.parent / ".gitignore").write_text("*\n")  # MOOT_HOME may be in the repository.
                 await self._store.create()
             return self._store
 
     async def save_snapshot(self, snapshot: Snapshot) -> None:
-        decision = uncommitted(snapshot)
+        store, decision = await self.store(), uncommitted(snapshot)
         async with self._lock:
-            if self._store and not self._journal.state.is_decided("", decision):
-                await self._store.write_pack(snapshot, self._draft)
+            if not self._journal.state.is_decided("", decision):
+                await store.write_pack(snapshot, self._draft)
                 self._journal.note(decision.made("", self._payload(f"{digest(decision.name)}.pack")))
 
     async def save_tree(self, snapshot: Snapshot, tree: str) -> None:
         """Journals the patch that makes the tree of the snapshot."""
         old = snapshot["tree"]
-        decision = diff_between(old, tree)
+        store, decision = await self.store(), diff_between(old, tree)
         async with self._lock:
-            if self._store and tree != old and not self._journal.state.is_decided("", decision):
-                files = await self._store.changed_files(old, tree)
-                await self._store.write_patch(old, tree, self._draft)
+            if tree != old and not self._journal.state.is_decided("", decision):
+                files = await store.changed_files(old, tree)
+                await store.write_patch(old, tree, self._draft)
                 patch = self._payload(f"{digest(decision.name)}.patch")
-                self._journal.note(
-                    decision.made("", Diff(files=files, prefix=self._store.repository.prefix, patch=patch))
-                )
+                self._journal.note(decision.made("", Diff(files=files, prefix=store.repository.prefix, patch=patch)))
 
     async def load_tree(self, snapshot: Snapshot, tree: str) -> None:
         """Puts a tree from the journals into the store, if it is not there."""

@@ -5,7 +5,7 @@ import logging
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from moot_coordinator.engine.worktrees.checkout import Checkout, remove_folder
@@ -14,6 +14,7 @@ from moot_coordinator.engine.worktrees.run_files import RunFiles
 from moot_coordinator.journal.patches import (
     CLOSED,
     LATEST,
+    LOST,
     MADE,
     OPENED,
     SAVED_AFTER,
@@ -91,13 +92,16 @@ class RunWorktrees:
         """Steps share one until something in the run may have changed the user's files."""
         snapshot = self._snapshot_of_retried_run(step)
         if snapshot:
-            await self._files.load_tree(snapshot, snapshot["tree"])
-            return snapshot
+            with suppress(
+                GitError, OSError
+            ):  # Its commit may be gone. No reply is then reused, unless the files match.
+                await self._files.load_tree(snapshot, snapshot["tree"])
+                return snapshot
         for opened in map(self._opened, self._run.worktrees):
             if opened["epoch"] == epoch:
                 return opened["snapshot"]
         store = await self._files.store()
-        return await store.take_snapshot()
+        return await store.take_snapshot(self._host.own_files)
 
     def _snapshot_of_retried_run(self, step: str) -> Snapshot | None:
         """Unless there is no reply to reuse on it, or this run has called an agent in the user's folder since."""
@@ -125,6 +129,9 @@ class RunWorktrees:
 
     def setup(self, step: str) -> list[str]:
         return self._opened(step)["setup"]
+
+    def was_lost_since(self, step: str, since: float) -> bool:
+        return (self._run.decided(step, LOST) or 0) > since
 
     async def enter(self, step: str) -> tuple[Path, WorktreeCopy]:
         """The workspace for a call, and what the worktree is a copy of. Raises WorktreeError."""
@@ -171,13 +178,13 @@ class RunWorktrees:
         return latest["tree"] if latest["at"] < after["at"] else after["tree"]
 
     async def close(self, step: str) -> tuple[Closed, StepPatch]:
-        if not self._run.is_decided(step, CLOSED):
+        closed = self._run.decided(step, CLOSED)
+        if closed is None:
             closed = await self._last_look(step)
             await self._journal.record(CLOSED.made(step, closed))
             may_be_writing = any(is_under(path, step) for path in (*self._run.unfinished, *self._run.owed_cancels))
             if not (closed["error"] or may_be_writing):
                 await remove_folder(self._files.folder_of(step))
-        closed = self._run.all_decided(CLOSED)[step]
         return closed, patch_of(self._run, step)
 
     async def close_all(self) -> None:
@@ -203,6 +210,7 @@ class RunWorktrees:
         opened = self._opened(step)
         checkout = Checkout(self._files.folder_of(step), await self._files.store(), opened)
         if not checkout.exists:
+            self._note_lost(step)
             return self.tree(step), []
         tree, outside = await checkout.read()
         await self._files.save_tree(opened["snapshot"], tree)
@@ -213,10 +221,15 @@ class RunWorktrees:
         opened = self._opened(step)
         checkout = Checkout(self._files.folder_of(step), await self._files.store(), opened)
         if not checkout.exists:
+            self._note_lost(step)
             await self._files.load_tree(opened["snapshot"], opened["start"])
             await self._files.load_tree(opened["snapshot"], self.tree(step))
             await checkout.create(self.tree(step), lambda workspace: self._set_up(opened, workspace))
         return checkout
+
+    def _note_lost(self, step: str) -> None:
+        if self._run.is_decided(step, MADE):
+            self._journal.note(LOST.made(step, time.time()))
 
     async def _set_up(self, opened: Opened, workspace: Path) -> None:
         seconds = opened["setup_timeout"]

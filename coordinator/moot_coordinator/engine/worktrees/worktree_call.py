@@ -6,8 +6,10 @@ from moot_coordinator.engine.worktrees.repository import WorktreeError
 from moot_coordinator.engine.worktrees.run_worktrees import RunWorktrees
 from moot_coordinator.journal.ids import digest
 from moot_coordinator.journal.patches import Saved
-from moot_core import Failure
+from moot_coordinator.journal.state import CallState
+from moot_core import Failure, Reply
 from moot_core.hints import Hints
+from moot_protocol.a2a.client import Result
 
 
 @dataclass(frozen=True)
@@ -34,8 +36,17 @@ class WorktreeCall:
             return _failure(error)
         return replace(hints, workspace=str(workspace), worktree=copy)
 
-    async def save(self, after_call: str | None = None) -> None:
-        await self.worktrees.save(self.step, after_call)
+    async def save(self) -> None:
+        await self.worktrees.save(self.step)
+
+    async def finish(self, call: CallState, result: Result) -> Result:
+        """Saves what the call has left. A reply that tells of work which is gone becomes a failure."""
+        await self.worktrees.save(self.step, after_call=call.path)
+        reply = result.outcome
+        if isinstance(reply, Reply) and self.worktrees.was_lost_since(self.step, call.exchanges[-1].began):
+            message = "Its worktree was removed while it worked, and its changes with it. Use `moot retry`."
+            return replace(result, outcome=Failure("interrupted", message, "unknown", usage=reply.usage))
+        return result
 
     async def restore(self, call: str, after: Saved) -> Failure | None:
         try:
