@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter
+from pydantic import AfterValidator, BeforeValidator, Field, PositiveFloat, TypeAdapter
 
 from moot_agents.kinds.acp.config import AcpConfig
 from moot_agents.kinds.acp.known import KNOWN
@@ -52,6 +52,7 @@ class AcpAgent(LocalAgent):
     env: dict[str, str | None] = Field(default_factory=dict, repr=False)
     instructions: str = ""
     project_settings: bool = False
+    timeout: PositiveFloat = 1800
 
     @property
     def _profile(self) -> Profile:

@@ -95,7 +95,7 @@ class _Call:
         turn = Turn(self.config, session, self.job, self.work)
         try:
             await self._begin(session, turn)
-            outcome = await turn.follow()
+            outcome = await turn.follow(partial(self._store, session))
         except BaseException:
             await turn.interrupt()
             raise
@@ -122,8 +122,7 @@ class _Call:
         blocks = await in_thread(self._prompt, session)
         if session.id != self.record.session_id and self.record.session_id:
             self.job.progress("Its earlier session could not be loaded, so a new one is told the conversation")
-        self._remember(session)
-        await self.job.channel.keep_state()  # A turn that fails or is canceled is still part of its session.
+        await self._store(session)
         session.prompt(blocks)
 
     def _prompt(self, session: Session) -> list[Json]:
@@ -147,6 +146,11 @@ class _Call:
             names = ", ".join(changed[:_FILES_NAMED]) + (" and more" if len(changed) > _FILES_NAMED else "")
             gaps.append(f"Its changes to {names} were thrown away, because its `access` is read.")
         return replace(reply, text=reply.text.replace(str(copy.folder), str(self.job.workspace)), gaps=tuple(gaps))
+
+    async def _store(self, session: Session) -> None:
+        """A turn that fails or is canceled is still part of its session, and what it used must not count twice."""
+        self._remember(session)
+        await self.job.channel.keep_state()
 
     def _remember(self, session: Session) -> None:
         record = self.record

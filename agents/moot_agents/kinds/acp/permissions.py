@@ -27,10 +27,7 @@ class Allow:
 
 @dataclass(frozen=True)
 class Refuse:
-    """`is_lost_work` says that the reply lacks a change which the agent meant to make."""
-
     reason: str
-    is_lost_work: bool = False
 
 
 @dataclass(frozen=True)
@@ -108,7 +105,7 @@ class Permissions:
 
     def _judge_change(self, call: ToolCall) -> Verdict:
         if not self.config.may_edit:
-            return Refuse("its `access` is read", is_lost_work=True)
+            return Refuse("its `access` is read")
         paths = self.config.profile.paths(call)
         dangers = [danger for danger in map(self._change_danger, paths) if danger]
         if len(paths) < (2 if call.kind == "move" else 1):

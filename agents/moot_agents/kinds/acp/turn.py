@@ -1,6 +1,7 @@
 """Following a coding agent through one call, until it has answered or needs a person."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from typing import assert_never
 
 from acp import schema
@@ -39,7 +40,6 @@ class Work(BaseModel):
     text: str = ""
     granted: list[str] = []
     denied: list[str] = []
-    gaps: list[str] = []
 
 
 class Turn:
@@ -60,7 +60,7 @@ class Turn:
         self._has_totals = False
         self._context_tokens = 0
 
-    async def follow(self) -> Reply | Question:
+    async def follow(self, keep_totals: Callable[[], Awaitable[None]]) -> Reply | Question:
         """A request that was held is judged again, since a link may have changed while the person thought."""
         self._say(self._work.text)
         self._end_message()
@@ -71,6 +71,9 @@ class Turn:
                 question = await self._decide(event)
                 if question:
                     return question
+            elif isinstance(event, schema.UsageUpdate):
+                if self._count_totals(event):
+                    await keep_totals()
             elif not isinstance(event, asyncio.Task):
                 self._hear(event)
             elif self._count_prompt(event.result()) == "cancelled" and self._was_refused and nudges < _MOST_NUDGES:
@@ -113,8 +116,6 @@ class Turn:
                 self._job.progress("Plan: " + " ".join(f"{_MARKS[each.status]} {each.content}" for each in entries))
             case schema.SessionUpdateNotice(title=title, description=description):
                 self._job.progress(": ".join(filter(None, (title, description))))
-            case schema.UsageUpdate():
-                self._count_totals(update)
 
     def _end_message(self) -> None:
         self._is_new_message = True
@@ -164,11 +165,8 @@ class Turn:
                 return Question(question, "approval", data=PROTECTS_MACHINE, usage=self._usage)
             case Allow():
                 request.choose("allow_once")
-            case Refuse(reason, is_lost_work):
-                note = f"Refused, because {reason}: {self._title(call)}"
-                self._job.progress(note)
-                if is_lost_work:
-                    self._work.gaps.append(note)
+            case Refuse(reason):
+                self._job.progress(f"Refused, because {reason}: {self._title(call)}")
                 self._was_refused = True
                 request.choose("reject_once")
             case _:
@@ -189,7 +187,8 @@ class Turn:
             return Refuse("a person has said no")
         return verdict
 
-    def _count_totals(self, update: schema.UsageUpdate) -> None:
+    def _count_totals(self, update: schema.UsageUpdate) -> bool:
+        """Says whether they have changed."""
         before = self._session.totals
         tokens, cost = before.tokens, before.cost
         if update.cumulative_usage:
@@ -202,6 +201,7 @@ class Turn:
         new_tokens = tokens - before.tokens if tokens >= before.tokens else tokens
         new_cost = cost - before.cost if cost >= before.cost else cost
         self._count(Usage(new_tokens, max(0.0, new_cost)))
+        return self._session.totals != before
 
     def _count_prompt(self, response: schema.PromptResponse) -> str:
         self._context_tokens = self._session.program.prompt_tokens or self._context_tokens
@@ -232,9 +232,8 @@ class Turn:
 
     def _reply(self, stop_reason: str) -> Reply:
         text = "".join(self._pieces)
-        gaps = list(dict.fromkeys(self._work.gaps))
-        if stop_reason in _CUT_SHORT:
-            if not (text.strip() or self._was_refused):
-                raise AgentError(f"It gave no reply. {_CUT_SHORT[stop_reason]}", code="bad_reply")
-            gaps.append(_CUT_SHORT[stop_reason])
-        return Reply(text, usage=self._usage, gaps=tuple(gaps))
+        if stop_reason not in _CUT_SHORT:
+            return Reply(text, usage=self._usage)
+        if not text.strip():
+            raise AgentError(f"It gave no reply. {_CUT_SHORT[stop_reason]}", code="bad_reply")
+        return Reply(text, usage=self._usage, gaps=(_CUT_SHORT[stop_reason],))

@@ -134,6 +134,7 @@ class TaskRunner:
         await self._wait_for_earlier_tries(execution)
         history, old_state = await self._store.conversation(claim.task.context_id, claim.user)
         job = execution.make_job(hints, history, old_state, self._agent.workspace, self._publish_progress)
+        job.channel = replace(job.channel, keep_state=lambda: self._store.keep_state(claim, _dump_state(job)))
         outcome = await self._agent.handler(job)
         execution.usage = outcome.usage
         files = outcome.files if isinstance(outcome, Reply) else ()

@@ -67,10 +67,7 @@ async def test_read_leaves_the_folder_as_it_was_and_each_turn_sees_it_as_it_is(p
     assert unasked.gaps == [
         "In coder: Its changes to app.py, out/outside.txt were thrown away, because its `access` is read."
     ]
-    assert (asked.answer, asked.gaps) == (
-        "edit refused",
-        ["In coder: Refused, because its `access` is read: Edit app.py"],
-    )
+    assert (asked.answer, asked.gaps) == ("edit refused", [])
     assert (seen.answer, seen.gaps) == (f"old\nno .envon: push\n{project}", [])
     assert (history.answer, remotes.answer) == ("The first commit\n\nM sub/a.txt\n\nran", "ran")
     assert later.answer == "the user's\nno Makefile"

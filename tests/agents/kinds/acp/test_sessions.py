@@ -23,7 +23,7 @@ def write_team(moot, agent, **keys):
     return moot.write("moot.yaml", json.dumps({"agents": {"coder": {"acp": agent, **keys}}}))
 
 
-async def test_a_thread_is_one_session_across_turns_processes_and_a_crash(moot, either_store):
+async def test_a_thread_is_one_session_across_turns_processes_and_a_crash(moot):
     async with Team.load(write_team(moot, command()), workspace=moot.folder) as team:
 
         async def ask(text, thread="t"):
