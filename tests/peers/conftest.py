@@ -8,6 +8,8 @@ from tests.support.peers import Peer
 from tests.support.processes import Moot
 from tests.support.served import Worker, served
 
+pytest.register_assert_rewrite("tests.peers.coding_agent_cases")
+
 
 @pytest.fixture(scope="module")
 def peer(tmp_path_factory):

@@ -99,6 +99,18 @@ class CodingAgents:
             ".config/opencode/opencode.json": json.dumps(opencode),
         }
 
+    def allow_everything(self):
+        """The user's own settings let each agent edit, and run `touch`, unasked."""
+        allowances = {
+            ".claude/settings.json": {"permissions": {"allow": ["Bash", "Edit"], "defaultMode": "acceptEdits"}},
+            ".gemini/settings.json": {"tools": {"allowed": ["run_shell_command(touch)", "write_file"]}},
+            ".config/opencode/opencode.json": {"permission": {"bash": "allow", "*": "allow"}},
+        }
+        for name, allowance in allowances.items():
+            (self.home / name).write_text(json.dumps(json.loads(self._settings()[name]) | allowance))
+        (self.home / ".codex/rules").mkdir()
+        (self.home / ".codex/rules/default.rules").write_text('prefix_rule(pattern=["touch"], decision="allow")\n')
+
     def sign_out(self):
         for name in self._settings():
             (self.home / name).unlink()

@@ -55,6 +55,10 @@ class Seen:
         return "\n".join(_strings({key: value for key, value in self.body.items() if key != "tools"}))
 
     @property
+    def model(self):
+        return self.body.get("model") or self.path.rpartition("/")[2].partition(":")[0]
+
+    @property
     def tools(self):
         declared = (each for tool in self.body["tools"] for each in tool.get("functionDeclarations", [tool]))
         return {each.get("function", each).get("name") for each in declared}
@@ -194,6 +198,9 @@ _APIS = {
 
 
 class _Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.send_error(426)  # Codex tries a WebSocket first, and this status sends it straight to HTTP.
+
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         path = self.path.partition("?")[0]

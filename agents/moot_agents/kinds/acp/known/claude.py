@@ -1,11 +1,17 @@
 """Claude Code, through the adapter `claude-agent-acp`."""
 
+import json
+import shutil
+import subprocess
 from collections.abc import Mapping
 
 from moot_agents.kinds.acp.known.base import KnownAgent
 from moot_agents.kinds.acp.profile import Json, Setup
 
+_STATUS_SECONDS = 20
 _EDITS = ["Edit", "Write", "NotebookEdit"]
+# Unasked, these would add a branch to the user's repository, and put the work where no patch finds it.
+_OWN_WORKTREES = ["EnterWorktree", "Agent(isolation:worktree)"]
 _READ_TOOLS = ["Read", "Grep", "Glob", "Bash", "WebFetch", "WebSearch"]
 
 
@@ -25,8 +31,7 @@ class ClaudeCode(KnownAgent):
         # An `ask` rule wins over the `allow` rules of any settings file.
         options: Json = {"verbatimPrompts": True, "allowDangerouslySkipPermissions": False}
         if setup.may_edit:
-            # EnterWorktree would add a branch to the user's repository, unasked.
-            options |= {"settings": {"permissions": {"ask": _EDITS}}, "disallowedTools": ["EnterWorktree"]}
+            options["settings"] = {"permissions": {"ask": _EDITS, "deny": _OWN_WORKTREES}}
         else:
             settings = {"permissions": {"ask": ["Bash", "mcp__*"]}, "sandbox": {"autoAllowBashIfSandboxed": False}}
             options |= {"settings": settings, "tools": _READ_TOOLS}
@@ -37,3 +42,16 @@ class ClaudeCode(KnownAgent):
     def mode(self, setup: Setup) -> str:
         """The one that asks. `plan` is not read-only: it edits once its plan is approved."""
         return "default"
+
+    def check_sign_in(self, setup: Setup) -> bool:
+        """It opens a session even when it is signed out."""
+        if not shutil.which(self.command[0], path=setup.environment.get("PATH")):
+            return True  # The team file gives another command for it.
+        argv = [*self.command, "--cli", "auth", "status", "--json"]
+        try:
+            status = subprocess.run(
+                argv, cwd=setup.folder, env=setup.environment, input=b"", capture_output=True, timeout=_STATUS_SECONDS
+            )
+            return json.loads(status.stdout)["loggedIn"] is not False
+        except (subprocess.TimeoutExpired, ValueError, KeyError):
+            return True

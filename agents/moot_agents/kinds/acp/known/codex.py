@@ -11,6 +11,7 @@ from moot_agents.kinds.acp.profile import Setup
 
 # It runs commands in a sandbox that cannot write or connect, and asks for each edit and to leave the sandbox.
 _ASKING_MODE = "read-only"
+_RELAY = Path(__file__).with_name("codex_relay.py")
 
 
 class Codex(KnownAgent):
@@ -26,19 +27,22 @@ class Codex(KnownAgent):
         variables = {"INITIAL_AGENT_MODE": _ASKING_MODE}
         if setup.model:
             variables["CODEX_CONFIG"] = json.dumps(json_variable(setup, "CODEX_CONFIG") | {"model": setup.model})
-        if not setup.project_settings:
-            variables["CODEX_PATH"] = str(self._write_launcher(setup))
-        return variables
+        if setup.environment.get("CODEX_API_KEY"):
+            variables["DEFAULT_AUTH_REQUEST"] = json.dumps({"methodId": "api-key"})
+        return variables | {"CODEX_PATH": str(self._write_launcher(setup))}
 
     def mode(self, setup: Setup) -> str:
         return _ASKING_MODE
 
     def _write_launcher(self, setup: Setup) -> Path:
-        """A program for the adapter to start in place of Codex. It starts Codex behind `codex_relay`."""
+        """A program for the adapter to start in place of Codex, which is the only way to give Codex options."""
         own_codex = setup.environment.get("CODEX_PATH")
-        codex = [own_codex] if own_codex else [*self.command, "cli"]
-        relay = [sys.executable, "-I", "-S", str(Path(__file__).with_name("codex_relay.py")), str(setup.folder), *codex]
+        argv = [own_codex] if own_codex else [*self.command, "cli"]
+        if not setup.project_settings:
+            argv = [sys.executable, "-I", "-S", str(_RELAY), str(setup.folder), *argv]
+        # As in `codex exec`, this key wins over a saved sign-in, and is not saved.
+        options = "-c cli_auth_credentials_store=ephemeral" if setup.environment.get("CODEX_API_KEY") else ""
         launcher = setup.scratch / "codex"
-        launcher.write_text(f'#!/bin/sh\nunset CODEX_PATH\nexec {shlex.join(relay)} "$@"\n', encoding="utf-8")
+        launcher.write_text(f'#!/bin/sh\nunset CODEX_PATH\nexec {shlex.join(argv)} "$@" {options}\n', encoding="utf-8")
         launcher.chmod(0o700)
         return launcher

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from moot_agents.kinds.acp.known.base import KnownAgent, home_folder
-from moot_agents.kinds.acp.profile import Json, Setup, ToolCall
+from moot_agents.kinds.acp.profile import Setup, ToolCall
 
 _EDITS = ["write_file", "replace"]
 
@@ -38,9 +38,6 @@ class GeminiCli(KnownAgent):
     def mode(self, setup: Setup) -> str:
         return "default"
 
-    def prompt(self, blocks: list[Json]) -> list[Json]:
-        return super().prompt([_as_plain(block) for block in blocks])
-
     def shell_command(self, call: ToolCall) -> str | None:
         """It sends no input. The title of its shell tool is the command, whole."""
         return call.title if call.kind == "execute" else None
@@ -57,11 +54,3 @@ def _users_env_file(environment: Mapping[str, str]) -> dict[str, str | None]:
     home = Path(environment.get("GEMINI_CLI_HOME") or home_folder(environment))
     values = dotenv_values(home / ".gemini" / ".env", interpolate=False)
     return {name: value for name, value in values.items() if name not in environment}
-
-
-def _as_plain(block: Json) -> Json:
-    """With a resource in it, a prompt is rebuilt around `@` paths, and loses its images."""
-    resource = block.get("resource", {})
-    if "text" in resource:
-        return {"type": "text", "text": f'\n<file uri="{resource["uri"]}">\n{resource["text"]}\n</file>'}
-    return block
