@@ -1,4 +1,4 @@
-"""What Moot adds to a coding agent's first and second turn. Usage: python -m benchmarks.coding_agents [ROUNDS [AGENT...]]
+"""What Moot adds to a coding agent's first two turns. Usage: python -m benchmarks.coding_agents [ROUNDS [AGENT...]]
 
 The agents are the real programs, on a stand-in model that answers at once. Like their tests, this needs root for a
 network namespace, and `.ci/install.d/peers`.

@@ -76,6 +76,7 @@ class Cases:
     agent = instructions_file = other_model = ""
     # What the planted settings leave when they act, and the files among them with which it refuses to start.
     marks = unstartable_with = ()
+    counts_every_call = True  # Or it reports only the tokens of a turn's last call to the model.
 
     @pytest.fixture
     def project(self, moot, tmp_path_factory):
@@ -106,6 +107,9 @@ class Cases:
         project.script(Write("new.txt", "new\n"), self.command("touch made"), "I may not.")
         second = project.json("ask", "Now change it", "--thread", "t")
         assert second["answer"] == "I may not."
+        calls = len(project.agents.model.seen) - 1
+        assert second["usage"]["tokens"] == (calls if self.counts_every_call else 1) * first["usage"]["tokens"]
+        assert second["usage"]["cost"] == pytest.approx(calls * first["usage"]["cost"])
         assert project.seen.text.count("It looks fine.") == 1
         assert "Earlier in this conversation" not in project.seen.text  # The session itself was loaded.
         assert project.seen.model == self.other_model.rpartition("/")[2]

@@ -6,11 +6,12 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
-from moot_agents.kinds.acp.known.base import KnownAgent, json_variable
+from moot_agents.kinds.acp.known.base import KnownAgent, home_folder, json_variable
 from moot_agents.kinds.acp.profile import Setup
 
 # It runs commands in a sandbox that cannot write or connect, and asks for each edit and to leave the sandbox.
 _ASKING_MODE = "read-only"
+_SYSTEM_SETTINGS = Path("/etc/codex")
 _RELAY = Path(__file__).with_name("codex_relay.py")
 
 
@@ -22,6 +23,11 @@ class Codex(KnownAgent):
     key_variables = ("CODEX_API_KEY", "OPENAI_API_KEY")
     takes_model_at_start = True
     instruction_files = (("AGENTS.override.md", "AGENTS.md"),)
+
+    def can_only_read(self, environment: Mapping[str, str]) -> bool:
+        """A command that one of the user's rules allows runs outside the sandbox, unasked."""
+        settings = Path(environment.get("CODEX_HOME") or home_folder(environment) / ".codex")
+        return not any(any(folder.glob("rules/*.rules")) for folder in (settings, _SYSTEM_SETTINGS))
 
     def variables(self, setup: Setup) -> Mapping[str, str | None]:
         variables = {"INITIAL_AGENT_MODE": _ASKING_MODE}
