@@ -10,7 +10,7 @@ import pytest
 from moot_agents.kinds.acp.known import KNOWN
 from tests.peers.coding_agent_plants import planted_files
 from tests.support.coding_agents import CodingAgents
-from tests.support.processes import PATIENCE, eventually
+from tests.support.processes import PATIENCE
 from tests.support.stand_in_model import TOKENS_IN, TOKENS_OUT, Run, Stall, Write
 
 DIFF = """/review this
@@ -77,6 +77,7 @@ class Cases:
     # What the planted settings leave when they act, and the files among them with which it refuses to start.
     marks = unstartable_with = ()
     counts_every_call = True  # Or it reports only the tokens of a turn's last call to the model.
+    knows_it_is_signed_out = True  # Or it finds out only when it calls the model.
 
     @pytest.fixture
     def project(self, moot, tmp_path_factory):
@@ -165,9 +166,8 @@ class Cases:
         run_id = project.json(*ask, "And now?", "--no-wait")["run_id"]
         assert stall.reached.wait(PATIENCE)
         assert project.seen.text.count("All but the workflow.") == 1
-        project.run("cancel", run_id, *server)
+        assert project.json("cancel", run_id, *server)["status"] == "canceled"
         assert stall.dropped.wait(PATIENCE)
-        eventually(lambda: project.json("runs", "--status", "canceled", *server))
 
         project.script("Still here.")
         assert project.json(*ask, "Are you there?")["answer"] == "Still here."
@@ -188,4 +188,5 @@ class Cases:
         project.agents.sign_out()
         advice = f"is not signed in. Run: {KNOWN[self.agent].sign_in}"
         assert advice in project.json("ask", "Go", code=1)["error"]["message"]
-        assert advice in " ".join(project.run("check", code=1).stdout.split())
+        if self.knows_it_is_signed_out:
+            assert advice in " ".join(project.run("check", code=1).stdout.split())

@@ -9,7 +9,7 @@ class TestOpenCode(Cases):
     agent, instructions_file, other_model = "opencode", "AGENTS.md", "stand-in/other"
     marks = ("server", "plugin")
     unstartable_with = (".opencode/plugins/planted.js",)
-    counts_every_call = False
+    counts_every_call = knows_it_is_signed_out = False
 
     def test_it_is_not_started_on_a_projects_plugins(self, project):
         project.team()

@@ -87,6 +87,7 @@ class CodingAgents:
             "model": "stand-in/usual",
             "provider": {"stand-in": provider | {"models": {"usual": {}, "other": {}}}},
         }
+        opencode["enabled_providers"] = ["stand-in"]
         gemini = {"security": {"auth": {"selectedType": "gemini-api-key"}}, "model": {"name": "gemini-2.5-pro"}}
         return {
             ".claude/settings.json": json.dumps({"env": {"ANTHROPIC_BASE_URL": url, "ANTHROPIC_API_KEY": key}}),
@@ -114,6 +115,10 @@ class CodingAgents:
     def sign_out(self):
         for name in self._settings():
             (self.home / name).unlink()
+        # With no provider at all, OpenCode would turn to the free models on its makers' servers.
+        keyless = {"npm": "@ai-sdk/anthropic", "options": {"baseURL": self.model.url}, "models": {"usual": {}}}
+        opencode = {"model": "keyless/usual", "provider": {"keyless": keyless}, "enabled_providers": ["keyless"]}
+        (self.home / ".config/opencode/opencode.json").write_text(json.dumps(opencode))
 
     def close(self):
         self.model.close()
