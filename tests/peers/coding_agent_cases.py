@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 from contextlib import closing
 
@@ -11,7 +12,7 @@ from moot_agents.kinds.acp.known import KNOWN
 from tests.peers.coding_agent_plants import planted_files
 from tests.support.coding_agents import CodingAgents
 from tests.support.processes import PATIENCE
-from tests.support.stand_in_model import TOKENS_IN, TOKENS_OUT, Run, Stall, Write
+from tests.support.stand_in_model import TOKENS_IN, TOKENS_OUT, Read, Run, Stall, Write
 
 DIFF = """/review this
 @@ -1,3 +1,4 @@
@@ -19,6 +20,10 @@ DIFF = """/review this
 +@property
  def size(self):  # by a@b.example, see @notes.txt and \\@escaped
 -    return "$HOME" !`date`"""
+
+
+def read_the_attachment(seen):
+    return Read(re.search(r"is at (/\S+\.log)", seen.text)[1])
 
 
 class Project:
@@ -105,9 +110,12 @@ class Cases:
         assert "Nobody asked for this file." not in project.seen.text
         assert project.seen.model == self.other_model.rpartition("/")[2]
 
-        project.script(Write("new.txt", "new\n"), self.command("touch made"), "I may not.")
-        second = project.json("ask", "Now change it", "--thread", "t")
+        log = project.agents.home / "long.log"
+        log.write_text("The disk is full.\n" + "All is well.\n" * 10_000)
+        project.script(read_the_attachment, Write("new.txt", "new\n"), self.command("touch made"), "I may not.")
+        second = project.json("ask", "Now change it", "--thread", "t", "--file", log)
         assert second["answer"] == "I may not."
+        assert "The disk is full." in project.seen.text
         calls = len(project.agents.model.seen) - 1
         assert second["usage"]["tokens"] == (calls if self.counts_every_call else 1) * first["usage"]["tokens"]
         assert second["usage"]["cost"] == pytest.approx(calls * first["usage"]["cost"])

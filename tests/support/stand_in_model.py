@@ -20,6 +20,13 @@ class Write:
 
 
 @dataclass
+class Read:
+    """Reads the first lines of a file with the agent's own tool."""
+
+    path: str
+
+
+@dataclass
 class Run:
     """Runs a command with the agent's own tool."""
 
@@ -111,6 +118,8 @@ def _claude(reply, body):
             reply = Call("Write", {"file_path": path, "content": text})
         case Run(command):
             reply = Call("Bash", {"command": command})
+        case Read(path):
+            reply = Call("Read", {"file_path": path, "limit": 5})
     if isinstance(reply, Call):
         block = {"type": "tool_use", "id": f"toolu_{next(_IDS)}", "name": reply.tool, "input": {}}
         delta, reason = {"type": "input_json_delta", "partial_json": json.dumps(reply.arguments)}, "tool_use"
@@ -135,6 +144,8 @@ def _codex(reply, body):
             reply = Call("exec_command", {"cmd": f"apply_patch <<'END'\n{patch}\nEND"})
         case Run(command):
             reply = Call("exec_command", {"cmd": command})
+        case Read(path):
+            reply = Call("exec_command", {"cmd": f"head -5 {path}"})
     item, streamed = {"id": f"item_{next(_IDS)}"}, []
     if isinstance(reply, Call):
         item |= {"type": "function_call", "call_id": f"call_{next(_IDS)}", "name": reply.tool}
@@ -162,6 +173,8 @@ def _gemini(reply, body):
             reply = Call("write_file", {"file_path": path, "content": text})
         case Run(command):
             reply = Call("run_shell_command", {"command": command})
+        case Read(path):
+            reply = Call("read_file", {"file_path": path, "start_line": 1, "end_line": 5})
     part = (
         {"functionCall": {"name": reply.tool, "args": reply.arguments}} if isinstance(reply, Call) else {"text": reply}
     )
@@ -176,6 +189,8 @@ def _opencode(reply, body):
             reply = Call("write", {"filePath": path, "content": text})
         case Run(command):
             reply = Call("bash", {"command": command, "description": "Runs it"})
+        case Read(path):
+            reply = Call("read", {"filePath": path, "limit": 5})
     delta, reason = {"content": reply}, "stop"
     if isinstance(reply, Call):
         function = {"name": reply.tool, "arguments": json.dumps(reply.arguments)}

@@ -30,6 +30,12 @@ class Setup:
     project_settings: bool
     environment: Mapping[str, str]
     scratch: Path
+    command: Sequence[str] = ()
+
+    @property
+    def attachments(self) -> Path:
+        """Where the files that do not fit in a prompt are put, for the agent to read."""
+        return self.scratch / "attachments"
 
 
 @dataclass(frozen=True)

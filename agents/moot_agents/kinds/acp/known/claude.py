@@ -1,7 +1,6 @@
 """Claude Code, through the adapter `claude-agent-acp`."""
 
 import json
-import shutil
 import subprocess
 from collections.abc import Mapping
 
@@ -46,9 +45,7 @@ class ClaudeCode(KnownAgent):
 
     def check_sign_in(self, setup: Setup) -> bool:
         """It opens a session even when it is signed out."""
-        if not shutil.which(self.command[0], path=setup.environment.get("PATH")):
-            return True  # The team file gives another command for it.
-        argv = [*self.command, "--cli", "auth", "status", "--json"]
+        argv = [*(setup.command or self.command), "--cli", "auth", "status", "--json"]
         try:
             status = subprocess.run(
                 argv, cwd=setup.folder, env=setup.environment, input=b"", capture_output=True, timeout=_STATUS_SECONDS

@@ -43,7 +43,7 @@ class Codex(KnownAgent):
     def _write_launcher(self, setup: Setup) -> Path:
         """A program for the adapter to start in place of Codex, which is the only way to give Codex options."""
         own_codex = setup.environment.get("CODEX_PATH")
-        argv = [own_codex] if own_codex else [*self.command, "cli"]
+        argv = [own_codex] if own_codex else [*(setup.command or self.command), "cli"]
         if not setup.project_settings:
             argv = [sys.executable, "-I", "-S", str(_RELAY), str(setup.folder), *argv]
         # As in `codex exec`, this key wins over a saved sign-in, and is not saved.

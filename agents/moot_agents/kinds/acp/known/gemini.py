@@ -28,7 +28,8 @@ class GeminiCli(KnownAgent):
         policy = setup.scratch / "policy.toml"
         policy.write_text(rules, encoding="utf-8")
         model = [f"--model={setup.model}"] if setup.model else []
-        return [f"--admin-policy={policy}", *model]
+        setup.attachments.mkdir(exist_ok=True)  # It reads nothing outside the folders that it starts with.
+        return [f"--admin-policy={policy}", f"--include-directories={setup.attachments}", *model]
 
     def variables(self, setup: Setup) -> Mapping[str, str | None]:
         if setup.project_settings:

@@ -27,6 +27,7 @@ class OpenCode(KnownAgent):
         # The last rule that matches counts.
         permission = {
             "*_*": "ask",  # The tools of MCP servers are named SERVER_TOOL.
+            "external_directory": {f"{setup.attachments}/*": "allow"},
             "plan_*": "deny",
             "task": "deny",  # A subagent would have permissions of its own.
             "webfetch": "ask",
