@@ -151,6 +151,8 @@ class Runner:
         state = journal.state
         if isinstance(event, ev.Ended):
             await abandon(journal, "")
+            if event.thread:  # The calls that were just given up on have conversations too.
+                event.thread.contexts.update(state.contexts)
             await self._outbox.hear_last_usage()
             if state.worktrees:
                 await self._close_worktrees(journal)
