@@ -13,12 +13,14 @@ from moot.launch.members import member_of
 from moot.teamfile.paths import TeamPaths
 from moot.teamfile.team import TeamSpec
 from moot_coordinator.directory import Directory, Member, Replica
+from moot_coordinator.engine.worktrees.repository import Repository, WorktreeError
 from moot_coordinator.flows import Approve, Route, Step
 from moot_coordinator.flows.validation import descend
 from moot_coordinator.journal.store import store_at
 from moot_coordinator.routing.skill_matcher import SkillMatcher
 from moot_core import Card
 from moot_core.errors import StoreError
+from moot_core.git import GitError
 from moot_core.http.outgoing import Pool
 from moot_protocol.a2a.client import CallError
 
@@ -57,6 +59,7 @@ async def check(team: TeamSpec, paths: TeamPaths) -> list[Finding]:
         cards |= {name: flow.card(name) for name, flow in flows.items()}
         rivals = [{name: cards[name] for name in names if name in cards} for names in _routes(flows, directory.public)]
     findings = [await _check_store(paths), *_check_approvers(team), *(finding for each in found for finding in each)]
+    findings += await _check_worktrees(team, paths)
     with closing(matcher_for(team, paths)) as matcher:
         for choice in (each for each in rivals if len(each) > 1):
             findings += await _check_cards(choice, matcher)
@@ -69,6 +72,17 @@ def _check_approvers(team: TeamSpec) -> Iterator[Finding]:
     for name, flow in team.flows.items():
         if any(isinstance(step, Approve) and step.by for _, step in descend(flow)):
             yield Finding(name, "error", "Nobody can give its approval, since `by` needs users. Add the key `auth`.")
+
+
+async def _check_worktrees(team: TeamSpec, paths: TeamPaths) -> list[Finding]:
+    steps = (step for flow in team.flows.values() for _, step in descend(flow))
+    if not any(isinstance(step, Step) and step.worktree for step in steps):
+        return []
+    try:
+        repository = await Repository.around(paths.workspace)
+    except (WorktreeError, GitError) as error:
+        return [Finding("worktrees", "error", str(error))]
+    return [Finding("worktrees", "ok", f"They are copies of {repository.top}.")]
 
 
 async def _check_store(paths: TeamPaths) -> Finding:

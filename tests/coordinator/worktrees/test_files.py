@@ -100,6 +100,13 @@ def test_a_workspace_in_a_linked_worktree_of_a_shallow_clone(team_of, repo, tmp_
     assert run.answer.startswith("second\none\n")
 
 
+def test_a_sparse_checkout_of_a_partial_clone(team_of, repo, tmp_path):
+    sh(repo, "mkdir far; echo far > far/file; git add .; git commit -qm far; git config uploadpack.allowFilter true")
+    sh(tmp_path, f"git clone -q --filter=blob:none --sparse file://{repo} clone")
+    run = team_of(script("ls; echo 1 > a.txt", worktree=True), tmp_path / "clone").ask_sync("go")
+    assert run.answer == "a.txt\nb.txt\n\nchanges.patch of step main: 1 file, +1 -1\n- a.txt (+1 -1)"
+
+
 def test_the_files_of_submodules_and_inner_repositories_are_plain_files(team_of, repo, tmp_path):
     make_repository(tmp_path / "library")
     sh(repo, "git -c protocol.file.allow=always submodule -q add ../library; git commit -qm library")

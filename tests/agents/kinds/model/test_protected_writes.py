@@ -8,6 +8,7 @@ from moot import Team
 from moot_agents.kinds.model.pauses import Pause
 from moot_core.messages import PROTECTS_MACHINE
 from tests.support.openai_server import call
+from tests.support.repository import make_repository
 
 DRAWING = {"kind": "bar", "labels": ["a"], "values": [1]}
 COMMANDS = {
@@ -96,6 +97,18 @@ async def test_only_a_write_that_could_run_code_asks(load, model, tmp_path, othe
     async with load(["write_file"], **others) as team:
         assert await asked_about(team, model, paths) == protected.split()
     assert planted(tmp_path, paths) == ordinary.split()
+
+
+async def test_in_a_worktree_what_its_setup_runs_asks_too(model, in_process, tmp_path):
+    repo = make_repository(tmp_path / "project")
+    (repo / "install.sh").touch()
+    flow = {"call": "writer", "worktree": {"setup": ["sh", "install.sh"]}, "output": "Done."}
+    keys = {"model": model.spec, "agents": {"writer": {"tools": ["write_file"]}}, "flows": {"main": flow}}
+    (repo / "team.yaml").write_text(json.dumps(keys))
+    paths = ["install.sh", "team.yaml", "notes.md"]
+    async with Team.load(repo / "team.yaml", workspace=repo) as team:
+        assert await asked_about(team, model, paths) == ["install.sh", "team.yaml"]
+    assert planted(repo, paths) == []
 
 
 async def test_a_link_is_no_way_round(load, model, tmp_path):
