@@ -16,6 +16,9 @@ class Template:
     folder: Path
     summary: str
     commands: tuple[str, ...]
+    # How many coding agents it needs. With any, its team file is written for those that are installed.
+    coding_agents: int = 0
+    runs_tests: bool = False
 
     @property
     def files(self) -> list[Path]:
@@ -23,8 +26,16 @@ class Template:
         return sorted(path for path in self.folder.iterdir() if path.is_file() and not path.name.startswith("."))
 
 
-def _template(folder: Path, summary: str, *commands: str) -> tuple[str, Template]:
-    return folder.name, Template(folder, summary, commands)
+@dataclass(frozen=True)
+class Written:
+    files: list[str]
+    notes: list[str]
+
+
+def _template(
+    folder: Path, summary: str, *commands: str, coding_agents: int = 0, runs_tests: bool = False
+) -> tuple[str, Template]:
+    return folder.name, Template(folder, summary, commands, coding_agents, runs_tests)
 
 
 _MODEL = "# Put a model and its key in .env, such as MOOT_MODEL=openai:gpt-5 and OPENAI_API_KEY=..."
@@ -37,10 +48,30 @@ TEMPLATES = dict(
             'moot ask "Are there any security vulnerabilities in this project?"',
         ),
         _template(
+            _HERE / "panel",
+            "Your coding agents all answer, and one lists where they agree and differ",
+            'moot ask "What is the riskiest part of this code?"',
+            coding_agents=2,
+        ),
+        _template(
+            _HERE / "debate",
+            "Your coding agents argue in turn, and one gives a verdict",
+            'moot ask "What should we refactor first?"',
+            coding_agents=2,
+        ),
+        _template(
+            _HERE / "best-of",
+            "Your coding agents each try a task in a worktree, and the best patch that passes the tests is named",
+            'moot ask "Find one bug, and fix it with a test"',
+            coding_agents=2,
+            runs_tests=True,
+        ),
+        _template(
             _HERE / "review",
-            "Reviews the git diff with the coding assistants and linters that you have",
-            'moot ask "Review my changes" --thread review-1',
+            "Your coding agents and linters review a diff, branch or commit",
+            'moot ask "Review my changes" --thread review-1  # or "Review BRANCH", "Review COMMIT"',
             'moot ask "Which finding matters most?" --thread review-1',
+            coding_agents=1,
         ),
         _template(
             _HERE / "agent",
@@ -81,12 +112,29 @@ TEMPLATES = dict(
 )
 
 
-def write_template(name: str, folder: Path) -> list[str]:
-    """Writes all of the template's files or none, and gives their names."""
+def write_template(name: str, folder: Path, test_command: str | None = None) -> Written:
+    """Writes all of the template's files or none."""
     if name not in TEMPLATES:
         rows = [f"  {known:<16}{template.summary}" for known, template in TEMPLATES.items()]
         raise TeamError("\n".join([f"There is no template {name!r}. Choose one of these:", *rows]))
-    targets = {folder / source.name: source for source in TEMPLATES[name].files}
+    template = TEMPLATES[name]
+    if test_command and not template.runs_tests:
+        raise TeamError(f"{name} runs no tests. Leave out --tests.")
+    files = {source.name: source.read_bytes() for source in template.files}
+    notes = []
+    if template.coding_agents:
+        from moot.templates.coding_teams import CodingTeam, installed_agents, project_tests
+
+        agents = installed_agents(name, template.coding_agents)
+        team = CodingTeam(agents, project_tests(folder, test_command) if template.runs_tests else None)
+        files["moot.yaml"] = team.render(files.pop("moot.yaml.jinja").decode()).encode()
+        notes = team.notes()
+    _write_all(files, folder)
+    return Written(sorted(files), notes)
+
+
+def _write_all(files: dict[str, bytes], folder: Path) -> None:
+    targets = {folder / name: files[name] for name in sorted(files)}
     try:
         conflicts = [target.name for target in targets if target.exists() or target.is_symlink()]
         if conflicts:
@@ -95,11 +143,10 @@ def write_template(name: str, folder: Path) -> list[str]:
                 "Move what is in the way, or use another folder."
             )
         with ExitStack() as undo:
-            for target, source in targets.items():
+            for target, content in targets.items():
                 with target.open("xb") as file:
                     undo.callback(target.unlink)
-                    file.write(source.read_bytes())
+                    file.write(content)
             undo.pop_all()
     except OSError as error:
         raise TeamError(f"Cannot write in {folder}: {error.strerror}. Use another folder.") from error
-    return [target.name for target in targets]

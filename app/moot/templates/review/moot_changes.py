@@ -1,0 +1,110 @@
+"""Finds the diff that a request asks to have reviewed."""
+
+import hashlib
+import os
+import re
+import subprocess
+
+from moot import AgentError, Job, Reply, mask_secrets
+
+LONGEST_DIFF = 300_000
+MAIN_BRANCHES = ["origin/HEAD", "main", "master"]  # A branch is compared with the first of these that exists.
+UNCOMMITTED = ""
+NAMED = re.compile(r"(?i)(?:\breview:?\s+(?:the\s+)?|^(?=(?:branch |commit )?\S+$))(?:(branch|commit)\s+)?(\S+)")
+LOOKS_LIKE_A_REVISION = re.compile(r"\w(\.\.|[-/~^])|^[0-9a-f]{7,}$")
+
+
+def git(job: Job, *arguments: str, may_fail: bool = False) -> str:
+    command = ["git", "-c", "diff.autoRefreshIndex=false", "-c", "core.quotePath=false", *arguments]
+    done = subprocess.run(command, cwd=job.workspace, capture_output=True)  # As bytes, which keeps a \r.
+    if done.returncode and not may_fail:
+        said = done.stderr.decode(errors="replace").strip()
+        raise AgentError(f"Git cannot read {job.workspace}. Ask in a repository. It said: {said}")
+    return done.stdout.decode(errors="backslashreplace")
+
+
+def find_commit(job: Job, name: str) -> str:
+    """Empty if there is none."""
+    return git(job, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}", may_fail=True).strip()
+
+
+def commit(job: Job, name: str) -> str:
+    found = find_commit(job, name)
+    if not found:
+        raise AgentError(f'There is no branch or commit {name!r}. Correct it, or say "Review my changes".')
+    return found
+
+
+def target_of(job: Job) -> str:
+    """The branch, commit or range that the request names, or else the one that the thread is about."""
+    if re.search(r"(?i)\breview (the |my )?(last|latest) commit", job.text):
+        return "HEAD"
+    if re.search(r"(?i)\breview (this|my|the current) branch", job.text):
+        return git(job, "branch", "--show-current").strip() or "HEAD"
+    for kind, word in NAMED.findall(job.text.strip()):
+        name: str = word.strip("`'\"").rstrip(".,:;?!`'\"")
+        is_path = os.path.exists(job.workspace / name)  # noqa: PTH110
+        if kind or find_commit(job, name) or (LOOKS_LIKE_A_REVISION.search(name) and not is_path):
+            return name
+    if re.search(r"(?i)\breview (my|the) (\w+ )?changes", job.text):
+        return UNCOMMITTED
+    return str(job.state.get("target", UNCOMMITTED))
+
+
+def span_of(job: Job, target: str) -> tuple[str, list[str]]:
+    """The target in words, and what `git diff` should compare."""
+    empty_tree = git(job, "hash-object", "-t", "tree", os.devnull).strip()
+    if target == UNCOMMITTED:
+        return "the uncommitted changes", [find_commit(job, "HEAD") or empty_tree]
+    if ".." in target:
+        base, tip = re.split(r"\.{2,3}", target, maxsplit=1)
+        return f"the commits {target}", since_fork(job, base or "HEAD", tip or "HEAD")
+    tip = commit(job, target)
+    reference = git(job, "rev-parse", "--symbolic-full-name", target)
+    if target in ("HEAD", "@") or not reference.startswith(("refs/heads/", "refs/remotes/")):
+        return f"commit {target}", [find_commit(job, f"{tip}^") or empty_tree, tip]
+    for base in MAIN_BRANCHES:
+        if find_commit(job, base):
+            return f"what {target} adds to {base}", since_fork(job, base, tip)
+    raise AgentError(f'There is no main branch to compare {target} with. Name one: "Review BASE..{target}".')
+
+
+def since_fork(job: Job, base: str, tip: str) -> list[str]:
+    tip = commit(job, tip)
+    fork = git(job, "merge-base", commit(job, base), tip, may_fail=True).strip()
+    if not fork:
+        raise AgentError(f"That shares no history with {base}. Name another base, or fetch more of a shallow clone.")
+    return [fork, tip]
+
+
+def diff(job: Job, *arguments: str) -> str:
+    plain = ["--relative", "--no-color", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/"]
+    return git(job, "diff", *plain, *arguments, "--")
+
+
+def changed_files(job: Job, *span: str) -> list[str]:
+    return [row.split("\t", 2)[2] for row in diff(job, "--numstat", "--no-renames", "-z", *span).split("\0") if row]
+
+
+def changes(job: Job) -> Reply:
+    """Finds the diff to review."""
+    # Moot stops a circle at 8 hops, but by then three agents that each call back have made thousands of calls.
+    if os.environ.get("MOOT_HOPS"):
+        raise AgentError("An agent's program may not start a review. If you are a reviewer, review the diff yourself.")
+    git(job, "rev-parse", "--git-dir")
+    target = target_of(job)
+    subject, span = span_of(job, target)
+    job.state["target"] = target
+    files, text = changed_files(job, *span), diff(job, *span)
+    if len(text) > LONGEST_DIFF:
+        raise AgentError(f"The diff has {len(text):,} characters. Review less, or raise LONGEST_DIFF in {__name__}.py.")
+    data = {
+        "subject": subject,
+        "title": f"Reviewed {subject} (diff {hashlib.sha256(text.encode()).hexdigest()[:8]}).",
+        "files": files,
+        "differ_on_disk": changed_files(job, span[1]) if target else [],
+        "diff": mask_secrets(text, job.workspace),
+        "asks_for_review": bool(re.match(r"(?i)\W*(please )?review", job.text)),
+    }
+    advice = 'Name two ends to compare: "Review BASE..TIP".' if target else "A new file counts after `git add`."
+    return Reply("\n".join(files) or f"There is nothing to review in {subject}. {advice}", data=data)
