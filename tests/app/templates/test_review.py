@@ -1,167 +1,148 @@
-"""The review template, with stand-ins for the assistants on a PATH that holds nothing else but git."""
+"""The review template, with scripted ACP agents."""
 
-import json
-import os
-import subprocess
-import sys
+import random
+import re
+from pathlib import Path
 
 import pytest
 
-from moot import Team
-from moot.templates import write_template
-from tests.support.mcp import RawMcp
-from tests.support.processes import MOOT
-from tests.support.programs import program
-
-STAND_IN = """#!{python} -IS
-import json, os, subprocess, sys
-with open({log!r}, "a") as log:
-    print(json.dumps({{"name": {name!r}, "argv": sys.argv[1:], "prompt": sys.stdin.read()}}), file=log)
-{then}
-"""
+from moot import AgentError, Job
+from moot.templates.review.moot_changes import changes
+from moot.templates.review.moot_review import lint, merge
 
 
-class Project:
-    def __init__(self, folder):
-        self.bin, self.work, self.log = folder / "bin", folder / "my work", folder / "calls"
-        self.bin.mkdir()
-        self.work.mkdir()
-        self.log.touch()
-        (self.bin / "git").symlink_to(program("git"))
-        write_template("review", self.work)
-
-    def git(self, *arguments):
-        identity = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
-        subprocess.run(["git", *identity, *arguments], cwd=self.work, check=True, capture_output=True)
-
-    def commit(self, **files):
-        for name, text in files.items():
-            (self.work / f"{name}.py").write_text(text)
-        self.git("add", ".")
-        self.git("commit", "-m", "Start")
-
-    def install(self, name, then):
-        (self.bin / name).write_text(STAND_IN.format(python=sys.executable, log=str(self.log), name=name, then=then))
-        (self.bin / name).chmod(0o755)
-
-    def calls(self):
-        return [json.loads(line) for line in self.log.read_text().splitlines()]
-
-    def files(self):
-        paths = (path for path in self.work.rglob("*") if path.is_file() and "__pycache__" not in path.parts)
-        return {path: path.read_bytes() for path in paths}
-
-    def team(self):
-        return Team.load(self.work / "moot.yaml", workspace=self.work)
+@pytest.mark.slow
+async def test_it_merges_findings_discusses_them_and_reviews_again_when_the_diff_has_changed(project):
+    project.git("init")
+    project.init(
+        "review",
+        claude=[{"fail": "Out of credit"}],
+        codex="1. **unstaged.py:2-3:** Drop `os`\n`staged.py:1: Odd.`\nThat is all.",
+        gemini="- `b/unstaged.py:4`: Unused.",
+    )
+    project.write({"ruff.toml": "fix = true\nlint.select = ['F']\n"})
+    project.commit(staged="a = 1\n", unstaged="b = 1\n")
+    project.write({"staged.py": "a = '{{ 7 * 7 }} @staged.py'  \r\n", "unstaged.py": "import os\n"})
+    project.git("add", "staged.py")
+    diff, before = project.git("diff", "HEAD"), project.files()
+    async with project.team() as team:
+        review = await team.ask("Mind the imports")
+        assert project.files() == before
+        question = await team.ask("Which matters most?", thread=review.thread)
+        project.write({"unstaged.py": "b = 2\n"})
+        again = await team.ask("And now?", thread=review.thread)
+        project.commit()
+        committed = await team.ask("Why was that odd?", thread=review.thread)
+    assert review.partial and "Out of credit" in review.answer
+    assert re.sub(r"diff \w+", "diff", review.answer).startswith(
+        "Reviewed the uncommitted changes (diff). Asked: claude, codex, gemini, linters.\n\n## unstaged.py:1-4\n\n"
+        "- linters, line 1:8: F401 [*] `os` imported but unused\n- codex, line 2-3: Drop `os`\n"
+        "- gemini, line 4: Unused.\n\n## staged.py:1\n\n- codex, line 1: Odd.\n\n## claude\n\nFailed: "
+    )
+    [codex], [gemini] = project.prompts("codex"), project.prompts("gemini")
+    assert diff in codex[0] and diff in gemini[0] and "Mind the imports" in codex[0]
+    assert "gemini, line 4: Unused." in codex[1] and "The question: Which matters most?" in codex[1]
+    for discussion in (question, committed):
+        assert [step.agent for step in discussion.steps] == ["changes", "claude", "codex"]
+        assert not discussion.partial and discussion.answer.endswith("That is all.")
+    assert again.answer.startswith("Reviewed") and "+b = 2" in gemini[1]
 
 
 @pytest.fixture
-def project(tmp_path, monkeypatch, in_process):
-    project = Project(tmp_path)
-    monkeypatch.setenv("PATH", str(project.bin))
-    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
-    monkeypatch.setenv("GIT_CEILING_DIRECTORIES", str(tmp_path))
+def history(project):
+    """`fix-login` left `main`, which has moved on and has an uncommitted change."""
+    project.git("init")
+    project.commit(first="a = 1\n")
+    project.git("tag", "v1")
+    project.git("switch", "-c", "fix-login")
+    project.commit(login="print(missing)\n")
+    project.commit(logout="c = 1\n")
+    project.git("switch", "main")
+    project.commit(later="d = 1\n")
+    project.write({"first.py": "a = 2\n"})
     return project
 
 
-async def test_findings_are_merged_by_place_and_a_question_does_not_review_again(project):
-    project.git("init")
-    (project.work / "ruff.toml").write_text("fix = true\nlint.select = ['F']\n")
-    project.commit(staged="a = 1\n", unstaged="b = 1\n")
-    (project.work / "staged.py").write_text("a = '{{ 7 * 7 }}'\n")
-    project.git("add", "staged.py")
-    (project.work / "unstaged.py").write_text("import os\n")
-    project.install("claude", "print('- `unstaged.py:1`: Unused.\\n`staged.py:1: Odd.`\\nThat is all.')")
-    project.install("codex", "print('1. **unstaged.py:1-2:** Drop `os`')")
-    project.install("gemini", "sys.exit('Not signed in')")
-    before = project.files()
-    async with project.team() as team:
-        review = await team.ask("Mind the imports")
-        calls = {call["name"]: call for call in project.calls()}
-        question = await team.ask("Which matters most?", thread=review.thread)
-    assert review.partial and "Not signed in" in review.answer
-    assert review.answer.startswith(
-        "Asked: claude, codex, gemini, linters.\n\n"
-        "## unstaged.py:1\n\n- claude: Unused.\n- codex: Drop `os`\n- linters: F401 [*] `os` imported but unused\n\n"
-        "## staged.py:1\n\n- claude: Odd.\n\n## claude\n\nThat is all.\n\n## gemini\n\nFailed: "
+@pytest.mark.parametrize(
+    ("request_", "files"),
+    [
+        ("Review my changes before I commit them, and mind the main loop", ["first.py"]),
+        ("Review first.py", ["first.py"]),
+        ("Review fix-login", ["login.py", "logout.py"]),
+        ("fix-login", ["login.py", "logout.py"]),
+        ("Please review the branch `fix-login`, for races", ["login.py", "logout.py"]),
+        ("Review the fix-login branch.", ["login.py", "logout.py"]),
+        ("Review main..fix-login", ["login.py", "logout.py"]),
+        ("Review v1..", ["later.py"]),
+        ("Review commit fix-login~1", ["login.py"]),
+        ("Review {sha}", ["logout.py"]),
+        ("Review v1", ["first.py"]),
+        ("Review the last commit", ["later.py"]),
+        ("Review this branch", []),
+    ],
+)
+def test_a_request_names_a_branch_a_commit_or_a_range(history, request_, files):
+    text = request_.format(sha=history.git("rev-parse", "--short", "fix-login").strip())
+    assert changes(Job(text, workspace=history.work)).data["files"] == files
+
+
+@pytest.mark.parametrize("text", ["Review fix-logon", "Review branch nope", "Review 1234567", "Review commit --output=x"])
+def test_a_revision_that_does_not_exist_is_refused(history, text):
+    with pytest.raises(AgentError, match="There is no branch or commit"):
+        changes(Job(text, workspace=history.work))
+
+
+def test_a_thread_keeps_to_its_branch_and_linters_skip_what_is_not_checked_out(history):
+    state = {}
+    first, question, mine = (
+        changes(Job(text, state=state, workspace=history.work)).data
+        for text in ("Review fix-login", "Why?", "Now review my changes")
     )
-    for call in calls.values():
-        assert all(part in call["prompt"] for part in ("+a = '{{ 7 * 7 }}'", "+import os", "Mind the imports"))
-    assert "--tools Read,Grep,Glob --strict-mcp-config" in " ".join(calls["claude"]["argv"])
-    assert "--sandbox read-only --ignore-user-config" in " ".join(calls["codex"]["argv"])
-    assert f"--policy {project.work}/gemini-read-only.toml" in " ".join(calls["gemini"]["argv"])
-    assert project.files() == before
-    [asked] = project.calls()[3:]
-    assert "codex: Drop `os`" in asked["prompt"] and "The question: Which matters most?" in asked["prompt"]
-    assert [step.agent for step in question.steps] == ["claude"]
-    assert question.answer.endswith("That is all.")
+    assert first["title"] == question["title"] and mine["files"] == ["first.py"]
+    assert lint(Job("", first, workspace=history.work)).startswith("Not linted")
+    history.git("switch", "fix-login")
+    checked_out = changes(Job("Review this branch", workspace=history.work)).data
+    assert "login.py:1:7: F821" in lint(Job("", checked_out, workspace=history.work))
 
 
-async def test_it_says_when_there_is_no_repository_no_change_or_no_assistant(project):
+def merged(**replies):
+    data = {"request": "+++ b/src/a.py\n", "replies": [{"label": who, "reply": said} for who, said in replies.items()]}
+    return merge(Job("", data, workspace=Path("/nowhere")))
+
+
+def test_findings_a_few_lines_apart_are_one_however_the_file_is_named():
+    answer = merged(one="src/a.py:3: A\nsrc/a.py:40: B\n  since C", two="/tmp/x/src/a.py:43 — D", three="a.py:41: E")
+    assert re.findall("## (.*)", answer) == ["src/a.py:40-43", "src/a.py:3"]
+    assert "- one, line 40: B\n  since C\n- three, line 41: E\n- two, line 43: D" in answer
+
+
+def test_no_word_of_a_reply_is_lost():
+    shapes = ["a.py:7: {}", "- **a.py:9:** {}", "  {}", "### {} (a.py, line 7)", "| a.py:7 | {} |", "```\n{}\n```"]
+    shapes += ["{}.py:1: x", "a.py:L7 {}", "a.py:7:\n{}", "\n{}\r", "{}: a.py:7: x", "{} in a.py:7: x", "{}/a.py:7: x"]
+    shapes += ["{} at /x/src/a.py:7: x"]
+    chance = random.Random(1)
+    for _ in range(200):
+        words = [f"word{number}x" for number in range(8)]
+        answer = merged(one="\n".join(chance.choice(shapes).format(word) for word in words))
+        assert [word for word in words if word not in answer] == []
+
+
+@pytest.mark.slow
+async def test_it_says_when_there_is_no_repository_or_change_and_masks_secrets(project):
+    secret = "tr0ub4" + "dor3xQ"
+    project.init("review", codex="No findings.")
     async with project.team() as team:
         assert "Ask in a repository" in (await team.ask("Review")).error.message
         project.git("init")
-        (project.work / "naïve name.py").write_text("print(missing)\n")
-        project.git("add", "naïve name.py")
-        first = await team.ask("Review")  # Before the first commit.
-        assert (
-            "Not installed, or switched off: claude, codex, gemini.\n\n## naïve name.py:1\n\n- linters: F821"
-            in first.answer
-        )
-        assert "Install it" in (await team.ask("Why?", thread=first.thread)).error.message
-        project.commit()
-        project.install("codex", "")
-        os.utime(project.work / "naïve name.py", (1, 1))
-        assert (await team.ask("Review")).answer.startswith("There are no staged or unstaged changes")
-    assert project.calls() == []
+        assert (await team.ask("Review")).answer.startswith("There is nothing to review in the uncommitted changes.")
+        project.write({"prod.env": f"DSN={secret}\n", "naïve db.py": f"connect(password='{secret}')\n"})
+        project.git("add", "prod.env", "naïve db.py")
+        assert "## naïve db.py:1\n\n- linters, line 1:1: F821" in (await team.ask("Review")).answer
+    [[prompt]] = project.prompts("codex")
+    assert "+connect(password='****')" in prompt and secret not in prompt
 
 
-async def test_an_assistant_that_is_switched_off_is_not_asked(project):
-    project.git("init")
-    project.commit(code="a = 1\n")
-    (project.work / "code.py").write_text("a = 2\n")
-    for name in ("claude", "codex"):
-        project.install(name, "print('No findings.')")
-    file = project.work / "moot.yaml"
-    file.write_text(file.read_text().replace("  claude:\n", "  claude:\n    enabled: false\n"))
-    async with project.team() as team:
-        review = await team.ask("Review")
-        question = await team.ask("Why?", thread=review.thread)
-    assert (review.partial, question.partial, question.answer) == (False, False, "No findings.")
-    assert [call["name"] for call in project.calls()] == ["codex", "codex"]
-
-
-@pytest.mark.slow
-async def test_an_assistant_that_calls_moot_back_is_refused_the_first_time(project):
-    project.git("init")
-    project.commit(code="a = 1\n")
-    (project.work / "code.py").write_text("a = 2\n")
-    # If the guard fails, this still ends at the second level.
-    again = f"subprocess.run([{MOOT!r}, 'ask', 'Review'], stderr=1, env=os.environ | {{'AGAIN': ''}})"
-    project.install("codex", f"if 'AGAIN' not in os.environ: {again}")
-    async with project.team() as team:
-        assert "may not start a review" in (await team.ask("Review")).answer
-    assert len(project.calls()) == 1
-
-
-@pytest.mark.slow
-def test_a_program_gets_the_hop_count_and_moot_starts_from_it(moot):
-    moot.write("moot.yaml", "agents: {hops: {command: [printenv, MOOT_HOPS]}}")
-    assert moot.json("ask", "Count")["answer"] == "1"
-    assert moot.json("ask", "Count", env={"MOOT_HOPS": "5"})["answer"] == "6"
-    server = RawMcp(moot.start("mcp", "--team", "moot.yaml", env={"MOOT_HOPS": "3"}))
-    assert server.call("ask", request="Count")["answer"] == "4"
-
-
-async def test_no_secret_in_the_diff_reaches_an_assistant(project):
-    secret = "tr0ub4" + "dor3xQ"
-    project.git("init")
-    (project.work / "prod.env").write_text(f"DSN={secret}\n")
-    (project.work / "db.py").write_text(f"connect(password='{secret}')\n")
-    project.git("add", "prod.env", "db.py")
-    project.install("claude", "print('No findings.')")
-    async with project.team() as team:
-        await team.ask("Review")
-    [call] = project.calls()
-    assert "+connect(password='****')" in call["prompt"]
-    assert secret not in call["prompt"]
+def test_a_reviewer_may_not_start_a_review(history, monkeypatch):
+    monkeypatch.setenv("MOOT_HOPS", "1")
+    with pytest.raises(AgentError, match="may not start a review"):
+        changes(Job("Review", workspace=history.work))

@@ -43,7 +43,7 @@ def target_of(job: Job) -> str:
         return git(job, "branch", "--show-current").strip() or "HEAD"
     for kind, word in NAMED.findall(job.text.strip()):
         name: str = word.strip("`'\"").rstrip(".,:;?!`'\"")
-        is_path = os.path.exists(job.workspace / name)  # noqa: PTH110
+        is_path = os.path.lexists(job.workspace / name)
         if kind or find_commit(job, name) or (LOOKS_LIKE_A_REVISION.search(name) and not is_path):
             return name
     if re.search(r"(?i)\breview (my|the) (\w+ )?changes", job.text):

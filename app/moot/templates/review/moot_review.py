@@ -1,5 +1,6 @@
 """Runs the linters, and merges the reviewers' findings."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -83,8 +84,9 @@ def parse(reviewer: str, reply: str) -> tuple[list[Finding], str]:
 def full_path(path: str, changed: list[str], workspace: Path) -> str:
     """Reviewers write `./src/a.py`, `b/src/a.py`, `/home/me/src/a.py` or `a.py` for the same file."""
     path = path.removeprefix("./").removeprefix(f"{workspace}/")
-    matches = [name for name in changed if path.endswith(f"/{name}") or name.endswith(f"/{path}")]
-    if len(matches) != 1 or path in changed or (workspace / path).exists():
+    matches = [name for name in changed if re.fullmatch(rf"([ab]|/\S*)/{re.escape(name)}", path)]
+    matches += [name for name in changed if name.endswith(f"/{path}")]
+    if len(matches) != 1 or path in changed or os.path.lexists(workspace / path):
         return path
     return matches[0]
 
