@@ -4,12 +4,15 @@ import re
 import shlex
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from moot import Team
+from tests.support.coding_agents import CodingAgents
 from tests.support.processes import MOOT
+from tests.support.stand_in_model import Write
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *ROOT.glob("examples/*.md")]
@@ -18,6 +21,7 @@ PYTHON = [
     for page in ("docs/python.md", "docs/contributing.md")
     for example in re.findall(r"```python\n(.*?)```\n\n```text\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
 ]
+HELP_DESK_LESSONS, CODING_LESSON = (ROOT / "docs/tutorial.md").read_text().split("\n## 6. ")
 RUN_ID = re.compile(r"\br_\w+")
 
 
@@ -47,6 +51,9 @@ def follow(moot, lessons):
             run_id, printed = "".join(RUN_ID.findall(printed)[:1]), ""
             for line in RUN_ID.sub(run_id, block).splitlines():
                 program, *arguments = shlex.split(line, comments=True)
+                if program == "git":
+                    subprocess.run([program, *arguments], cwd=moot.folder, check=True, capture_output=True)
+                    continue
                 assert program == "moot"
                 if arguments == ["up"]:
                     moot.serve("up")
@@ -58,8 +65,19 @@ def follow(moot, lessons):
 
 @pytest.mark.slow
 def test_the_tutorial_goes_as_it_says(moot):
-    follow(moot, (ROOT / "docs/tutorial.md").read_text().split("\n## ", 1)[1])
+    follow(moot, HELP_DESK_LESSONS)
     assert (moot.folder / ".cursor/mcp.json").is_file()
+
+
+@pytest.mark.slow
+def test_the_tutorials_coding_agents_fix_the_bug(moot, tmp_path_factory, monkeypatch):
+    fix = "def total(prices, discount):\n    return sum(prices) - discount\n"
+    with closing(CodingAgents(tmp_path_factory.mktemp("agents"), installed=["claude", "codex"])) as agents:
+        for name, value in agents.env.items():
+            monkeypatch.setenv(name, value)
+        agents.model.script("codex", Write("cart.py", fix), "Fixed.")
+        follow(moot, CODING_LESSON)
+    assert (moot.folder / "cart.py").read_text() == fix
 
 
 @pytest.mark.slow

@@ -49,7 +49,9 @@ def installed_agents(template: str, fewest: int) -> list[str]:
         return installed
     wanted = "a coding agent" if fewest == 1 else f"{fewest} coding agents"
     found = f"only {', '.join(installed)}" if installed else "none"
-    lines = [f"{template} needs {wanted}, and found {found}, so nothing was written. Install from these, and try again:"]
+    lines = [
+        f"{template} needs {wanted}, and found {found}, so nothing was written. Install from these, and try again:"
+    ]
     for name, profile in KNOWN.items():
         if name not in installed:
             remark = f"  # You have {name}, but not this ACP adapter." if shutil.which(name) else ""

@@ -76,7 +76,10 @@ NO_NODE_TESTS = json.dumps({"scripts": {"test": 'echo "Error: no test specified"
 def test_the_projects_tests_are_found(project, files, tests, setup):
     project.install("gemini", "opencode")
     project.write(files)
-    notes = [f"Its tests: {tests.format(work=project.work)}", *([f"Each worktree first runs: {setup}"] if setup else [])]
+    notes = [
+        f"Its tests: {tests.format(work=project.work)}",
+        *([f"Each worktree first runs: {setup}"] if setup else []),
+    ]
     assert write_template("best-of", project.work).notes[1:] == notes
     assert isinstance(project.team(), Team)
 

@@ -28,7 +28,9 @@ def agents(moot, coding_agents):  # noqa: F811
 
 
 def test_the_diff_reaches_each_reviewer_unchanged(moot, agents):
-    moot.write("shop.py", "@cache\ndef total():  # See @test_shop.py, me@example.com, \\@x, $HOME and !`id`.\n\treturn  4\n")
+    moot.write(
+        "shop.py", "@cache\ndef total():  # See @test_shop.py, me@example.com, \\@x, $HOME and !`id`.\n\treturn  4\n"
+    )
     for line, name in enumerate(AGENTS, 1):
         agents.model.script(name, f"shop.py:{line}: Says {name}.")
     moot.run("init", "review", env=agents.env)
@@ -43,7 +45,10 @@ def test_best_of_runs_the_tests_on_each_agents_patch(moot, agents):
     tests = f"{sys.executable} -m pytest"
     moot.run("init", "best-of", "--tests", tests, env=agents.env)
     for total, name in enumerate(AGENTS, 1):
-        fix = [Write("total.py", f"total = {total}\n"), Write("conftest.py", "import shop, total\nshop.total = total.total\n")]
+        fix = [
+            Write("total.py", f"total = {total}\n"),
+            Write("conftest.py", "import shop, total\nshop.total = total.total\n"),
+        ]
         agents.model.script(name, *fix, Run(tests), "Done.")
     run = moot.json("ask", "Make the total 4", env=agents.env)
     assert run["data"]["best"] == AGENTS[3] and run["answer"].count("The tests fail") == 3, run["answer"]

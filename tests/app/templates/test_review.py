@@ -86,7 +86,9 @@ def test_a_request_names_a_branch_a_commit_or_a_range(history, request_, files):
     assert changes(Job(text, workspace=history.work)).data["files"] == files
 
 
-@pytest.mark.parametrize("text", ["Review fix-logon", "Review branch nope", "Review 1234567", "Review commit --output=x"])
+@pytest.mark.parametrize(
+    "text", ["Review fix-logon", "Review branch nope", "Review 1234567", "Review commit --output=x"]
+)
 def test_a_revision_that_does_not_exist_is_refused(history, text):
     with pytest.raises(AgentError, match="There is no branch or commit"):
         changes(Job(text, workspace=history.work))
