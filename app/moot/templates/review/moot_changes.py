@@ -42,7 +42,7 @@ def target_of(job: Job) -> str:
     if re.search(r"(?i)\breview (this|my|the current) branch", job.text):
         return git(job, "branch", "--show-current").strip() or "HEAD"
     for kind, word in NAMED.findall(job.text.strip()):
-        name: str = word.strip("`'\"").rstrip(".,:;?!`'\"")
+        name = re.sub(r"[`'\",:;?!]|(?<!\.)\.$", "", word)  # Without the sentence's punctuation.
         is_path = os.path.lexists(job.workspace / name)
         if kind or find_commit(job, name) or (LOOKS_LIKE_A_REVISION.search(name) and not is_path):
             return name
