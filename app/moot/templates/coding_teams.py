@@ -24,11 +24,12 @@ class CodingTeam:
             block_end_string="%>",
             variable_start_string="<<",
             variable_end_string=">>",
-            line_statement_prefix="%%",
+            trim_blocks=True,
             keep_trailing_newline=True,
             undefined=jinja2.StrictUndefined,
         )
         jinja.filters["quote"] = _as_yaml
+        jinja.filters["as_text"] = _as_template_text
         return jinja.from_string(source).render(agents=self.agents, tests=self.tests)
 
     def notes(self) -> list[str]:
@@ -68,3 +69,8 @@ def project_tests(folder: Path, command: str | None) -> ProjectTests:
 
 def _as_yaml(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)
+
+
+def _as_template_text(text: str) -> str:
+    """For one line of a flow's template, where braces would be Jinja."""
+    return text if text.isprintable() and "{" not in text else f"{{{{ {_as_yaml(text)} }}}}"
