@@ -9,7 +9,7 @@ from moot import Job, Reply
 
 def shortlist(job: Job) -> Reply:
     """Finds the patches that pass the tests, smallest first, and shows them without their authors' names."""
-    attempts = {each["label"]: read_attempt(each["reply"]) for each in job.data["replies"]}
+    attempts = {name: read_attempt(reply) for name, reply in job.data.items()}
     finalists = [name for name, attempt in attempts.items() if attempt["passed"]]
     finalists.sort(key=lambda name: len(attempts[name]["patch"]))
     patches = [f"# Patch {number}\n\n{attempts[name]['patch']}" for number, name in enumerate(finalists, 1)]
