@@ -20,7 +20,7 @@ def git(moot, *arguments):
 @pytest.fixture
 def agents(moot, coding_agents):  # noqa: F811
     moot.write("shop.py", "total = 3\n")
-    moot.write("test_shop.py", "import shop\n\n\ndef test_total():\n    assert shop.total == 4\n")
+    moot.write("test_shop.py", "from total import total\n\n\ndef test_total():\n    assert total == 4\n")
     git(moot, "init")
     git(moot, "add", ".")
     git(moot, "commit", "-m", "Start")
@@ -45,11 +45,7 @@ def test_best_of_runs_the_tests_on_each_agents_patch(moot, agents):
     tests = f"{sys.executable} -m pytest"
     moot.run("init", "best-of", "--tests", tests, env=agents.env)
     for total, name in enumerate(AGENTS, 1):
-        fix = [
-            Write("total.py", f"total = {total}\n"),
-            Write("conftest.py", "import shop, total\nshop.total = total.total\n"),
-        ]
-        agents.model.script(name, *fix, Run(tests), "Done.")
+        agents.model.script(name, Write("total.py", f"total = {total}\n"), Run(tests), "Done.")
     run = moot.json("ask", "Make the total 4", env=agents.env)
     assert run["data"]["best"] == AGENTS[3] and run["answer"].count("The tests fail") == 3, run["answer"]
     assert "1 passed" in agents.model.seen_by(AGENTS[3])[-1].text
