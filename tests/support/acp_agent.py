@@ -4,6 +4,7 @@ A script is a list of steps, given to `command` or put in a request with `script
 "Heard: " and its prompt. Each step is a dict with one of these keys:
 
     say, think: TEXT        A chunk of its reply, or of its thoughts.
+    show: BLOCK             A chunk that is any content block, as on the wire.
     plan: [TEXT, ...]
     cat: PATH               Says what the file holds.
     write: PATH, text       Writes without asking.
@@ -135,6 +136,9 @@ class Scripted:
 
     async def _say(self, say):
         await self._send(_chunk("message", say))
+
+    async def _show(self, show):
+        await self._send(schema.AgentMessageChunk(session_update="agent_message_chunk", content=show))
 
     async def _think(self, think):
         await self._send(_chunk("thought", think))

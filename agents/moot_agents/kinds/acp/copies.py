@@ -92,10 +92,12 @@ class Copy:
             else:
                 (self.folder / here.path).unlink()
         self._copied = kept
+        for parent, folders, _ in os.walk(self.folder, topdown=False):
+            for name in folders:
+                with suppress(OSError):  # It is not empty.
+                    Path(parent, name).rmdir()
         for path in wanted.keys() - kept.keys():
             target = self.folder / path
-            if target.is_dir():
-                shutil.rmtree(target)
             target.parent.mkdir(parents=True, exist_ok=True)
             with suppress(FileNotFoundError, PermissionError):  # It has gone since it was listed, or is another user's.
                 shutil.copy2(self._workspace.root / path, target)
@@ -111,7 +113,7 @@ class Copy:
     def remove(self) -> None:
         """Unless another process has taken the session over."""
         if _owner_of(self._holder) == os.getpid():
-            shutil.rmtree(self._holder, ignore_errors=True)
+            _remove(self._holder)
 
     def _entries(self, prefix: str = "") -> Iterator[Entry]:
         """Everything but folders. No link is followed."""
@@ -128,7 +130,13 @@ def remove_abandoned() -> None:
     for holder in _copies().glob("*"):
         owner = _owner_of(holder)
         if owner and not psutil.pid_exists(owner):
-            shutil.rmtree(holder, ignore_errors=True)
+            _remove(holder)
+
+
+def _remove(holder: Path) -> None:
+    """The owner's name goes last, so that a removal which is cut short is finished later."""
+    shutil.rmtree(holder / "files", ignore_errors=True)
+    shutil.rmtree(holder, ignore_errors=True)
 
 
 def _copies() -> Path:

@@ -1,6 +1,7 @@
 """What a coding agent sends during a turn, in the order in which it came."""
 
 import asyncio
+import mimetypes
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -8,6 +9,9 @@ from typing import Any
 from acp import schema
 
 from moot_agents.kinds.acp.profile import Diff, ToolCall
+from moot_core import AgentError, File
+
+_BYTES = "application/octet-stream"
 
 ToolUpdate = schema.ToolCallStart | schema.ToolCallProgress | schema.ToolCallUpdate
 
@@ -52,6 +56,25 @@ class Inbox:
         if option is None:
             return schema.RequestPermissionResponse(outcome=schema.DeniedOutcome(outcome="cancelled"))
         return schema.RequestPermissionResponse(outcome=schema.AllowedOutcome(outcome="selected", option_id=option))
+
+
+def file_of(block: object) -> File:
+    """A block of a reply that is not text."""
+    match block:
+        case schema.ImageContentBlock() | schema.AudioContentBlock():
+            name = block.type + (mimetypes.guess_extension(block.mime_type) or "")
+            return File.of_base64(name, block.data, block.mime_type)
+        case schema.ResourceContentBlock():
+            return File(block.name, block.mime_type or _BYTES, block.uri)
+        case schema.EmbeddedResourceContentBlock(resource=schema.TextResourceContents() as text):
+            return File.of(_name_in(text.uri), text.text.encode(errors="replace"), text.mime_type)
+        case schema.EmbeddedResourceContentBlock(resource=schema.BlobResourceContents() as blob):
+            return File.of_base64(_name_in(blob.uri), blob.blob, blob.mime_type or _BYTES)
+    raise AgentError(f"Its reply holds a {type(block).__name__}, which Moot cannot pass on.", code="bad_reply")
+
+
+def _name_in(uri: str) -> str:
+    return uri.rpartition("/")[2] or "file"
 
 
 def merged(call: ToolCall, update: ToolUpdate) -> ToolCall:

@@ -26,13 +26,16 @@ _token = partial(secrets.token_hex, 8)
 
 
 class _Record(BaseModel):
-    """One session of a conversation. `stamp` changes with each turn, and `instructions` are those that it has had."""
+    """One session of a conversation. `stamp` changes with each turn.
+
+    `instructions` are those that it has had. They are None until it has got through a prompt.
+    """
 
     key: str = Field(default_factory=_token)
     stamp: str = ""
     session_id: str = ""
     folder: str = ""
-    instructions: str = ""
+    instructions: str | None = None
     totals: Usage = Usage()
 
 
@@ -100,9 +103,10 @@ class _Call:
             await turn.interrupt()
             raise
         if isinstance(outcome, Question):
-            self.job.state[self.job.channel.task_id] = self.work.model_dump()
+            self.job.state[self.job.channel.task_id] = self.work.model_dump(mode="json")
         elif session.copy:
             outcome = await self._out_of_the_copy(outcome, session.copy)
+        self.record.instructions = self.config.instructions
         self._remember(session)
         return outcome
 
@@ -128,10 +132,14 @@ class _Call:
     def _prompt(self, session: Session) -> list[Json]:
         job, is_new = self.job, session.id != self.record.session_id
         opening = []
-        if is_new or self.record.instructions != self.config.instructions:
-            opening.append(self.config.instructions)
         if is_new:
+            self.record.instructions = None
+        if self.record.instructions != self.config.instructions:
+            opening.append(self.config.instructions)
+        if self.record.instructions is None:
             opening += [self.config.profile.project_instructions(session.setup), prompts.recap(job.history)]
+        if session.copy and str(job.workspace) in "".join([job.text, *opening]):
+            opening.append(f"You work in {session.folder}, a copy of {job.workspace}. Use the copy for every path.")
         blocks = [prompts.text_block(f"{text}\n\n") for text in opening if text]
         if is_new or job.answer is None:
             blocks += prompts.request_blocks(job, session.save, takes_images=session.takes_images)
@@ -155,7 +163,7 @@ class _Call:
     def _remember(self, session: Session) -> None:
         record = self.record
         record.session_id, record.folder = session.id, str(session.folder)
-        record.instructions, record.totals = self.config.instructions, session.totals
+        record.totals = session.totals
         # A worktree's session goes when the worktree has.
         sessions = {path: each for path, each in self.job.state.get("sessions", {}).items() if Path(path).is_dir()}
         self.job.state["sessions"] = sessions | {str(self.job.workspace): record.model_dump(mode="json")}

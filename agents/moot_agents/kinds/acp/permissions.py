@@ -2,6 +2,7 @@
 
 import difflib
 import json
+import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -78,8 +79,7 @@ class Permissions:
         danger = self._command_danger(command, cwd)
         if danger is None:
             return Allow()
-        is_elsewhere = (self.folder / cwd).resolve() != self.folder.resolve()
-        where = f" in {cwd}" if is_elsewhere else ""
+        where = "" if self.folder / cwd == self.folder else f" in {cwd}"
         return _ask(f"{danger} Allow this command{where}?", command)
 
     def _command_danger(self, command: str, cwd: str) -> str | None:
@@ -93,15 +93,15 @@ class Permissions:
         for path in (cwd, *(str(Path(cwd, path)) for path in _possible_paths(arguments))):
             if not _is_readable(self.folder, path):
                 return _off_limits(path)
-        here = (self.folder / cwd).resolve()
+        workspace = Workspace(self.folder)
         # There it would run another Makefile or script than the one that is protected.
-        if here != self.folder.resolve():
+        if workspace.resolve(cwd) != workspace.root:
             return "`allow` holds only in the agent's own folder."
         try:
-            check_arguments(Workspace(here), arguments)
+            check_arguments(workspace, arguments)
         except AgentError:
             return "It names a file that holds secrets."
-        return Writer("run_command", self.config.runnable).danger(here, {"command": command})
+        return Writer("run_command", self.config.runnable).danger(self.folder, {"command": command})
 
     def _judge_change(self, call: ToolCall) -> Verdict:
         if not self.config.may_edit:
@@ -118,7 +118,7 @@ class Permissions:
     def _change_danger(self, path: str) -> str | None:
         if not _is_readable(self.folder, path):
             return _off_limits(path)
-        if Workspace(self.folder).resolve(path).is_dir():
+        if os.path.isdir(self.folder / path):  # noqa: PTH112 (Path.is_dir raises for an overlong name)
             return f"{path!r} is a whole folder."
         return Writer("write_file", self.config.runnable).danger(self.folder, {"path": path})
 

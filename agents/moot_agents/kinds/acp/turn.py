@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from typing import assert_never
 
 from acp import schema
@@ -9,12 +10,12 @@ from pydantic import BaseModel
 
 from moot_agents.kinds.acp import prompts
 from moot_agents.kinds.acp.config import AcpConfig
-from moot_agents.kinds.acp.events import PermissionRequest, ToolUpdate, merged
+from moot_agents.kinds.acp.events import PermissionRequest, ToolUpdate, file_of, merged
 from moot_agents.kinds.acp.permissions import Allow, Ask, Permissions, Refuse, Verdict
 from moot_agents.kinds.acp.profile import ToolCall
 from moot_agents.kinds.acp.session import Session
 from moot_agents.processes.threads import in_thread
-from moot_core import AgentError, Job, Question, Reply, Usage
+from moot_core import AgentError, File, Job, Question, Reply, Usage
 from moot_core.messages import PROTECTS_MACHINE
 
 _MOST_NUDGES = 3
@@ -38,6 +39,7 @@ class Work(BaseModel):
     question: str = ""
     stamp: str = ""
     text: str = ""
+    files: list[File] = []
     granted: list[str] = []
     denied: list[str] = []
 
@@ -106,6 +108,8 @@ class Turn:
                 self._is_new_message |= update.message_id != self._message_id
                 self._message_id = update.message_id
                 self._say(text)
+            case schema.AgentMessageChunk(content=content):
+                self._work.files.append(file_of(content))
             case schema.ToolCallStart():
                 self._check_budget()
                 self._end_message()
@@ -232,8 +236,9 @@ class Turn:
 
     def _reply(self, stop_reason: str) -> Reply:
         text = "".join(self._pieces)
+        reply = Reply(text, files=tuple(self._work.files), usage=self._usage)
         if stop_reason not in _CUT_SHORT:
-            return Reply(text, usage=self._usage)
+            return reply
         if not text.strip():
             raise AgentError(f"It gave no reply. {_CUT_SHORT[stop_reason]}", code="bad_reply")
-        return Reply(text, usage=self._usage, gaps=(_CUT_SHORT[stop_reason],))
+        return replace(reply, gaps=(_CUT_SHORT[stop_reason],))

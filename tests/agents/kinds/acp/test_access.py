@@ -59,6 +59,7 @@ async def test_read_leaves_the_folder_as_it_was_and_each_turn_sees_it_as_it_is(p
         asked = await ask(team, {"edit": "app.py", "text": "new"})
         seen = await ask(team, {"cat": "app.py"}, {"cat": ".env"}, {"cat": "ci/ci.yml"}, {"tell": "cwd"})
         history = await ask(team, {"run": "git log --format=%s"}, {"run": "git status -s"}, {"run": "git branch new"})
+        named = await team.ask(f"Fix {project}/app.py", to="coder", thread="t")
         remotes = await ask(team, {"run": "git remote"})
         assert contents(project) == before
         (project / "app.py").write_text("the user's\n")
@@ -70,6 +71,7 @@ async def test_read_leaves_the_folder_as_it_was_and_each_turn_sees_it_as_it_is(p
     assert (asked.answer, asked.gaps) == ("edit refused", [])
     assert (seen.answer, seen.gaps) == (f"old\nno .envon: push\n{project}", [])
     assert (history.answer, remotes.answer) == ("The first commit\n\nM sub/a.txt\n\nran", "ran")
+    assert "Use the copy for every path." in named.answer
     assert later.answer == "the user's\nno Makefile"
     assert (project.parent / "outside.txt").read_text() == "mine\n"
     await soon(lambda: not list(home.glob("copies/*")))
@@ -95,6 +97,7 @@ async def test_with_edit_only_plain_changes_reads_and_allowed_commands_need_nobo
         call("read", "app.py", ".github/ci.yml"),
         call("search", str(project)),
         call("think"),
+        call("edit", "x" * 300),
         *map(execute, ["make", "make -j2 'a b'", "cat app.py", "git diff HEAD~1", "cp app.py b.py"]),
         execute("make", cwd=str(project), description="Build"),
     ]
@@ -108,6 +111,8 @@ async def test_with_edit_only_plain_changes_reads_and_allowed_commands_need_nobo
         call("move", "app.py", ".vscode/tasks.json"),
         *(call("read", path) for path in (".env", "settings", "deploy", "out/outside.txt", "~/notes", ".git/config")),
         call("read"),
+        call("edit", "a\0b"),
+        execute("make", cwd="a\0b"),
         call("fetch", rawInput={"url": "https://example.com"}),
         call("other", title="An MCP tool"),
         call("execute", title="make"),

@@ -11,6 +11,7 @@ from moot import AcpAgent, Job, Team
 from moot_agents.kinds.acp import pool
 from moot_agents.kinds.base import AgentContext
 from moot_core import Limits
+from moot_core.git import run_git
 from tests.support.acp_agent import command, script
 from tests.support.processes import is_gone, soon
 
@@ -54,6 +55,19 @@ def test_an_agent_that_cannot_load_its_session_is_told_the_conversation(moot, ho
     assert answer.startswith("Heard: Be brief.")
     assert "You were asked:\nMy name is Ada" in answer
     assert answer.endswith("Who am I?")
+
+
+async def test_a_worktree_has_a_session_of_its_own(tmp_path):
+    (tmp_path / "a.txt").write_text("a")
+    identity = ["-c", "user.name=A", "-c", "user.email=a@example.com"]
+    for arguments in (["init"], ["add", "."], [*identity, "commit", "-m", "First"]):
+        await run_git(tmp_path, *arguments)
+    agents = {"coder": {"acp": command({"tell": "session"}), "access": "edit"}}
+    flows = {"main": {"sequence": ["coder", {"sequence": ["coder", "coder"], "worktree": True}, "coder"]}}
+    async with Team(agents, flows, workspace=tmp_path) as team:
+        run = await team.ask("Who?")
+    before, first, second, after = (step.text.split()[0] for step in run.steps)
+    assert before == after != first == second
 
 
 async def test_it_hears_what_another_agent_answered(tmp_path):

@@ -24,10 +24,16 @@ async def test_the_reply_streams_and_tools_and_plans_are_progress_and_thoughts_a
         {"say": "Let me "},
         {"say": "look."},
         {"run": "echo Found it."},
+        {"show": {"type": "image", "data": "AAE=", "mimeType": "image/png"}},
+        {"show": {"type": "resource", "resource": {"uri": "file:///notes.md", "text": "Notes"}}},
     )
     async with Team({"coder": AcpAgent(acp=command(), allow=["echo"])}, workspace=tmp_path) as team:
         events = [event async for event in team.stream(steps, to="coder")]
     assert events[-1].run.answer == "Let me look.\n\nFound it."
+    assert [(file.name, file.read()) for file in events[-1].run.files] == [
+        ("image.png", b"\0\1"),
+        ("notes.md", b"Notes"),
+    ]
     assert "".join(event.text for event in events if event.type == "chunk") == events[-1].run.answer
     assert [event.text for event in events if event.type == "progress"] == [
         "Plan: [ ] Look [ ] Answer",
