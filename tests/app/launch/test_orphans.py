@@ -11,6 +11,7 @@ import psutil
 import pytest
 
 from moot import Team
+from tests.support.acp_agent import command, script
 from tests.support.mcp import RawMcp
 from tests.support.processes import MOOT, PATIENCE, eventually, is_gone, soon
 
@@ -74,16 +75,16 @@ def worker_pids(moot):
     return [int(pid) for pid in eventually(lambda: calls(moot))[0][1:]]
 
 
-def in_mid_call(moot, count=1):
-    process = moot.start("ask", "x")
+def in_mid_call(moot, count=1, text="x"):
+    process = moot.start("ask", text)
     run_id = process.says(r"Run (\S+) started")[1]
     eventually(lambda: len(calls(moot)) == count)
     return process, run_id
 
 
-def orphaned(moot, count=1):
+def orphaned(moot, count=1, text="x"):
     """The run's id, and every process that its dead coordinator left."""
-    process, run_id = in_mid_call(moot, count)
+    process, run_id = in_mid_call(moot, count, text)
     family = [child.pid for child in psutil.Process(process.pid).children(recursive=True)]
     process.kill()
     process.wait()
@@ -232,3 +233,30 @@ async def test_a_python_team_that_is_closed_leaves_its_call_going(moot):
     async with team:
         assert ((await team.resume(run_id)).answer, len(calls(moot))) == ("done", 1)
     await soon(lambda: all(map(is_gone, pids)))
+
+
+@pytest.mark.slow
+async def test_a_python_team_whose_task_is_canceled_as_by_ctrl_c_takes_its_agents_with_it(moot):
+    async def watch():
+        async with Team.load(write_team(moot, "tree"), workspace=moot.folder) as team:
+            async for _ in team.stream("x"):
+                pass
+
+    watching = asyncio.create_task(watch())
+    pids = await asyncio.to_thread(worker_pids, moot)
+    watching.cancel()
+    await asyncio.wait([watching])
+    await soon(lambda: all(map(is_gone, pids)))
+
+
+@pytest.mark.slow
+def test_a_coding_agent_works_on_up_to_an_approval_and_then_its_program_ends(moot):
+    moot.write("wait.sh", "echo x $$ >> calls; until [ -e go ]; do sleep 0.05; done")
+    steps = [{"run": "sh wait.sh"}, {"edit": "a.txt", "text": "new"}, {"run": "echo approved"}]
+    coder = {"acp": command(), "access": "edit", "allow": ["sh"]}
+    moot.write("moot.yaml", json.dumps({"agents": {"coder": coder}}))
+    run_id, family = orphaned(moot, text=script(*steps))
+    finish(moot, family)
+    assert (moot.folder / "a.txt").read_text() == "new"
+    assert "echo approved" in moot.json("resume", run_id, code=3)["questions"][0]["text"]
+    assert (moot.json("answer", run_id, "yes")["answer"].endswith("approved"), len(calls(moot))) == (True, 1)
