@@ -33,6 +33,9 @@ def runnable_files(team: TeamSpec, paths: TeamPaths) -> tuple[Path, ...]:
     for command in _setup_commands(team):
         files += _named_in(command, _WORKSPACE, [])
     copies = [file.relative_to(paths.workspace) for file in files if file.is_relative_to(paths.workspace)]
+    # A Python agent imports from the team's folder and never from a worktree, so its modules have no copies.
+    for agent in team.agents.values():
+        files += _imported_by(agent.needs(), paths.folder)
     return tuple(dict.fromkeys([*files, *copies]))
 
 
@@ -43,10 +46,13 @@ def _setup_commands(team: TeamSpec) -> Iterator[Sequence[str]]:
                 yield step.worktree.setup
 
 
-def _run_by(needs: Needs, folder: Path | None) -> Iterator[Path]:
+def _imported_by(needs: Needs, folder: Path | None) -> Iterator[Path]:
     if folder:
         for module in needs.python_modules:
             yield from (folder / ANY_MODULE, folder / _top_module(module))
+
+
+def _run_by(needs: Needs, folder: Path | None) -> Iterator[Path]:
     beside = [folder] if folder else []
     for program in needs.programs:
         yield from _named_in(program.argv, program.working_folder(folder) or _WORKSPACE, beside)

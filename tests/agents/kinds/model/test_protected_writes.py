@@ -103,9 +103,10 @@ async def test_in_a_worktree_what_its_setup_runs_asks_too(model, in_process, tmp
     repo = make_repository(tmp_path / "project")
     (repo / "install.sh").touch()
     flow = {"call": "writer", "worktree": {"setup": ["sh", "install.sh"]}, "output": "Done."}
-    keys = {"model": model.spec, "agents": {"writer": {"tools": ["write_file"]}}, "flows": {"main": flow}}
+    agents = {"writer": {"tools": ["write_file"]}, "shop": {"python": "shop:sell"}}
+    keys = {"model": model.spec, "agents": agents, "flows": {"main": flow}}
     (repo / "team.yaml").write_text(json.dumps(keys))
-    paths = ["install.sh", "team.yaml", "notes.md"]
+    paths = ["install.sh", "team.yaml", "notes.md", "app.py"]
     async with Team.load(repo / "team.yaml", workspace=repo) as team:
         assert await asked_about(team, model, paths) == ["install.sh", "team.yaml"]
     assert planted(repo, paths) == []
