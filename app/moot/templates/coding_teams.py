@@ -10,6 +10,7 @@ import jinja2
 from moot.teamfile.errors import TeamError
 from moot.templates.project_tests import ProjectTests, find_tests
 from moot_agents.kinds.acp.known import KNOWN
+from moot_agents.kinds.acp.shell import simple_words
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class CodingTeam:
         )
         jinja.filters["quote"] = _as_yaml
         jinja.filters["as_text"] = _as_template_text
+        jinja.tests["simple_command"] = simple_words
         return jinja.from_string(source).render(agents=self.agents, tests=self.tests)
 
     def notes(self) -> list[str]:

@@ -109,3 +109,10 @@ def test_the_agents_dockerfile_has_a_command_that_serves_it(moot):
     with urllib.request.urlopen(f"{url}/healthz") as health:  # What the base image checks.
         assert health.status == 200
     assert Team({"counter": {"url": url, "token": "a-secret"}}).ask_sync("a b").data == {"words": 2}
+
+
+@pytest.mark.parametrize("command", ["make lint && make test", "CI=1 go test -run '{{A}}' # all", 'a "b: c"\nd'])
+def test_any_shell_line_can_be_the_test_command(project, command):
+    project.install("gemini", "opencode")
+    write_template("best-of", project.work, command)
+    assert isinstance(project.team(), Team)

@@ -67,6 +67,8 @@ def history(project):
     ("request_", "files"),
     [
         ("Review my changes before I commit them, and mind the main loop", ["first.py"]),
+        ("Was your review well-founded?", ["first.py"]),
+        ("Do a code review of fix-login", ["login.py", "logout.py"]),
         ("Review first.py", ["first.py"]),
         ("Review fix-login", ["login.py", "logout.py"]),
         ("fix-login", ["login.py", "logout.py"]),
@@ -139,8 +141,10 @@ async def test_it_says_when_there_is_no_repository_or_change_and_masks_secrets(p
         assert (await team.ask("Review")).answer.startswith("There is nothing to review in the uncommitted changes.")
         project.write({"prod.env": f"DSN={secret}\n", "naïve db.py": f"connect(password='{secret}')\n"})
         project.git("add", "prod.env", "naïve db.py")
-        assert "## naïve db.py:1\n\n- linters, line 1:1: F821" in (await team.ask("Review")).answer
-    [[prompt]] = project.prompts("codex")
+        first = await team.ask("Review")
+        assert "## naïve db.py:1\n\n- linters, line 1:1: F821" in first.answer
+        assert (await team.ask("Review again", thread=first.thread)).answer == first.answer
+    [[prompt, _]] = project.prompts("codex")
     assert "+connect(password='****')" in prompt and secret not in prompt
 
 

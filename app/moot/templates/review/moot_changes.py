@@ -10,7 +10,8 @@ from moot import AgentError, Job, Reply, mask_secrets
 LONGEST_DIFF = 300_000
 MAIN_BRANCHES = ["origin/HEAD", "main", "master"]  # A branch is compared with the first of these that exists.
 UNCOMMITTED = ""
-NAMED = re.compile(r"(?i)(?:\breview:?\s+(?:the\s+)?|^(?=(?:branch |commit )?\S+$))(?:(branch|commit)\s+)?(\S+)")
+REVIEW = r"(?i)(?<!the )(?<!this )(?<!that )(?<!your )\breview\b"  # The verb, and not "in your review".
+NAME = r"(?:(branch|commit)\s+)?(\S+)"
 LOOKS_LIKE_A_REVISION = re.compile(r"\w(\.\.|[-/~^])|^[0-9a-f]{7,}$")
 
 
@@ -37,16 +38,17 @@ def commit(job: Job, name: str) -> str:
 
 def target_of(job: Job) -> str:
     """The branch, commit or range that the request names, or else the one that the thread is about."""
-    if re.search(r"(?i)\breview (the |my )?(last|latest) commit", job.text):
+    if re.search(rf"{REVIEW} (the |my )?(last|latest) commit", job.text):
         return "HEAD"
-    if re.search(r"(?i)\breview (this|my|the current) branch", job.text):
+    if re.search(rf"{REVIEW} (this|my|the current) branch", job.text):
         return git(job, "branch", "--show-current").strip() or "HEAD"
-    for kind, word in NAMED.findall(job.text.strip()):
+    named = re.findall(rf"{REVIEW}:?\s+(?:of\s+)?(?:the\s+|my\s+)?{NAME}", job.text)
+    for kind, word in named or re.findall(rf"^{NAME}$", job.text.strip()):
         name = re.sub(r"[`'\",:;?!]|(?<!\.)\.$", "", word)  # Without the sentence's punctuation.
         is_path = os.path.lexists(job.workspace / name)
         if kind or find_commit(job, name) or (LOOKS_LIKE_A_REVISION.search(name) and not is_path):
             return name
-    if re.search(r"(?i)\breview (my|the) (\w+ )?changes", job.text):
+    if re.search(rf"{REVIEW} (my|the) (\w+ )?changes", job.text):
         return UNCOMMITTED
     return str(job.state.get("target", UNCOMMITTED))
 
@@ -104,7 +106,7 @@ def changes(job: Job) -> Reply:
         "files": files,
         "differ_on_disk": changed_files(job, span[1]) if target else [],
         "diff": mask_secrets(text, job.workspace),
-        "asks_for_review": bool(re.match(r"(?i)\W*(please )?review", job.text)),
+        "asks_for_review": bool(re.search(REVIEW, job.text)),
     }
     advice = 'Name two ends to compare: "Review BASE..TIP".' if target else "A new file counts after `git add`."
     return Reply("\n".join(files) or f"There is nothing to review in {subject}. {advice}", data=data)
