@@ -118,6 +118,9 @@ class Profile:
         named = [value for key, value in arguments.items() if isinstance(value, str) and _PATH_KEY.fullmatch(key)]
         return list(dict.fromkeys([*(diff.path for diff in call.diffs), *call.locations, *named]))
 
+    def prepare(self, call: ToolCall, setup: Setup) -> None:
+        """Done once a call is allowed, before the agent is told so."""
+
     def check_sign_in(self, setup: Setup) -> bool:
         """For `moot check`: False if it is plainly not signed in, though it would open a session."""
         return True

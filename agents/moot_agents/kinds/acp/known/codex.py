@@ -4,10 +4,11 @@ import json
 import shlex
 import sys
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from moot_agents.kinds.acp.known.base import KnownAgent, home_folder, json_variable
-from moot_agents.kinds.acp.profile import Setup
+from moot_agents.kinds.acp.profile import Setup, ToolCall
 
 # It runs commands in a sandbox that cannot write or connect, and asks for each edit and to leave the sandbox.
 _ASKING_MODE = "read-only"
@@ -39,6 +40,13 @@ class Codex(KnownAgent):
 
     def mode(self, setup: Setup) -> str:
         return _ASKING_MODE
+
+    def prepare(self, call: ToolCall, setup: Setup) -> None:
+        """Its sandbox lets an approved edit write the file, but not make the file's folder."""
+        if call.kind == "edit":
+            for path in self.paths(call):
+                with suppress(OSError):  # The edit then fails, and Codex says so.
+                    (setup.folder / path).parent.mkdir(parents=True, exist_ok=True)
 
     def _write_launcher(self, setup: Setup) -> Path:
         """A program for the adapter to start in place of Codex, which is the only way to give Codex options."""
