@@ -186,7 +186,7 @@ class Cases:
         project.script(Write("src/new.txt", "new\n"), "Written.")
         run = project.json("ask", "Go")
         assert [file["name"] for file in run["files"]] == ["changes.patch"]
-        assert not project.has("src")
+        assert project.git("status", "--porcelain") == "?? moot.yaml\n"
         project.run("apply", run["run_id"])
         assert (project.folder / "src/new.txt").read_text() == "new\n"
         assert project.git("status", "--porcelain") == "?? moot.yaml\n?? src/\n"

@@ -36,9 +36,13 @@ def read_instructions(folder: Path, groups: Sequence[Sequence[str]]) -> str:
 
 
 def _collect(path: Path, root: Path, texts: dict[Path, str]) -> None:
-    path = path.resolve()
-    # A link or an import must not send the model a file from elsewhere on the machine, or git's own.
-    if path in texts or not path.is_relative_to(root) or ".git" in path.relative_to(root).parts:
+    from moot_agents.workspace.files import Workspace  # The coordinator imports this module, and need not load that.
+
+    try:
+        path = Workspace(root).resolve(str(path))
+    except AgentError:  # A link or an import must not send the model credentials, or a file from outside.
+        return
+    if path in texts:
         return
     if path.stat().st_size > MAX_BYTES:
         raise AgentError(f"{path} is over {MAX_BYTES:,} bytes, which is too long for instructions. Shorten it.")
