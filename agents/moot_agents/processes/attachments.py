@@ -19,9 +19,9 @@ class Attachments:
 
 
 @contextmanager
-def as_files(files: Sequence[File]) -> Iterator[Attachments]:
+def as_files(files: Sequence[File], under: Path | None = None) -> Iterator[Attachments]:
     """They are in a private folder, which goes at the end. A link is left out, since Moot never opens one."""
-    with TemporaryDirectory(prefix="moot-files-", ignore_cleanup_errors=True) as folder:
+    with TemporaryDirectory(prefix="moot-files-", dir=under, ignore_cleanup_errors=True) as folder:
         paths = [_write(file, Path(folder)) for file in files if file.base64 is not None]
         yield Attachments(Path(folder), paths)
 

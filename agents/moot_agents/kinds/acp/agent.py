@@ -91,7 +91,7 @@ class AcpAgent(LocalAgent):
 
     @asynccontextmanager
     async def open(self, name: str, context: AgentContext) -> AsyncIterator[tuple[Handler, Card]]:
-        from moot_agents.kinds.acp.handler import acp_handler  # It loads the protocol's SDK.
+        from moot_agents.kinds.acp.handler import acp_handler
 
         async with acp_handler(self._config(context)) as handler:
             yield handler, self.card(name, None)

@@ -4,10 +4,14 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
-from moot_agents.kinds.acp.session import Session
+from moot_agents.kinds.acp.program import AgentProgram
 from moot_core.background import Background
+
+if TYPE_CHECKING:
+    from moot_agents.kinds.acp.session import Session
 
 IDLE_SECONDS = 300
 MOST_IDLE = 3  # Each takes some hundreds of megabytes.
@@ -15,7 +19,7 @@ MOST_IDLE = 3  # Each takes some hundreds of megabytes.
 
 @dataclass(frozen=True)
 class _Idle:
-    session: Session
+    session: "Session"
     stamp: str
     timer: asyncio.TimerHandle
 
@@ -33,19 +37,20 @@ class Pool:
         async with self._locks.setdefault(key, asyncio.Lock()):
             yield
 
-    async def take(self, key: str, stamp: str, *, like: Session) -> Session | None:
+    async def take(self, key: str, stamp: str, *, like: AgentProgram) -> "Session | None":
         """None if it is not running, or another process has given it a turn that this program would not know of."""
         idle = self._idle.pop(key, None)
         if idle is None:
             return None
         idle.timer.cancel()
-        is_alike = (idle.session.folder, idle.session.hops) == (like.folder, like.hops)
-        if idle.stamp == stamp and is_alike and idle.session.program.is_running:
+        program = idle.session.program
+        is_alike = (program.folder, program.hops) == (like.folder, like.hops)
+        if idle.stamp == stamp and is_alike and program.is_running:
             return idle.session
         await idle.session.aclose()
         return None
 
-    def keep(self, key: str, stamp: str, session: Session) -> None:
+    def keep(self, key: str, stamp: str, session: "Session") -> None:
         timer = asyncio.get_running_loop().call_later(IDLE_SECONDS, self._retire, key)
         self._idle[key] = _Idle(session, stamp, timer)
         # The oldest go first, but those that wait for a person go last.

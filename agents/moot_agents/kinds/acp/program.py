@@ -1,38 +1,28 @@
-"""A coding agent's process, and the protocol's connection to it."""
+"""A coding agent's process, with its folder and environment. It is started before the protocol's SDK is loaded."""
 
 import asyncio
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+import tempfile
+from collections.abc import Mapping
+from contextlib import AsyncExitStack, suppress
 from pathlib import Path
-from typing import Self, cast
+from typing import cast
 
-from acp import Client, RequestError
-from acp.client.connection import ClientSideConnection
-from acp.connection import StreamEvent
-from pydantic import ValidationError
-
-from moot_agents.kinds.acp.profile import Profile
+from moot_agents.kinds.acp.config import AcpConfig, laid_over
+from moot_agents.kinds.acp.copies import Copy
+from moot_agents.kinds.acp.profile import Setup
+from moot_agents.processes.attachments import as_files
 from moot_agents.processes.run import descendants_of, kill_tree, start_program
+from moot_agents.processes.threads import in_thread
 from moot_agents.workspace.masking import MASK, mask
 from moot_agents.workspace.secret_names import is_secret
-from moot_core import AgentError
-from moot_core.errors import OutcomeUnknown
+from moot_core import AgentError, File
+from moot_core.git import without_repository
+from moot_core.hints import Hints
 
+EXIT_SECONDS = 0.3
 _BUFFER_BYTES = 1_000_000
 _TAIL_BYTES = 2000
-_EXIT_SECONDS = 0.3
-_AUTH_REQUIRED = -32000
-
-
-class NotSignedIn(AgentError):
-    def __init__(self, name: str, profile: Profile, ways: Sequence[str] = ()) -> None:
-        advice = f"Sign in with {name} itself, or give it its key in `env`."
-        if profile.sign_in:
-            advice = f"Run: {profile.sign_in}"
-        elif ways:
-            advice += f" It offers: {'; '.join(ways)}"
-        super().__init__(f"{name} is not signed in. {advice}")
 
 
 class _Pipes(asyncio.subprocess.SubprocessStreamProtocol):
@@ -53,96 +43,80 @@ class _Pipes(asyncio.subprocess.SubprocessStreamProtocol):
 
 
 class AgentProgram:
-    """`sign_in_ways` are what the agent says of signing in, for the error when it is not.
+    """It works in `copy` if there is one. After `start`, call `aclose`, even if that failed."""
 
-    `prompt_tokens` are what the latest prompt took, if its response said.
-    """
+    def __init__(self, config: AcpConfig, workspace: Path, hints: Hints, copy: Copy | None = None) -> None:
+        self.name = Path(config.command[0]).name
+        self.copy = copy
+        self.folder = copy.folder if copy else workspace
+        self.hops = hints.hops or 1
+        self.pipes = _Pipes()
+        self._config = config
+        self._is_in_worktree = bool(hints.worktree)
+        self._stack = AsyncExitStack()
 
-    def __init__(self, name: str, profile: Profile, environment: Mapping[str, str]) -> None:
-        self.name = name
-        self.sign_in_ways: Sequence[str] = ()
-        self.prompt_tokens = 0
-        self._profile = profile
-        self._secrets = [value for key, value in environment.items() if is_secret(key, value)]
-        self._pipes = _Pipes()
-
-    @classmethod
-    async def start(
-        cls, argv: Sequence[str], profile: Profile, folder: Path, environment: Mapping[str, str], client: object
-    ) -> Self:
-        if not shutil.which(argv[0], path=environment.get("PATH")):
+    async def start(self) -> None:
+        config, profile = self._config, self._config.profile
+        inherited = self._inherited_environment()
+        if not shutil.which(config.command[0], path=inherited.get("PATH")):
             advice = f"Run: {profile.install}" if profile.install else "Install it, or correct the command."
-            raise AgentError(f"{argv[0]} is not installed, or is not on PATH. {advice}")
-        program = cls(Path(argv[0]).name, profile, environment)
-        await program._connect(argv, folder, environment, cast(Client, client))
-        return program
-
-    async def _connect(self, argv: Sequence[str], folder: Path, environment: Mapping[str, str], client: Client) -> None:
-        self._transport = await start_program(self._pipes, argv, folder, environment)
-        self.connection = ClientSideConnection(
-            client, self._pipes.stdin, self._pipes.stdout, observers=[self._note_tokens]
+            raise AgentError(f"{config.command[0]} is not installed, or is not on PATH. {advice}")
+        if self.copy:
+            self._stack.push_async_callback(in_thread, self.copy.remove)
+            await self.copy.refresh()
+        scratch = self._stack.enter_context(tempfile.TemporaryDirectory(prefix="moot-", ignore_cleanup_errors=True))
+        self.setup = Setup(
+            folder=self.folder,
+            may_edit=config.may_edit,
+            model=config.model,
+            project_settings=config.project_settings,
+            environment=inherited,
+            scratch=Path(scratch).resolve(),
+            command=config.command,
         )
-        self._watcher = asyncio.create_task(self._hang_up_at_exit())
+        self.setup.attachments.mkdir()
+        argv = [*config.command, *profile.arguments(self.setup)]
+        environment = laid_over(inherited, profile.variables(self.setup))
+        self._secrets = [value for key, value in environment.items() if is_secret(key, value)]
+        transport = await start_program(self.pipes, argv, self.folder, environment)
+        self._stack.push_async_callback(self._stop, transport)
 
-    def _note_tokens(self, event: StreamEvent) -> None:
-        """Agents send a `usage` that is not in the protocol yet, so the SDK's model drops it."""
-        match event.message:
-            case {"result": {"stopReason": _, "usage": {"totalTokens": int(tokens)}}} if tokens > 0:
-                self.prompt_tokens = tokens
-
-    async def _hang_up_at_exit(self) -> None:
-        """Something that it started may hold its stdout open, and a request would then wait for ever."""
-        await self._pipes.exited.wait()
-        await asyncio.sleep(_EXIT_SECONDS)
-        with suppress(OSError):
-            await self.connection.close()
+    def _inherited_environment(self) -> Mapping[str, str]:
+        # An agent that has Moot as its MCP server starts from this count, so a circle ends.
+        environment = self._config.environment(MOOT_HOPS=str(self.hops), PWD=str(self.folder))
+        if self.copy or self._is_in_worktree:
+            environment = without_repository(environment)
+        if self.copy:  # Or git could find a repository above it.
+            environment["GIT_CEILING_DIRECTORIES"] = str(self.folder.parent)
+        return environment
 
     @property
     def is_running(self) -> bool:
-        return not self._pipes.exited.is_set()
+        return not self.pipes.exited.is_set()
 
-    @contextmanager
-    def errors(self) -> Iterator[None]:
-        """Turns what the SDK raises into AgentError."""
-        try:
-            yield
-        except RequestError as error:
-            if error.code == _AUTH_REQUIRED:
-                raise NotSignedIn(self.name, self._profile, self.sign_in_ways) from error
-            raise AgentError(f"{self.name} failed: {self._without_secrets(_message_of(error))}") from error
-        except ValidationError as error:
-            fault = error.errors()[0]
-            message = f"{self.name} gave a reply that is not valid ACP: {fault['loc']}: {fault['msg']}."
-            raise AgentError(message, code="bad_reply") from error
-        except OSError as error:
-            said = self._without_secrets(self._pipes.stderr_tail.decode(errors="replace").strip())
-            ending = f"\nstderr: {said}" if said else " Check that its command starts an ACP agent."
-            raise OutcomeUnknown(f"{self.name} ended before it had answered.{ending}") from error
+    @property
+    def last_words(self) -> str:
+        return self.without_secrets(self.pipes.stderr_tail.decode(errors="replace").strip())
 
-    def _without_secrets(self, text: str) -> str:
+    def without_secrets(self, text: str) -> str:
         for secret in self._secrets:
             text = text.replace(secret, MASK)
         return mask(text, "")
 
-    async def close(self) -> None:
+    def save(self, file: File) -> Path:
+        """An attachment, as a file that lasts as long as the program."""
+        return self._stack.enter_context(as_files([file], under=self.setup.attachments)).paths[0]
+
+    async def _stop(self, transport: asyncio.SubprocessTransport) -> None:
         """It has a moment to save its session, and then it and all that it started are killed."""
-        self._watcher.cancel()
-        descendants = descendants_of(self._transport)
+        descendants = descendants_of(transport)
         try:
-            cast(asyncio.StreamWriter, self._pipes.stdin).close()
+            cast(asyncio.StreamWriter, self.pipes.stdin).close()
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._pipes.exited.wait(), _EXIT_SECONDS)
+                await asyncio.wait_for(self.pipes.exited.wait(), EXIT_SECONDS)
         finally:
-            kill_tree(self._transport, descendants)
-            self._transport.close()
-            with suppress(OSError, RuntimeError):
-                await self.connection.close()
+            kill_tree(transport, descendants)
+            transport.close()
 
-
-def _message_of(error: RequestError) -> str:
-    details = error.data
-    if isinstance(details, dict):
-        details = details.get("details") or details.get("message") or details
-    if details and str(details) not in str(error):
-        return f"{error}: {details}"[:_TAIL_BYTES]
-    return str(error)[:_TAIL_BYTES]
+    async def aclose(self) -> None:
+        await self._stack.aclose()

@@ -3,23 +3,22 @@
 import asyncio
 import tempfile
 from collections.abc import Sequence
-from contextlib import AsyncExitStack, aclosing, suppress
+from contextlib import aclosing, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from acp import PROTOCOL_VERSION, schema
 
-from moot_agents.kinds.acp.config import AcpConfig, laid_over
-from moot_agents.kinds.acp.copies import Copy
+from moot_agents.kinds.acp.config import AcpConfig
+from moot_agents.kinds.acp.connection import Connection, Declined
 from moot_agents.kinds.acp.events import Inbox, PermissionRequest
-from moot_agents.kinds.acp.profile import Json, Setup, ToolCall
-from moot_agents.kinds.acp.program import AgentProgram, NotSignedIn
-from moot_agents.processes.attachments import as_files
+from moot_agents.kinds.acp.profile import Json, ToolCall
+from moot_agents.kinds.acp.program import AgentProgram
 from moot_agents.processes.threads import in_thread
-from moot_core import AgentError, File, Usage
+from moot_core import AgentError, Usage
 from moot_core.config import unknown
-from moot_core.git import without_repository
+from moot_core.hints import Hints
 
 _START_SECONDS = 55
 _CANCEL_SECONDS = 2
@@ -30,36 +29,26 @@ _Opened = schema.NewSessionResponse | schema.LoadSessionResponse | schema.Resume
 
 
 class Session:
-    """Call `open`, and in the end `aclose`, even if that failed.
+    """Its program has been started, and `aclose` ends that too.
 
     `events` has the updates and requests of the prompt under way, then its finished task. `calls` are its tool calls.
     `totals` are the agent's running totals, as last reported. `held` is a request that waits for a person.
     """
 
-    def __init__(
-        self, config: AcpConfig, folder: Path, hops: int, copy: Copy | None = None, *, is_in_worktree: bool = False
-    ) -> None:
+    def __init__(self, config: AcpConfig, program: AgentProgram) -> None:
         self.id = ""
-        self.hops = hops
-        self.copy = copy
-        self.folder = copy.folder if copy else folder
+        self.program = program
         self.totals = Usage()
         self.held: PermissionRequest | None = None
         self.calls: dict[str, ToolCall] = {}
         self.events: asyncio.Queue[object] = asyncio.Queue()
-        self.attachments: list[Path] = []
         self._config = config
-        self._is_in_worktree = is_in_worktree
         self._inbox = Inbox()
-        self._stack = AsyncExitStack()
+        self.connection = Connection(program, config.profile, self._inbox)
         self._prompting: asyncio.Task[schema.PromptResponse] | None = None
 
     async def open(self, earlier_id: str = "") -> None:
         """Loads the earlier session if the agent can, and otherwise makes a new one."""
-        if self.copy:
-            self._stack.push_async_callback(in_thread, self.copy.remove)
-            await self.copy.refresh()
-        await self._start()
         try:
             async with asyncio.timeout(_START_SECONDS):
                 await self._initialize()
@@ -70,39 +59,16 @@ class Session:
                 "Check that its command starts an ACP agent, and that it is signed in."
             ) from error
 
-    async def _start(self) -> None:
-        config, profile = self._config, self._config.profile
-        scratch = self._stack.enter_context(tempfile.TemporaryDirectory(prefix="moot-", ignore_cleanup_errors=True))
-        # An agent that has Moot as its MCP server starts from this count, so a circle ends.
-        inherited = config.environment(MOOT_HOPS=str(self.hops), PWD=str(self.folder))
-        if self.copy or self._is_in_worktree:
-            inherited = without_repository(inherited)
-        if self.copy:  # Or git could find a repository above it.
-            inherited["GIT_CEILING_DIRECTORIES"] = str(self.folder.parent)
-        self.setup = Setup(
-            folder=self.folder,
-            may_edit=config.may_edit,
-            model=config.model,
-            project_settings=config.project_settings,
-            environment=inherited,
-            scratch=Path(scratch).resolve(),
-        )
-        argv = [*config.command, *profile.arguments(self.setup)]
-        environment = laid_over(inherited, profile.variables(self.setup))
-        self.program = await AgentProgram.start(argv, profile, self.folder, environment, self._inbox)
-        self._stack.push_async_callback(self.program.close)
-        self._stack.push_async_callback(self.interrupt)
-
     async def _initialize(self) -> None:
-        with self.program.errors():
-            agent = await self.program.connection.initialize(PROTOCOL_VERSION, _CAPABILITIES)
-        if agent.protocol_version != PROTOCOL_VERSION:
+        with self.connection.agent() as agent:
+            hello = await agent.initialize(PROTOCOL_VERSION, _CAPABILITIES)
+        if hello.protocol_version != PROTOCOL_VERSION:
             raise AgentError(
-                f"{self.program.name} speaks version {agent.protocol_version} of ACP, and Moot speaks "
+                f"{self.program.name} speaks version {hello.protocol_version} of ACP, and Moot speaks "
                 f"{PROTOCOL_VERSION}. Update the older of the two."
             )
-        self._capabilities = agent.agent_capabilities or schema.AgentCapabilities()
-        self.program.sign_in_ways = [way.description or way.name for way in agent.auth_methods or ()]
+        self._capabilities = hello.agent_capabilities or schema.AgentCapabilities()
+        self.connection.sign_in_ways = [way.description or way.name for way in hello.auth_methods or ()]
 
     @property
     def takes_images(self) -> bool:
@@ -110,39 +76,37 @@ class Session:
         return bool(prompts and prompts.image)
 
     async def _load(self, session_id: str) -> _Opened | None:
-        connection, sessions = self.program.connection, self._capabilities.session_capabilities
+        sessions = self._capabilities.session_capabilities
         can_resume = sessions is not None and sessions.resume is not None
         if not (session_id and (self._capabilities.load_session or can_resume)):
             return None
-        load = connection.load_session if self._capabilities.load_session else connection.resume_session
-        meta = self._config.profile.session_meta(self.setup)
+        meta = self._config.profile.session_meta(self.program.setup)
         try:
-            with self.program.errors():
-                opened = await load(cwd=str(self.folder), session_id=session_id, mcp_servers=[], **meta)
-        except AgentError as error:
-            if type(error) is not AgentError:  # It is not signed in, or has ended.
-                raise
+            with self.connection.agent() as agent:
+                load = agent.load_session if self._capabilities.load_session else agent.resume_session
+                opened = await load(cwd=str(self.program.folder), session_id=session_id, mcp_servers=[], **meta)
+        except Declined:
             return None
         self.id = session_id
         return opened
 
     async def _new(self) -> _Opened:
-        meta = self._config.profile.session_meta(self.setup)
-        with self.program.errors():
-            opened = await self.program.connection.new_session(cwd=str(self.folder), mcp_servers=[], **meta)
+        meta = self._config.profile.session_meta(self.program.setup)
+        with self.connection.agent() as agent:
+            opened = await agent.new_session(cwd=str(self.program.folder), mcp_servers=[], **meta)
         self.id = opened.session_id
         return opened
 
     async def _configure(self, opened: _Opened) -> None:
         """Loading a session may reset both its mode and its model."""
-        connection, profile = self.program.connection, self._config.profile
-        mode = profile.mode(self.setup)
-        with self.program.errors():
+        profile = self._config.profile
+        mode = profile.mode(self.program.setup)
+        with self.connection.agent() as agent:
             if self._config.model and not profile.takes_model_at_start:
                 option, value = self._model_option(self._config.model, opened.config_options or ())
-                await connection.set_config_option(config_id=option, session_id=self.id, value=value)
+                await agent.set_config_option(config_id=option, session_id=self.id, value=value)
             if mode:
-                await connection.set_session_mode(session_id=self.id, mode_id=mode)
+                await agent.set_session_mode(session_id=self.id, mode_id=mode)
 
     def _model_option(self, model: str, options: Sequence[object]) -> tuple[str, str]:
         for option in options:
@@ -160,12 +124,6 @@ class Session:
         """An agent may tire of waiting for a person, and withdraw its request or end its turn."""
         return self.held is not None and not self.held.chosen.done() and self._inbox.events is not None
 
-    def save(self, file: File) -> Path:
-        """An attachment, as a file that the agent may read for as long as this program runs."""
-        saved = self._stack.enter_context(as_files([file]))
-        self.attachments.append(saved.folder)
-        return saved.paths[0]
-
     def prompt(self, blocks: list[Json]) -> None:
         request = schema.PromptRequest.model_validate(
             {"sessionId": self.id, "prompt": self._config.profile.prompt(blocks)}
@@ -173,14 +131,14 @@ class Session:
         self.events = self._inbox.events = asyncio.Queue()
         self._inbox.session_id = self.id
         self.calls = {}
-        self.program.prompt_tokens = 0
+        self.connection.prompt_tokens = 0
         self._prompting = asyncio.create_task(self._prompt(request.prompt))
         self._prompting.add_done_callback(self.events.put_nowait)
 
     async def _prompt(self, blocks: list[Any]) -> schema.PromptResponse:
         try:
-            with self.program.errors():
-                return await self.program.connection.prompt(session_id=self.id, prompt=blocks)
+            with self.connection.agent() as agent:
+                return await agent.prompt(session_id=self.id, prompt=blocks)
         finally:
             self._inbox.events = None
 
@@ -190,10 +148,11 @@ class Session:
         if prompting is None:
             return True
         self._prompting = None
-        with suppress(OSError, RuntimeError, TimeoutError):
+        with suppress(AgentError, TimeoutError):
             async with asyncio.timeout(_CANCEL_SECONDS):
                 if not prompting.done():
-                    await self.program.connection.cancel(session_id=self.id)
+                    with self.connection.agent() as agent:
+                        await agent.cancel(session_id=self.id)
                 self._cancel_requests()
                 await asyncio.wait([prompting])
         has_stopped = prompting.done()
@@ -212,13 +171,16 @@ class Session:
         self.held = None
 
     async def aclose(self) -> None:
-        await self._stack.aclose()
+        async with aclosing(self.connection), aclosing(self.program):
+            await self.interrupt()
 
 
 async def check_agent(config: AcpConfig) -> None:
     """Opens a session in an empty folder, and gives it no work. Raises AgentError if that cannot be done."""
     with tempfile.TemporaryDirectory(prefix="moot-") as folder:
-        async with aclosing(Session(replace(config, project_settings=False), Path(folder), hops=1)) as session:
-            await session.open()
-            if not await in_thread(config.profile.check_sign_in, session.setup):
-                raise NotSignedIn(session.program.name, config.profile)
+        async with aclosing(AgentProgram(replace(config, project_settings=False), Path(folder), Hints())) as program:
+            await program.start()
+            async with aclosing(Session(config, program)) as session:
+                await session.open()
+                if not await in_thread(config.profile.check_sign_in, program.setup):
+                    raise session.connection.not_signed_in()

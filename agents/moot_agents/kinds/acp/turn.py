@@ -6,16 +6,16 @@ from dataclasses import replace
 from typing import assert_never
 
 from acp import schema
-from pydantic import BaseModel
 
 from moot_agents.kinds.acp import prompts
 from moot_agents.kinds.acp.config import AcpConfig
 from moot_agents.kinds.acp.events import PermissionRequest, ToolUpdate, file_of, merged
 from moot_agents.kinds.acp.permissions import Allow, Ask, Permissions, Refuse, Verdict
 from moot_agents.kinds.acp.profile import ToolCall
+from moot_agents.kinds.acp.record import Work
 from moot_agents.kinds.acp.session import Session
 from moot_agents.processes.threads import in_thread
-from moot_core import AgentError, File, Job, Question, Reply, Usage
+from moot_core import AgentError, Job, Question, Reply, Usage
 from moot_core.messages import PROTECTS_MACHINE
 
 _MOST_NUDGES = 3
@@ -27,21 +27,6 @@ _CUT_SHORT = {
     "cancelled": "The agent stopped by itself before it had finished.",
 }
 _MARKS = {"completed": "[x]", "in_progress": "[>]", "pending": "[ ]"}
-
-
-class Work(BaseModel):
-    """A task so far. It is kept in the conversation's state while `question` waits for a person.
-
-    `granted` are approvals that have yet to be used, and `denied` are those that were refused.
-    `stamp` is its session's when the question was put.
-    """
-
-    question: str = ""
-    stamp: str = ""
-    text: str = ""
-    files: list[File] = []
-    granted: list[str] = []
-    denied: list[str] = []
 
 
 class Turn:
@@ -152,7 +137,7 @@ class Turn:
         return call
 
     def _title(self, call: ToolCall) -> str:
-        title = (call.title or call.name or call.kind).replace(f"{self._session.folder}/", "")
+        title = (call.title or call.name or call.kind).replace(f"{self._session.program.folder}/", "")
         return " ".join(title.split())[:_LONGEST_NOTE]
 
     async def _decide(self, request: PermissionRequest) -> Question | None:
@@ -179,9 +164,9 @@ class Turn:
         return None
 
     def _permissions(self) -> Permissions:
-        session = self._session
-        is_read_only = not (self._config.may_edit or session.copy)
-        return Permissions(self._config, session.folder, (self._job.workspace, *session.attachments), is_read_only)
+        program = self._session.program
+        is_read_only = not (self._config.may_edit or program.copy)
+        return Permissions(self._config, program.folder, (self._job.workspace, program.setup.attachments), is_read_only)
 
     def _in_view_of_answers(self, verdict: Verdict) -> Verdict:
         if isinstance(verdict, Ask) and verdict.question in self._work.granted:
@@ -208,7 +193,7 @@ class Turn:
         return self._session.totals != before
 
     def _count_prompt(self, response: schema.PromptResponse) -> str:
-        self._context_tokens = self._session.program.prompt_tokens or self._context_tokens
+        self._context_tokens = self._session.connection.prompt_tokens or self._context_tokens
         self._count_context()
         return response.stop_reason
 
