@@ -153,6 +153,7 @@ class Turn:
                 self._work.question, self._work.text = question, "".join(self._pieces)
                 return Question(question, "approval", data=PROTECTS_MACHINE, usage=self._usage)
             case Allow():
+                self._config.profile.prepare(call, self._session.program.setup)
                 request.choose("allow_once")
             case Refuse(reason):
                 self._job.progress(f"Refused, because {reason}: {self._title(call)}")
