@@ -48,4 +48,5 @@ def announce(job: Job) -> Reply:
         best, reason = finalists["1"], "The judge chose none, and this is the smallest that passes the tests."
     command = result["commands"][best]
     headline = f"The best patch is {best}'s. To apply it: `{command}`"
-    return Reply("\n\n".join([headline, reason, *reports]), data={"best": best, "command": command})
+    sections = [headline, reason, *reports, f"## Result\n\n{headline}"]  # Again, since the top scrolls away.
+    return Reply("\n\n".join(sections), data={"best": best, "command": command})
