@@ -18,6 +18,7 @@ A script is a list of steps, given to `command` or put in a request with `script
     fail: MESSAGE, code
     exit: CODE
 
+A file that `command` names counts as one that the team runs, so an edit of it needs approval. `script` avoids that.
 A step that asks may have `options`, the kinds that it offers, and `quit: true` to end the turn if it is refused.
 Told that a person has answered, it takes its script up again at the step that asked.
 """

@@ -6,9 +6,9 @@ from functools import partial
 from importlib import import_module
 
 from moot_agents.kinds.acp.config import AcpConfig
-from moot_agents.kinds.acp.copies import Copy, remove_abandoned
+from moot_agents.kinds.acp.copies import Copy
 from moot_agents.kinds.acp.pool import Pool
-from moot_agents.kinds.acp.program import AgentProgram
+from moot_agents.kinds.acp.program import AgentProgram, remove_leftovers
 from moot_agents.kinds.acp.record import SessionRecord, Work
 from moot_agents.processes.threads import in_thread
 from moot_core import Handler, Job, Question, Reply
@@ -16,8 +16,7 @@ from moot_core import Handler, Job, Question, Reply
 
 @asynccontextmanager
 async def acp_handler(config: AcpConfig) -> AsyncIterator[Handler]:
-    if not config.may_edit:
-        await in_thread(remove_abandoned)
+    await in_thread(remove_leftovers)
     async with aclosing(Pool()) as pool:
         yield partial(_handle, config, pool)
 

@@ -1,6 +1,7 @@
 """A coding agent's process, with its folder and environment. It is started before the protocol's SDK is loaded."""
 
 import asyncio
+import os
 import shutil
 import tempfile
 from collections.abc import Mapping
@@ -8,8 +9,10 @@ from contextlib import AsyncExitStack, suppress
 from pathlib import Path
 from typing import cast
 
+import psutil
+
 from moot_agents.kinds.acp.config import AcpConfig, laid_over
-from moot_agents.kinds.acp.copies import Copy
+from moot_agents.kinds.acp.copies import Copy, remove_abandoned
 from moot_agents.kinds.acp.profile import Setup
 from moot_agents.processes.attachments import as_files
 from moot_agents.processes.run import descendants_of, kill_tree, start_program
@@ -23,6 +26,17 @@ from moot_core.hints import Hints
 EXIT_SECONDS = 0.3
 _BUFFER_BYTES = 1_000_000
 _TAIL_BYTES = 2000
+_SCRATCH = "moot-acp-"
+
+
+def remove_leftovers() -> None:
+    """The attachments and copies of processes that were killed."""
+    remove_abandoned()
+    for scratch in Path(tempfile.gettempdir()).glob(f"{_SCRATCH}*"):
+        owner = scratch.name.removeprefix(_SCRATCH).partition("-")[0]
+        with suppress(ValueError, OverflowError):
+            if not psutil.pid_exists(int(owner)):
+                shutil.rmtree(scratch, ignore_errors=True)
 
 
 class _Pipes(asyncio.subprocess.SubprocessStreamProtocol):
@@ -64,7 +78,9 @@ class AgentProgram:
         if self.copy:
             self._stack.push_async_callback(in_thread, self.copy.remove)
             await self.copy.refresh()
-        scratch = self._stack.enter_context(tempfile.TemporaryDirectory(prefix="moot-", ignore_cleanup_errors=True))
+        scratch = self._stack.enter_context(
+            tempfile.TemporaryDirectory(prefix=f"{_SCRATCH}{os.getpid()}-", ignore_cleanup_errors=True)
+        )
         self.setup = Setup(
             folder=self.folder,
             may_edit=config.may_edit,

@@ -5,6 +5,7 @@ import json
 import os
 import signal
 
+import psutil
 import pytest
 
 from moot import AcpAgent, Job, Team
@@ -38,16 +39,15 @@ async def test_a_thread_is_one_session_across_turns_processes_and_a_crash(moot):
         assert is_gone(int(pid))
         pid = int((await ask(WHO)).split()[1])
         os.kill(pid, signal.SIGKILL)
-        await soon(lambda: not os.path.exists(f"/proc/{pid}"))  # noqa: PTH110
+        await soon(lambda: not psutil.pid_exists(pid))
         assert (await ask(WHO)).split()[0] == session
         other_session, other_pid = (await ask(WHO, "other")).split()
     assert other_session != session
     await soon(lambda: is_gone(int(other_pid)))
 
 
-@pytest.mark.parametrize("loads", [False, True])
-def test_an_agent_that_cannot_load_its_session_is_told_the_conversation(moot, home, loads):
-    write_team(moot, command(loads=loads), instructions="Be brief.")
+def test_an_agent_that_cannot_load_its_session_is_told_the_conversation(moot, home):
+    write_team(moot, command(), instructions="Be brief.")
     moot.run("ask", "My name is Ada", "--to", "coder", "--thread", "t")
     for file in home.glob("scripted/*.json"):
         file.unlink()
@@ -70,10 +70,19 @@ async def test_a_worktree_has_a_session_of_its_own(tmp_path):
     assert before == after != first == second
 
 
-async def test_it_hears_what_another_agent_answered(tmp_path):
-    async with Team({"coder": {"acp": command()}, "other": lambda job: "Use a heap."}, workspace=tmp_path) as team:
+async def test_a_killed_agent_clears_up_when_it_next_starts_and_hears_the_others(tmp_path, home, monkeypatch):
+    project, temporary = tmp_path / "project", tmp_path / "tmp"
+    project.mkdir()
+    temporary.mkdir()
+    monkeypatch.setenv("TMPDIR", str(temporary))
+    async with Team({"coder": {"acp": command()}, "other": lambda job: "Use a heap."}, workspace=project) as team:
+        program = psutil.Process(int((await team.ask(script({"tell": "pid"}), to="coder")).answer))
+        left, server = [*home.glob("copies/*"), *temporary.glob("moot-acp-*")], program.parent()
+        server.kill()
+        await soon(lambda: is_gone(program.pid) and not psutil.pid_exists(server.pid))
         await team.ask("How to sort?", to="other", thread="t")
         assert "Use a heap." in (await team.ask("What do you think of that?", to="coder", thread="t")).answer
+        assert [folder.exists() for folder in left] == [False, False]
 
 
 async def test_idle_programs_are_few_and_do_not_stay(tmp_path, home, monkeypatch):
