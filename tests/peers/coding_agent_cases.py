@@ -81,6 +81,7 @@ class Cases:
     agent = instructions_file = other_model = ""
     # What the planted settings leave when they act, and the files among them with which it refuses to start.
     marks = unstartable_with = ()
+    cost_of_a_call = 0
     counts_every_call = True  # Or it reports only the tokens of a turn's last call to the model.
     knows_it_is_signed_out = True  # Or it finds out only when it calls the model.
 
@@ -118,7 +119,9 @@ class Cases:
         assert "The disk is full." in project.seen.text
         calls = len(project.agents.model.seen) - 1
         assert second["usage"]["tokens"] == (calls if self.counts_every_call else 1) * first["usage"]["tokens"]
-        assert second["usage"]["cost"] == pytest.approx(calls * first["usage"]["cost"])
+        # An agent may restore its running total with its session, and that must not be counted again.
+        spent = self.cost_of_a_call * (len(project.agents.model.seen) + len(project.agents.model.asides))
+        assert self.cost_of_a_call <= first["usage"]["cost"] + second["usage"]["cost"] <= spent * 1.001
         assert project.seen.text.count("It looks fine.") == 1
         assert "Earlier in this conversation" not in project.seen.text  # The session itself was loaded.
         assert project.seen.model == self.other_model.rpartition("/")[2]

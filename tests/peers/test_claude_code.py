@@ -9,6 +9,7 @@ pytestmark = pytest.mark.slow
 class TestClaudeCode(Cases):
     agent, instructions_file, other_model = "claude", "CLAUDE.md", "claude-other"
     marks = ("hook", "server", "helper")
+    cost_of_a_call = 0.0008  # What it charges for the stand-in's tokens.
 
     def test_it_makes_no_worktree_of_its_own(self, project):
         project.team(access="edit")

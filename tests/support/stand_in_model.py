@@ -84,7 +84,7 @@ class StandInModel:
 
     def __init__(self, listener):
         self.url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-        self.seen = []
+        self.seen, self.asides = [], []
         self.always = "Nothing was scripted."  # The reply once an agent's scripted ones are used up.
         self._replies = defaultdict(deque)
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler, bind_and_activate=False)
@@ -101,7 +101,8 @@ class StandInModel:
 
     def take(self, seen):
         if not seen.body.get("tools"):
-            return "An aside"  # A title or the like, which is no part of the turn.
+            self.asides.append(seen)  # For a title or the like, which is no part of the turn.
+            return "An aside"
         self.seen.append(seen)
         replies = self._replies[seen.agent]
         reply = replies.popleft() if replies else self.always

@@ -21,7 +21,6 @@ class ClaudeCode(KnownAgent):
     description = "Claude Code, a coding agent."
     key_variables = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN")
     takes_model_at_start = True
-    restarts_totals = True
     instruction_files = (("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"), ("CLAUDE.local.md",))
 
     def variables(self, setup: Setup) -> Mapping[str, str | None]:
