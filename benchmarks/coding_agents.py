@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import Any
 
 import acp
+import acp.schema
 import uvloop
 
 from benchmarks.support import MOOT, output, scratch, table
@@ -56,7 +57,7 @@ class Listener:
 async def directly(agent: str, folder: Path, times: Times) -> None:
     """The bare program, with none of the options that Moot gives it."""
     listener: Any = Listener()
-    prompt: list[Any] = [acp.text_block("Hi")]
+    prompt: list[Any] = [acp.schema.TextContentBlock(type="text", text="Hi")]
     started = time.perf_counter()
     program = acp.spawn_agent_process(listener, *KNOWN[agent].command, env=os.environ, cwd=folder)
     async with program as (connection, _):
@@ -99,7 +100,8 @@ async def main(folder: Path, rounds: int, names: Sequence[str]) -> None:
 if __name__ == "__main__":
     logging.disable(logging.ERROR)  # The SDK logs each notification that `Listener` does not take.
     with scratch() as scratch_folder, closing(CodingAgents(scratch_folder / "agents")) as installed:
-        os.environ.update(installed.env)
+        # Started directly, Gemini CLI would not read the file that has these.
+        os.environ.update(installed.env, GEMINI_API_KEY="made-up", GOOGLE_GEMINI_BASE_URL=installed.model.url)
         installed.model.always = ANSWER
         project = scratch_folder / "project"
         subprocess.run(["git", "init", "--quiet", project], check=True)
