@@ -1,6 +1,7 @@
 """A full or draining team says so in the HTTP status, by every way of starting a run."""
 
 from contextlib import asynccontextmanager
+from functools import partial
 
 import httpx2
 import pytest
@@ -9,6 +10,7 @@ from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.exceptions import MCPError
 
 from moot.assembly import assembled
+from moot.attachments import attachment
 from moot.teamfile.paths import TeamPaths
 from moot.teamfile.team import TeamSpec
 from moot_coordinator.servers.a2a import TeamService
@@ -35,10 +37,11 @@ START = ("/api/start", {}, {"request": {"text": "hi"}})
 @asynccontextmanager
 async def team_for_one_run(worker, folder):
     spec = TeamSpec.model_validate({"agents": {"worker": worker.work}, "limits": {"runs": 1}})
+    paths = TeamPaths.of(None, folder)
     with Address().listen() as listener:
         async with (
-            assembled(spec, TeamPaths.of(None, folder), serving_at="http://localhost") as assembly,
-            McpServer(assembly.coordinator, "").http_route() as mcp,
+            assembled(spec, paths, serving_at="http://localhost") as assembly,
+            McpServer(assembly.coordinator, "", partial(attachment, paths)).http_route() as mcp,
         ):
             team = assembly.coordinator
             app = create_app(TeamService(team), Address(), spec.limits, [mcp, *api_routes(team)])
