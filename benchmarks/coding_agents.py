@@ -12,7 +12,7 @@ import subprocess
 import sys
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
@@ -54,12 +54,12 @@ class Listener:
             self.text += update.content.text
 
 
-async def directly(agent: str, folder: Path, times: Times) -> None:
+async def directly(agent: str, folder: Path, env: Mapping[str, str], times: Times) -> None:
     """The bare program, with none of the options that Moot gives it."""
     listener: Any = Listener()
     prompt: list[Any] = [acp.schema.TextContentBlock(type="text", text="Hi")]
     started = time.perf_counter()
-    program = acp.spawn_agent_process(listener, *KNOWN[agent].command, env=os.environ, cwd=folder)
+    program = acp.spawn_agent_process(listener, *KNOWN[agent].command, env=env, cwd=folder)
     async with program as (connection, _):
         await connection.initialize(acp.PROTOCOL_VERSION)
         session = await connection.new_session(cwd=str(folder), mcp_servers=[])
@@ -70,12 +70,12 @@ async def directly(agent: str, folder: Path, times: Times) -> None:
     assert listener.text.count(ANSWER) == 2, listener.text
 
 
-async def measure(agent: str, folder: Path, rounds: int) -> list[str]:
+async def measure(agent: str, folder: Path, env: Mapping[str, str], rounds: int) -> list[str]:
     times, agents = Times(list), {agent: {"acp": agent}}
     (folder / "moot.yaml").write_text(json.dumps({"agents": agents}))
     async with Team(agents, workspace=folder) as team:
         for number in range(rounds + 1):
-            await directly(agent, folder, times)
+            await directly(agent, folder, env, times)
             for turn in ("first", "second"):
                 with times.of(turn):
                     run = await team.ask("Hi", to=agent, thread=f"{agent}-{number}")
@@ -92,17 +92,18 @@ async def measure(agent: str, folder: Path, rounds: int) -> list[str]:
     ]
 
 
-async def main(folder: Path, rounds: int, names: Sequence[str]) -> None:
+async def main(folder: Path, env: Mapping[str, str], rounds: int, names: Sequence[str]) -> None:
     header = ("Agent", "First turn, direct", "In a running team", "By `moot ask`", "Second turn, direct", "In the team")
-    table(header, [await measure(agent, folder, rounds) for agent in names])
+    table(header, [await measure(agent, folder, env, rounds) for agent in names])
 
 
 if __name__ == "__main__":
     logging.disable(logging.ERROR)  # The SDK logs each notification that `Listener` does not take.
     with scratch() as scratch_folder, closing(CodingAgents(scratch_folder / "agents")) as installed:
         # Started directly, Gemini CLI would not read the file that has these.
-        os.environ.update(installed.env, GEMINI_API_KEY="made-up", GOOGLE_GEMINI_BASE_URL=installed.model.url)
+        variables = installed.env | {"GEMINI_API_KEY": "made-up", "GOOGLE_GEMINI_BASE_URL": installed.model.url}
+        os.environ.update(variables)
         installed.model.always = ANSWER
         project = scratch_folder / "project"
         subprocess.run(["git", "init", "--quiet", project], check=True)
-        uvloop.run(main(project, int(sys.argv[1]) if sys.argv[1:] else 7, sys.argv[2:] or AGENTS))
+        uvloop.run(main(project, variables, int(sys.argv[1]) if sys.argv[1:] else 7, sys.argv[2:] or AGENTS))

@@ -6,7 +6,7 @@ import pytest
 
 pytestmark = pytest.mark.slow
 
-BOTH = ["tools-list", "resources-list", "dns-rebinding-protection", "server-sse-multiple-streams"]
+BOTH = ["tools-list", "prompts-list", "resources-list", "dns-rebinding-protection", "server-sse-multiple-streams"]
 SCENARIOS = {
     "2025-11-25": [*BOTH, "server-initialize", "server-session-lifecycle", "ping"],
     "2026-07-28": [
@@ -22,12 +22,12 @@ SCENARIOS = {
 INAPPLICABLE = {
     "2025-11-25": {},
     "2026-07-28": {
-        "sep-2549-prompts-list-caching-hints": "Method not found",
         "sep-2575-server-rejects-undeclared-capability": "Not testable",
         "sep-2575-missing-capability-http-400": "Not testable",
         "sep-2575-http-server-no-independent-requests-on-stream": "Not testable",
         "sep-2575-server-no-log-without-loglevel": "Not testable",
         "sep-2575-server-sends-tools-list-changed-on-subscription": "Mutated the tool list",
+        "sep-2575-server-sends-prompts-list-changed-on-subscription": "Mutated the prompt list",
     },
 }
 
