@@ -1,6 +1,7 @@
-"""What the coordinator is lent for worktrees: a folder, and a way to run `setup` as a command agent is run."""
+"""What the coordinator is lent for worktrees: a folder, a way to run `setup`, and which files hold secrets."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -13,12 +14,28 @@ from moot_coordinator.team_settings import WorktreeHost
 from moot_core import AgentError
 from moot_core.git import without_repository
 
+_EXAMPLES = (".example", ".sample", ".template")
+_FIRST_BYTES = 200
+
 
 def worktree_host(team: TeamSpec, paths: TeamPaths) -> WorktreeHost:
-    own_files = [f"{paths.home}/{folder}/" for folder in ("teams", "links", "cache", "trusted")]
+    own_files = [f"{paths.home}/{folder}/" for folder in ("teams", "links", "cache", "trusted", "logs")]
     if isinstance(paths.store, Path):
         own_files.append(str(paths.store))
-    return WorktreeHost(paths.state / "worktrees", own_files, partial(_run_setup, team, paths))
+    return WorktreeHost(paths.state / "worktrees", own_files, partial(_run_setup, team, paths), _holds_secrets)
+
+
+def _holds_secrets(folder: Path, name: str) -> bool:
+    """By the file tools' rules, which a team with no worktree need not load."""
+    from moot_agents.workspace.credential_files import holds_credentials, is_private_key
+
+    if holds_credentials(name) and not name.endswith(_EXAMPLES):
+        return True
+    with suppress(OSError):
+        if (folder / name).is_file():
+            with (folder / name).open("rb") as file:
+                return is_private_key(file.read(_FIRST_BYTES).decode("utf-8-sig", errors="replace"))
+    return False
 
 
 async def _run_setup(team: TeamSpec, paths: TeamPaths, command: Sequence[str], workspace: Path) -> None:

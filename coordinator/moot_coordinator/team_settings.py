@@ -30,12 +30,13 @@ _LONGEST_THREAD = 500
 class WorktreeHost:
     """Where worktrees are made, and how a `setup` command is run in one. That raises AgentError if it fails.
 
-    `own_files` are how the real paths of Moot's own files start.
+    `own_files` are how the real paths of Moot's own files start. `holds_secrets` takes a folder and a path in it.
     """
 
     folder: Path
     own_files: Sequence[str]
     run_setup: Callable[[Sequence[str], Path], Awaitable[None]]
+    holds_secrets: Callable[[Path, str], bool]
 
 
 @dataclass(frozen=True)

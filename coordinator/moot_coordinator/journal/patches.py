@@ -19,7 +19,7 @@ _FILES_LISTED = 20
 
 
 class Payload(TypedDict):
-    """Bytes that are in the journal or, if they are over `limits.file_bytes`, in a file on the coordinator's disk."""
+    """Bytes in the journal or, if they are over `limits.file_bytes` or hold secrets, on the coordinator's disk."""
 
     base64: str | None
     file: str | None
@@ -119,7 +119,7 @@ class StepPatch:
 
     @property
     def file(self) -> File | None:
-        """A link, if it is too large to travel."""
+        """A link, if it may not travel."""
         if self.diff is None:
             return None
         payload = self.diff["patch"]
@@ -148,7 +148,7 @@ class StepPatch:
         if len(self.files) > _FILES_LISTED:
             lines.append(f"- and {len(self.files) - _FILES_LISTED:,} more")
         if self.diff and self.diff["patch"]["file"]:
-            lines.append("It is over limits.file_bytes, so it is attached as a link.")
+            lines.append("It is over limits.file_bytes or changes a file of secrets, so it is attached as a link.")
         return "\n".join(lines)
 
 
@@ -191,6 +191,6 @@ def patch_to_apply(run: RunState, step: str) -> PatchToApply:
     try:
         content = read_payload(diff["patch"])
     except OSError as error:
-        message = f"The patch was too large for the journal, and {error.filename} cannot be read: {error.strerror}."
+        message = f"The patch is kept outside the journal, and {error.filename} cannot be read: {error.strerror}."
         raise Refusal(f"{message} Apply it on the machine that ran the step.", "not_found") from error
     return PatchToApply(base64.b64encode(content).decode(), diff["prefix"], run.started.workspace)

@@ -110,6 +110,13 @@ class ObjectStore:
             await self._git("apply", "--cached", "--whitespace=nowarn", index=index, stdin=patch)
             await self._write_tree(index)
 
+    async def uncommitted_files(self, snapshot: Snapshot) -> list[str]:
+        """Those whose contents go into its pack."""
+        head, tree = snapshot["head"], snapshot["tree"]
+        if head is None:
+            return split_names(await self._git("ls-tree", "-r", "--name-only", "-z", tree))
+        return split_names(await self._git("diff-tree", "-r", "--name-only", "-z", "--diff-filter=d", head, tree))
+
     async def write_pack(self, snapshot: Snapshot, file: Path) -> None:
         """Packs what the snapshot has and its commit has not."""
         wanted = snapshot["tree"] + "\n"

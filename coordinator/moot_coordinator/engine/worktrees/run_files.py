@@ -14,19 +14,22 @@ from moot_coordinator.journal.ids import digest
 from moot_coordinator.journal.patches import Diff, Payload, Snapshot, diff_between, read_payload, uncommitted
 from moot_coordinator.journal.state import RunState
 from moot_coordinator.journal.writer import Journal
+from moot_coordinator.team_settings import WorktreeHost
 
 T = TypeVar("T")
 
 
 class RunFiles:
-    """In the run's `folder`, `work` goes when the run ends. `large` holds what the journal cannot, until it is pruned.
+    """In the run's folder, `work` goes when the run ends. `large` holds what the journal cannot, until it is pruned.
 
+    That includes files that hold secrets, for a journal is exported, served, and shown to agents.
     `earlier` are the runs that this one retries.
     """
 
-    def __init__(self, folder: Path, journal: Journal, earlier: Sequence[RunState], most_bytes: int) -> None:
-        self._folder = folder
-        self._work = folder / "work"
+    def __init__(self, host: WorktreeHost, journal: Journal, earlier: Sequence[RunState], most_bytes: int) -> None:
+        self._host = host
+        self._folder = host.folder / journal.state.run_id
+        self._work = self._folder / "work"
         self._journal = journal
         self._runs = (journal.state, *earlier)
         self._most_bytes = most_bytes
@@ -52,7 +55,9 @@ class RunFiles:
         async with self._lock:
             if not self._journal.state.is_decided("", decision):
                 await store.write_pack(snapshot, self._draft)
-                self._journal.note(decision.made("", self._payload(f"{digest(decision.name)}.pack")))
+                names = await store.uncommitted_files(snapshot)
+                pack = await self._payload(f"{digest(decision.name)}.pack", store.repository.top, names)
+                self._journal.note(decision.made("", pack))
 
     async def save_tree(self, snapshot: Snapshot, tree: str) -> None:
         """Journals the patch that makes the tree of the snapshot."""
@@ -62,7 +67,8 @@ class RunFiles:
             if tree != old and not self._journal.state.is_decided("", decision):
                 files = await store.changed_files(old, tree)
                 await store.write_patch(old, tree, self._draft)
-                patch = self._payload(f"{digest(decision.name)}.patch")
+                names = [store.repository.prefix + file["name"] for file in files]
+                patch = await self._payload(f"{digest(decision.name)}.patch", store.repository.top, names)
                 self._journal.note(decision.made("", Diff(files=files, prefix=store.repository.prefix, patch=patch)))
 
     async def load_tree(self, snapshot: Snapshot, tree: str) -> None:
@@ -81,8 +87,10 @@ class RunFiles:
     def _draft(self) -> Path:
         return self._work / "draft"
 
-    def _payload(self, name: str) -> Payload:
-        if self._draft.stat().st_size <= self._most_bytes:
+    async def _payload(self, name: str, top: Path, files: Sequence[str]) -> Payload:
+        """Of the draft, which was made from these `files` of the repository at `top`."""
+        secret = (self._host.holds_secrets(top, file) for file in files)
+        if self._draft.stat().st_size <= self._most_bytes and not await asyncio.to_thread(any, secret):
             return Payload(base64=base64.b64encode(self._draft.read_bytes()).decode(), file=None)
         file = self._folder / "large" / name
         file.parent.mkdir(exist_ok=True)

@@ -44,7 +44,7 @@ class RunWorktrees:
         self._run = journal.state
         self._host = host
         self._earlier = earlier
-        self._files = RunFiles(host.folder / journal.state.run_id, journal, earlier, limits.file_bytes)
+        self._files = RunFiles(host, journal, earlier, limits.file_bytes)
         self._opening = asyncio.Lock()
         self._locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
