@@ -12,6 +12,8 @@ from moot_core.errors import Refusal
 from moot_core.git import GitError, keep_bytes, own_environment, run_git, split_names
 
 _SHA256_IDS = re.compile(rb"^index [0-9a-f]{64}\.\.", re.MULTILINE)
+_NEW_IDS = re.compile(rb"^index [0-9a-f]+\.\.([0-9a-f]+)", re.MULTILINE)
+_APPLIED = "The patch has been applied already. Nothing was changed."
 
 
 async def apply_patch(patch: bytes, prefix: str, workspace: Path) -> None:
@@ -35,12 +37,18 @@ async def apply_patch(patch: bytes, prefix: str, workspace: Path) -> None:
         except GitError as error:
             with suppress(GitError):
                 await apply("--check", "--reverse")
-                raise Refusal("The patch has been applied already. Nothing was changed.", "wrong_state") from error
+                raise Refusal(_APPLIED, "wrong_state") from error
             advice = "Undo your own changes to those files and apply it again, or ask for the work again."
             message = f"The patch does not fit the files in {workspace}, so nothing was changed.\n{error}\n{advice}"
             raise Refusal(message, "wrong_state") from error
 
         names = {row.split("\t", 2)[2] for row in split_names(await apply("--numstat", "-z"))}
+        with suppress(GitError):  # Where lines repeat, a patch can fit again the files that it has made.
+            await apply("--check", "--reverse")
+            environment = own_environment(git_folder, workspace)
+            ids = await run_git(workspace, "hash-object", "--no-filters", "--", *names, env=environment)
+            if set(ids.split()) == set(_NEW_IDS.findall(patch)):
+                raise Refusal(_APPLIED, "wrong_state")
         try:
             backup = _Backup(workspace, names, backups)
             try:

@@ -172,6 +172,7 @@ class AgentCalls:
         self, request: CallRequest, outcome: Outcome, why: Literal["retry", "cache", "refusal"]
     ) -> None:
         event = ev.Finished(path=request.scope.path, agent=request.agent, digest=request.fingerprint, instead=why)
+        event.has_request = isinstance(request.content, UsersRequest)
         if isinstance(outcome, Reply):
             event.reply = outcome
         else:

@@ -25,7 +25,9 @@ def roles_in(run: RunState, answer: Reply) -> dict[str, ev.Role]:
 
 
 def _role(call: CallState, answer: Reply) -> ev.Role:
-    if not (call.calling and call.calling.has_request):
+    if call.calling is None:  # A retry or the cache answered for it, or it was refused.
+        return "aside" if call.finished and call.finished.has_request else "shielded"
+    if not call.calling.has_request:
         return "shielded"
     if not (call.calling.shared and call.reply):
         return "aside"

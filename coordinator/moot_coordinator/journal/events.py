@@ -135,6 +135,7 @@ class Finished(_Event):
     """A call with neither `reply` nor `failure` was canceled. `cancel` says that its remote task must be told.
 
     One that `instead` answered was never sent, and has no Calling. `used` is what a canceled call had spent.
+    `has_request` is as Calling's, for a call that has none.
     """
 
     type: Literal["finished"] = "finished"
@@ -146,6 +147,7 @@ class Finished(_Event):
     context_id: str | None = None
     cancel: bool = False
     instead: Literal["cache", "retry", "refusal"] | None = None
+    has_request: bool = False
     used: Usage | None = None
 
 

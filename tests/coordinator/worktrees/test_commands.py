@@ -119,3 +119,11 @@ def test_a_programs_files_and_folder_are_the_worktrees(moot, repo, write_team):
     assert [step["text"] for step in run["steps"][1:3]] == ["new", "tool"]
     assert "- sub/made" in run["answer"]
     assert files_in(repo, with_git=True) == before
+
+
+def test_a_patch_that_would_fit_twice_is_applied_once(moot, repo, team_of):
+    sh(repo, "yes same | head -5 > a.txt")
+    run = team_of(script("echo same >> a.txt", worktree=True)).ask_sync("go")
+    moot.run("apply", run.run_id, cwd=repo)
+    assert "applied already" in moot.run("apply", run.run_id, cwd=repo, code=1).stderr
+    assert (repo / "a.txt").read_text() == "same\n" * 6

@@ -91,3 +91,14 @@ async def test_the_oldest_turns_are_left_out_of_a_long_conversation():
         run = await team.ask("Sum up", to="echo", thread="t")
     assert run.answer.startswith(f"{OPENING}(Earlier turns are left out.)\n\nUser: turn 2\n")
     assert run.answer.endswith("é…\n\n---\n\nSum up")
+
+
+async def test_an_agent_whose_reply_a_retry_reused_is_told_that_turn(tmp_path):
+    flaky = {"command": ["cat", str(tmp_path / "reply")]}
+    async with Team({"echo": ECHO, "flaky": flaky}, {"both": {"sequence": ["echo", "flaky"]}}) as team:
+        failed = await team.ask("One", to="both", thread="t")
+        (tmp_path / "reply").write_text("Better")
+        await team.retry(failed.run_id)
+        run = await team.ask("Two", to="echo", thread="t")
+    assert run.answer.startswith(f"{OPENING}User: One\n")
+    assert run.answer.endswith("Better\n\n---\n\nTwo")
