@@ -29,7 +29,7 @@ async def test_it_merges_findings_discusses_them_and_reviews_again_when_the_diff
         review = await team.ask("Mind the imports")
         assert project.files() == before
         question = await team.ask("Which matters most?", thread=review.thread)
-        project.write({"unstaged.py": "b = 2\n"})
+        project.write({"unstaged.py": "b = 2\n", "new.py": "", "moot_mine.py": ""})
         again = await team.ask("And now?", thread=review.thread)
         project.commit()
         committed = await team.ask("Why was that odd?", thread=review.thread)
@@ -45,6 +45,7 @@ async def test_it_merges_findings_discusses_them_and_reviews_again_when_the_diff
     for discussion in (question, committed):
         assert [step.agent for step in discussion.steps] == ["changes", "claude", "codex"]
         assert not discussion.partial and discussion.answer.endswith("That is all.")
+    assert "New files were not reviewed, and need `git add`: new.py. Asked:" in again.answer
     assert again.answer.startswith("Reviewed") and "+b = 2" in gemini[1]
 
 
@@ -74,6 +75,10 @@ def history(project):
         ("fix-login", ["login.py", "logout.py"]),
         ("Please review the branch `fix-login`, for races", ["login.py", "logout.py"]),
         ("Review the fix-login branch.", ["login.py", "logout.py"]),
+        ("Review the changes on branch fix-login", ["login.py", "logout.py"]),
+        ("Review the changes in {sha}.", ["logout.py"]),
+        ("Review my changes in main", ["first.py"]),
+        ("Review the changes in first.py", ["first.py"]),
         ("Review main..fix-login", ["login.py", "logout.py"]),
         ("Review v1..", ["later.py"]),
         ("Review commit fix-login~1", ["login.py"]),

@@ -9,9 +9,11 @@ from moot import AgentError, Job, Reply, mask_secrets
 
 LONGEST_DIFF = 300_000
 MAIN_BRANCHES = ["origin/HEAD", "main", "master"]  # A branch is compared with the first of these that exists.
+NOT_OWN_FILES = [":!moot.yaml", ":!moot_*.py", ":!*__pycache__/*"]
 UNCOMMITTED = ""
 REVIEW = r"(?i)(?<!the )(?<!this )(?<!that )(?<!your )\breview\b"  # The verb, and not "in your review".
 NAME = r"(?:(branch|commit)\s+)?(\S+)"
+PLACE = r"(?:in|on|of|from) (?:the )?(?:branch |commit )?"
 LOOKS_LIKE_A_REVISION = re.compile(r"\w(\.\.|[-/~^])|^[0-9a-f]{7,}$")
 
 
@@ -36,6 +38,10 @@ def commit(job: Job, name: str) -> str:
     return found
 
 
+def without_punctuation(word: str) -> str:
+    return re.sub(r"[`'\",:;?!]|(?<!\.)\.$", "", word)
+
+
 def target_of(job: Job) -> str:
     """The branch, commit or range that the request names, or else the one that the thread is about."""
     if re.search(rf"{REVIEW} (the |my )?(last|latest) commit", job.text):
@@ -44,9 +50,14 @@ def target_of(job: Job) -> str:
         return git(job, "branch", "--show-current").strip() or "HEAD"
     named = re.findall(rf"{REVIEW}:?\s+(?:of\s+)?(?:the\s+|my\s+)?{NAME}", job.text)
     for kind, word in named or re.findall(rf"^{NAME}$", job.text.strip()):
-        name = re.sub(r"[`'\",:;?!]|(?<!\.)\.$", "", word)  # Without the sentence's punctuation.
+        name = without_punctuation(word)
         is_path = os.path.lexists(job.workspace / name)
         if kind or find_commit(job, name) or (LOOKS_LIKE_A_REVISION.search(name) and not is_path):
+            return name
+    for word in re.findall(rf"{REVIEW} (?:the |my )?(?:changes|code|commits|diff|work) {PLACE}(\S+)", job.text):
+        name = without_punctuation(word)
+        # "My changes in main" is about the work in hand, or a function.
+        if name not in MAIN_BRANCHES and find_commit(job, name):
             return name
     if re.search(rf"{REVIEW} (my|the) (\w+ )?changes", job.text):
         return UNCOMMITTED
@@ -88,6 +99,13 @@ def changed_files(job: Job, *span: str) -> list[str]:
     return [row.split("\t", 2)[2] for row in diff(job, "--numstat", "--no-renames", "-z", *span).split("\0") if row]
 
 
+def left_out(job: Job) -> str:
+    """A diff lacks new files, and a review must not seem to cover them. The team's own need no mention."""
+    names = git(job, "ls-files", "--others", "--exclude-standard", "--", *NOT_OWN_FILES).splitlines()
+    shown = ", ".join(names[:10]) + (" and more" if len(names) > 10 else "")
+    return f"New files were not reviewed, and need `git add`: {shown}. " if names else ""
+
+
 def changes(job: Job) -> Reply:
     """Finds the diff to review."""
     # Moot stops a circle at 8 hops, but by then three agents that each call back have made thousands of calls.
@@ -104,6 +122,7 @@ def changes(job: Job) -> Reply:
         "subject": subject,
         "title": f"Reviewed {subject} (diff {hashlib.sha256(text.encode()).hexdigest()[:8]}).",
         "files": files,
+        "left_out": "" if target else left_out(job),
         "differ_on_disk": changed_files(job, span[1]) if target else [],
         "diff": mask_secrets(text, job.workspace),
         "asks_for_review": bool(re.search(REVIEW, job.text)),
