@@ -29,6 +29,11 @@ def _check_agent(value: Any) -> Any:
     return value
 
 
+def _program_names(known: Profile) -> tuple[str, str]:
+    """Its own, and that of its package, by which `npx` runs it."""
+    return known.command[0], Path(known.install.split()[-1]).name
+
+
 def _check_allowed(entry: str) -> str:
     if simple_words(entry) is None:
         raise ValueError("this should be the words that one simple command starts with, such as `git diff`")
@@ -61,7 +66,7 @@ class AcpAgent(LocalAgent):
             return KNOWN[self.acp]
         names = [Path(word).name.partition("@")[0] for word in self.acp if not word.startswith("-")]
         program = next((name for name in names if name not in _LAUNCHERS), "")
-        return next((known for known in KNOWN.values() if known.command[0] == program), Profile())
+        return next((known for known in KNOWN.values() if program in _program_names(known)), Profile())
 
     @property
     def _program(self) -> Program:

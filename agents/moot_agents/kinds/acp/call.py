@@ -84,9 +84,12 @@ class Call:
         if program.copy and str(job.workspace) in "".join([job.text, *opening]):
             opening.append(f"You work in {program.folder}, a copy of {job.workspace}. Use the copy for every path.")
         blocks = [prompts.text_block(f"{text}\n\n") for text in opening if text]
-        # Attachments that were saved as files went with the program that asked.
-        if is_new or job.answer is None or job.files:
-            blocks += prompts.request_blocks(job, program.save, takes_images=self.session.takes_images)
+        takes_images = self.session.takes_images
+        if is_new or job.answer is None:
+            blocks += prompts.request_blocks(job, program.save, takes_images=takes_images)
+        else:
+            # What was saved as a file went with the program that asked. The request itself could be done twice.
+            blocks += prompts.attachment_blocks(job, program.save, takes_images=takes_images)
         if job.answer is not None:
             blocks.append(prompts.text_block("\n\n" + prompts.after_pause(self.work.question, job.answer)))
         return blocks

@@ -1,6 +1,7 @@
 """The protocol's connection to a running program, and its errors in Moot's words."""
 
 import asyncio
+import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import cast
@@ -18,6 +19,20 @@ from moot_core.errors import OutcomeUnknown
 
 _AUTH_REQUIRED = -32000
 _LONGEST_MESSAGE = 2000
+
+
+def _without_traceback(record: logging.LogRecord) -> bool:
+    """The SDK drops an update that it cannot read. Agents gain new kinds of update, and those are no fault."""
+    error = record.exc_info and record.exc_info[1]
+    if not isinstance(error, ValidationError):
+        return True
+    fault = error.errors()[0]
+    record.msg, record.args = "A coding agent's update was not valid ACP: %s: %s.", (fault["loc"], fault["msg"])
+    record.exc_info = None
+    return (fault["type"], fault["loc"]) != ("union_tag_invalid", ("update",))
+
+
+logging.getLogger("acp.connection").addFilter(_without_traceback)
 
 
 class Declined(AgentError):
@@ -61,9 +76,11 @@ class Connection:
         try:
             yield self._agent
         except RequestError as error:
-            if error.code == _AUTH_REQUIRED:
-                raise self.not_signed_in() from error
             message = program.without_secrets(_message_of(error))[:_LONGEST_MESSAGE]
+            if error.code == _AUTH_REQUIRED:
+                # Outside ACP that code is any server error, so its own words may hold the real cause.
+                said = "" if message == str(RequestError.auth_required()) else f"\nIt said: {message}"
+                raise AgentError(f"{self.not_signed_in()}{said}") from error
             raise Declined(f"{program.name} failed: {message}") from error
         except ValidationError as error:
             fault = error.errors()[0]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from acp import schema
+from acp import RequestError, schema
 
 from moot_agents.kinds.acp.profile import Diff, ToolCall
 from moot_core import AgentError, File
@@ -56,6 +56,12 @@ class Inbox:
         if option is None:
             return schema.RequestPermissionResponse(outcome=schema.DeniedOutcome(outcome="cancelled"))
         return schema.RequestPermissionResponse(outcome=schema.AllowedOutcome(outcome="selected", option_id=option))
+
+    async def create_terminal(self, **_: Any) -> None:
+        """The SDK's own answer is a success, so the agent would take its command to have run."""
+        raise RequestError.method_not_found("terminal")
+
+    terminal_output = wait_for_terminal_exit = kill_terminal = release_terminal = create_terminal
 
 
 def file_of(block: object) -> File:

@@ -56,14 +56,16 @@ class Permissions:
     def judge(self, call: ToolCall) -> Verdict:
         if call.kind == "switch_mode":
             return Refuse("its mode is set by `access`")
+        if call.kind == "think" and not call.diffs:
+            return Allow()
+        if not any((call.title, call.name, call.input, call.locations, call.diffs, call.texts)):
+            return Refuse("it does not say what it would do")
         if call.kind == "execute":
             return self._judge_command(call)
         if call.kind in _CHANGES or call.diffs:
             return self._judge_change(call)
         if call.kind in _READS:
             return self._judge_read(call)
-        if call.kind == "think":
-            return Allow()
         if call.kind != "fetch" and self.is_read_only:
             return Refuse("its `access` is read")
         return _ask("Allow this?", _described(call))

@@ -4,7 +4,7 @@ The coordinator imports this, so it does not import the protocol's SDK. A `Json`
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
@@ -14,7 +14,7 @@ Json = dict[str, Any]
 FOLDER_KEYS = ("cwd", "workdir", "dir_path", "directory")
 # Any other key, such as `args` or `env`, may change what a command does.
 _COMMAND_KEYS = {"command", "description", "timeout", "run_in_background", *FOLDER_KEYS}
-_PATH_KEY = re.compile(r"(?i).*(?:path|file|filename|dir|directory)|source|destination|target|from|to")
+_PATH_KEY = re.compile(r"(?i).*(?:path|file|filename|dir|directory)s?|source|destination|target|from|to")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -114,9 +114,7 @@ class Profile:
 
     def paths(self, call: ToolCall) -> list[str]:
         """Every path that a call which reads or changes files would touch."""
-        arguments = call.input if isinstance(call.input, dict) else {}
-        named = [value for key, value in arguments.items() if isinstance(value, str) and _PATH_KEY.fullmatch(key)]
-        return list(dict.fromkeys([*(diff.path for diff in call.diffs), *call.locations, *named]))
+        return list(dict.fromkeys([*(diff.path for diff in call.diffs), *call.locations, *_paths_in(call.input)]))
 
     def prepare(self, call: ToolCall, setup: Setup) -> None:
         """Done once a call is allowed, before the agent is told so."""
@@ -124,3 +122,15 @@ class Profile:
     def check_sign_in(self, setup: Setup) -> bool:
         """For `moot check`: False if it is plainly not signed in, though it would open a session."""
         return True
+
+
+def _paths_in(value: Any, key: str = "") -> Iterator[str]:
+    """At any depth, since one call may hold a list of edits."""
+    if isinstance(value, dict):
+        for inner_key, inner in value.items():
+            yield from _paths_in(inner, inner_key)
+    elif isinstance(value, list):
+        for inner in value:
+            yield from _paths_in(inner, key)
+    elif isinstance(value, str) and _PATH_KEY.fullmatch(key):
+        yield value

@@ -23,8 +23,13 @@ def text_block(text: str) -> Json:
 
 
 def request_blocks(job: Job, save: Save, *, takes_images: bool) -> list[Json]:
-    """A file that cannot go in the prompt is saved."""
     blocks = [text_block(job.text)] if job.text.strip() else []
+    return blocks + attachment_blocks(job, save, takes_images=takes_images) or [text_block("(empty)")]
+
+
+def attachment_blocks(job: Job, save: Save, *, takes_images: bool) -> list[Json]:
+    """Data or a file that cannot go in the prompt is saved."""
+    blocks = []
     data = data_to_show(job)
     if data is not None:
         text = json.dumps(data, ensure_ascii=False)
@@ -34,7 +39,7 @@ def request_blocks(job: Job, save: Save, *, takes_images: bool) -> list[Json]:
             blocks.append(_saved(File.of("data.json", text.encode()), save))
     for file in job.files:
         blocks += _file_blocks(file, save, takes_images)
-    return blocks or [text_block("(empty)")]
+    return blocks
 
 
 def _file_blocks(file: File, save: Save, takes_images: bool) -> list[Json]:

@@ -4,7 +4,7 @@ import asyncio
 import tempfile
 from collections.abc import Sequence
 from contextlib import aclosing, suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +28,19 @@ _CAPABILITIES = schema.ClientCapabilities.model_validate({"session": {"notices":
 _Opened = schema.NewSessionResponse | schema.LoadSessionResponse | schema.ResumeSessionResponse
 
 
+@dataclass
+class PromptTokens:
+    """Whether running totals count a prompt's tokens. If not: how many it is known to have taken, and were counted."""
+
+    has_totals: bool = False
+    known: int = 0
+    counted: int = 0
+
+    @property
+    def uncounted(self) -> int:
+        return 0 if self.has_totals else max(0, self.known - self.counted)
+
+
 class Session:
     """Its program has been started, and `aclose` ends that too.
 
@@ -39,6 +52,7 @@ class Session:
         self.id = ""
         self.program = program
         self.totals = Usage()
+        self.tokens = PromptTokens()
         self.held: PermissionRequest | None = None
         self.calls: dict[str, ToolCall] = {}
         self.events: asyncio.Queue[object] = asyncio.Queue()
@@ -131,6 +145,7 @@ class Session:
         self.events = self._inbox.events = asyncio.Queue()
         self._inbox.session_id = self.id
         self.calls = {}
+        self.tokens = PromptTokens()
         self.connection.prompt_tokens = 0
         self._prompting = asyncio.create_task(self._prompt(request.prompt))
         self._prompting.add_done_callback(self.events.put_nowait)

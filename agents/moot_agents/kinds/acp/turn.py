@@ -43,9 +43,7 @@ class Turn:
         self._was_refused = False
         self._announced: dict[str, str] = {}
         self._usage = Usage()
-        # Of the prompt under way: whether running totals count its tokens, and how many the context last held.
-        self._has_totals = False
-        self._context_tokens = 0
+        self._half_character = ""
 
     async def follow(self, keep_totals: Callable[[], Awaitable[None]]) -> Reply | Question:
         """A request that was held is judged again, since a link may have changed while the person thought."""
@@ -92,7 +90,7 @@ class Turn:
                     self._is_new_message = True
                 self._is_new_message |= update.message_id != self._message_id
                 self._message_id = update.message_id
-                self._say(text)
+                self._say(self._whole_characters(text))
             case schema.AgentMessageChunk(content=content):
                 self._work.files.append(file_of(content))
             case schema.ToolCallStart():
@@ -105,6 +103,13 @@ class Turn:
                 self._job.progress("Plan: " + " ".join(f"{_MARKS[each.status]} {each.content}" for each in entries))
             case schema.SessionUpdateNotice(title=title, description=description):
                 self._job.progress(": ".join(filter(None, (title, description))))
+
+    def _whole_characters(self, text: str) -> str:
+        """An agent in JavaScript may cut its chunks between the two halves of an emoji, and no half can be stored."""
+        text, self._half_character = self._half_character + text, ""
+        if "\ud800" <= text[-1:] <= "\udbff":
+            text, self._half_character = text[:-1], text[-1]
+        return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
     def _end_message(self) -> None:
         self._is_new_message = True
@@ -150,6 +155,7 @@ class Turn:
             verdict = Refuse("it offered no way to allow this only once")
         match verdict:
             case Ask(question):
+                self._count_context()  # Its program may be gone before the answer comes.
                 self._work.question, self._work.text = question, "".join(self._pieces)
                 return Question(question, "approval", data=PROTECTS_MACHINE, usage=self._usage)
             case Allow():
@@ -182,11 +188,11 @@ class Turn:
         before = self._session.totals
         tokens, cost = before.tokens, before.cost
         if update.cumulative_usage:
-            tokens, self._has_totals = update.cumulative_usage.total_tokens, True
+            tokens, self._session.tokens.has_totals = update.cumulative_usage.total_tokens, True
         if update.cost and update.cost.currency.upper() == "USD":
             cost = update.cost.amount
         self._session.totals = Usage(tokens, cost)
-        self._context_tokens = update.used
+        self._session.tokens.known = update.used
         # A total that has fallen was started again.
         new_tokens = tokens - before.tokens if tokens >= before.tokens else tokens
         new_cost = cost - before.cost if cost >= before.cost else cost
@@ -194,15 +200,16 @@ class Turn:
         return self._session.totals != before
 
     def _count_prompt(self, response: schema.PromptResponse) -> str:
-        self._context_tokens = self._session.connection.prompt_tokens or self._context_tokens
+        self._session.tokens.known = self._session.connection.prompt_tokens or self._session.tokens.known
         self._count_context()
         return response.stop_reason
 
     def _count_context(self) -> None:
         """With nothing better to go by, a prompt took at least the tokens that its context held."""
-        if not self._has_totals:
-            self._count(Usage(self._context_tokens))
-        self._has_totals, self._context_tokens = False, 0
+        more = self._session.tokens.uncounted
+        self._session.tokens.counted += more
+        self._session.totals += Usage(more)  # A running total that comes later includes them.
+        self._count(Usage(more))
 
     def _count(self, more: Usage) -> None:
         if more != Usage():
@@ -214,7 +221,7 @@ class Turn:
         left = self._job.channel.hints.budget
         if left is None:
             return
-        tokens = self._usage.tokens + (0 if self._has_totals else self._context_tokens)
+        tokens = self._usage.tokens + self._session.tokens.uncounted
         for used, most, key in ((tokens, left.tokens, left.key), (self._usage.cost, left.cost, left.cost_key)):
             if most is not None and used >= most:
                 message = f"It stopped before it had an answer, because {key} is spent. Raise it."

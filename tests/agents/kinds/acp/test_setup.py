@@ -46,6 +46,7 @@ def test_check_gives_the_command_that_fixes_each_fault(moot):
         "fine": {"acp": command()},
         "absent": {"acp": "codex", "env": nowhere},
         "spelled": {"acp": ["./bin/gemini", "--acp"]},
+        "packaged": {"acp": ["./bin/npx", "-y", "@google/gemini-cli@latest", "--acp"]},
         "stranger": {"acp": command(signed_in=False)},
         "choosy": {"acp": command(), "model": "larg"},
         "other": {"acp": [sys.executable, "-c", "print('Hello')"]},
@@ -56,6 +57,7 @@ def test_check_gives_the_command_that_fixes_each_fault(moot):
     assert "It starts" in found["fine"]
     assert KNOWN["codex"].install in found["absent"]
     assert KNOWN["gemini"].install in found["spelled"]
+    assert KNOWN["gemini"].install in found["packaged"]
     assert "not signed in" in found["stranger"]
     assert "Run `scripted login`" in found["stranger"]
     assert "Did you mean 'large'?" in found["choosy"]
