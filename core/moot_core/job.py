@@ -1,6 +1,6 @@
 """An agent is one function of a `Job`."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from threading import Thread
@@ -45,6 +45,7 @@ class Job:
     `history` holds the conversation's earlier `{"request", "answer"}` pairs, and `state` is a JSON dict kept for
     the conversation. After a `Question` the agent is called again with the same `text`, and `answer` set.
     `user` names whoever asked the team, as the caller states it.
+    `shared` is a copy of the thread's shared state. To change that, return `Reply(save=...)`.
     """
 
     text: str
@@ -55,6 +56,7 @@ class Job:
     answer: str | None = None
     workspace: Path = field(default_factory=Path.cwd)
     user: str | None = field(default=None, kw_only=True)
+    shared: Mapping[str, Any] = field(default_factory=dict, kw_only=True)
     channel: Channel = field(default_factory=Channel, kw_only=True, repr=False, compare=False)
 
     def progress(self, text: str) -> None:

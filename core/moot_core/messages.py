@@ -97,9 +97,11 @@ class Reply(Content):
     """A finished piece of work.
 
     Where an agent gave several texts, `artifacts` has each one's name and text. `gaps` say what a team's reply lacks.
+    `save` has the keys to set in the thread's shared state. None removes a key.
     """
 
     usage: Usage = Usage()
+    save: dict[str, Any] = field(default_factory=dict, kw_only=True, hash=False)
     artifacts: Sequence[dict[str, str]] = field(default=(), kw_only=True, repr=False)
     gaps: Sequence[str] = field(default=(), kw_only=True, repr=False)
 
