@@ -70,6 +70,7 @@ def history(project):
         ("Review my changes before I commit them, and mind the main loop", ["first.py"]),
         ("Was your review well-founded?", ["first.py"]),
         ("Do a code review of fix-login", ["login.py", "logout.py"]),
+        ("Review again", ["first.py"]),
         ("Review first.py", ["first.py"]),
         ("Review fix-login", ["login.py", "logout.py"]),
         ("fix-login", ["login.py", "logout.py"]),
@@ -94,7 +95,7 @@ def test_a_request_names_a_branch_a_commit_or_a_range(history, request_, files):
 
 
 @pytest.mark.parametrize(
-    "text", ["Review fix-logon", "Review branch nope", "Review 1234567", "Review commit --output=x"]
+    "text", ["Review fix-logon", "Review mian", "Review branch nope", "Review 1234567", "Review commit --output=x"]
 )
 def test_a_revision_that_does_not_exist_is_refused(history, text):
     with pytest.raises(AgentError, match="There is no branch or commit"):

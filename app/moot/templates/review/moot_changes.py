@@ -1,5 +1,6 @@
 """Finds the diff that a request asks to have reviewed."""
 
+import difflib
 import hashlib
 import os
 import re
@@ -42,6 +43,15 @@ def without_punctuation(word: str) -> str:
     return re.sub(r"[`'\",:;?!]|(?<!\.)\.$", "", word)
 
 
+def is_mistyped(job: Job, name: str) -> bool:
+    """It looks like a revision, or it ends the request and is nearly a branch's name."""
+    if LOOKS_LIKE_A_REVISION.search(name):
+        return True
+    branches = git(job, "for-each-ref", "--format=%(refname:short)").split()
+    is_last = without_punctuation(job.text.split()[-1]) == name
+    return is_last and bool(difflib.get_close_matches(name, branches, cutoff=0.75))
+
+
 def target_of(job: Job) -> str:
     """The branch, commit or range that the request names, or else the one that the thread is about."""
     if re.search(rf"{REVIEW} (the |my )?(last|latest) commit", job.text):
@@ -52,7 +62,7 @@ def target_of(job: Job) -> str:
     for kind, word in named or re.findall(rf"^{NAME}$", job.text.strip()):
         name = without_punctuation(word)
         is_path = os.path.lexists(job.workspace / name)
-        if kind or find_commit(job, name) or (LOOKS_LIKE_A_REVISION.search(name) and not is_path):
+        if kind or find_commit(job, name) or (not is_path and is_mistyped(job, name)):
             return name
     for word in re.findall(rf"{REVIEW} (?:the |my )?(?:changes|code|commits|diff|work) {PLACE}(\S+)", job.text):
         name = without_punctuation(word)
