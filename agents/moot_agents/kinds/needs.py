@@ -39,6 +39,8 @@ class Needs:
     # The words that a command of the model's may start with. The files that they name are protected too.
     allowed_commands: tuple[Sequence[str], ...] = ()
     workspace: Access = Access.NONE
+    # Though it runs programs, they have no need to write in the workspace.
+    only_reads: bool = False
     # Files that only its own container is given. For a remote agent, that is the coordinator's.
     mounts: tuple[Path, ...] = ()
     # Files and values that are hidden from the other agents.
@@ -60,6 +62,7 @@ class Needs:
             python_modules=self.python_modules + other.python_modules,
             allowed_commands=self.allowed_commands + other.allowed_commands,
             workspace=max(self.workspace, other.workspace),
+            only_reads=self.only_reads and other.only_reads,
             mounts=self.mounts + other.mounts,
             secret_files=self.secret_files + other.secret_files,
             secrets=self.secrets | other.secrets,

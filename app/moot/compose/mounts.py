@@ -67,7 +67,8 @@ class Mounts:
         mounts = []
         if needs.access >= Access.READ:
             workspace = f"${{MOOT_WORKSPACE:-{self._source(self._paths.workspace)}}}"
-            mounts.append(_bind(workspace, f"{HOME}/workspace", read_only=needs.access < Access.WRITE))
+            read_only = needs.only_reads or needs.access < Access.WRITE
+            mounts.append(_bind(workspace, f"{HOME}/workspace", read_only=read_only))
         mounts += self._beside(files)
         if needs.runs_code:
             mounts += self._covers()

@@ -83,6 +83,7 @@ class AcpAgent(LocalAgent):
             variables=self._profile.key_variables,
             programs=(self._program,),
             allowed_commands=tuple(map(shlex.split, self.allow)),
+            only_reads=self.access == "read",
             env_file=False,
         )
 

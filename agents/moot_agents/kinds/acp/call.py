@@ -49,7 +49,7 @@ class Call:
     async def _open(self) -> None:
         session, record = self.session, self.record
         await session.open(record.session_id if record.folder == str(session.program.folder) else "")
-        if session.id == record.session_id and not self.config.profile.restarts_totals:
+        if session.id == record.session_id:
             session.totals = record.totals
 
     async def _begin(self, turn: Turn) -> None:

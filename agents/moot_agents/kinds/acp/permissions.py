@@ -5,7 +5,7 @@ import json
 import os
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from moot_agents.kinds.acp.config import AcpConfig
@@ -114,7 +114,7 @@ class Permissions:
             dangers.append("It does not say which files it would change.")
         if not dangers:
             return Allow()
-        shown = _described_change(call, paths) if call.diffs else _described(call)
+        shown = _described_change(call, paths, self.folder) if call.diffs else _described(call)
         return _ask(f"{' '.join(dict.fromkeys(dangers))} Allow this change?", shown)
 
     def _change_danger(self, path: str) -> str | None:
@@ -176,15 +176,19 @@ def _described(call: ToolCall) -> str:
     return "\n".join([*lines, *map(_unified, call.diffs)])
 
 
-def _described_change(call: ToolCall, paths: Sequence[str]) -> str:
+def _described_change(call: ToolCall, paths: Sequence[str], folder: Path) -> str:
     """Without the title, which an agent may word anew when it asks again."""
-    lines = [_unified(diff) for diff in call.diffs]
-    lines += [f"Also: {path}" for path in paths if not _is_among(path, call.diffs)]
+    lines = [_unified(replace(diff, path=_within(folder, diff.path))) for diff in call.diffs]
+    lines += [f"Also: {_within(folder, path)}" for path in paths if not _is_among(path, call.diffs)]
     if call.kind in ("delete", "move"):
         lines.append(f"It is a {call.kind}.")
     if isinstance(call.input, dict):
         lines += [f"With {key}." for key, value in sorted(call.input.items()) if value is True]
     return "\n".join(lines)
+
+
+def _within(folder: Path, path: str) -> str:
+    return str(Path(path).relative_to(folder)) if Path(path).is_relative_to(folder) else path
 
 
 def _is_among(path: str, diffs: Sequence[Diff]) -> bool:

@@ -74,8 +74,6 @@ class Profile:
     has_read_only_mode: ClassVar[bool] = False
     # `arguments`, `variables` or `session_meta` choose its model. Otherwise the session's `model` option is set.
     takes_model_at_start: ClassVar[bool] = False
-    # The running totals of its `usage_update`s start again from nothing when a session is loaded.
-    restarts_totals: ClassVar[bool] = False
 
     def can_only_read(self, environment: Mapping[str, str]) -> bool:
         """Whether its read-only mode holds on this machine. It is asked at each call."""

@@ -145,12 +145,12 @@ async def test_an_approval_shows_the_exact_command_or_diff_and_covers_it_once(pr
         for answer in ("yes", "no", "yes", "no"):
             questions.append(run.questions[0].text)
             run = await team.answer(run.run_id, answer)
-    path = project / ".github/ci.yml"
+    path = ".github/ci.yml"
     assert questions[0] == questions[1] == "Allow this command?\necho x >> count"
     assert questions[2].endswith(f"Allow this change?\n--- {path}\n+++ {path}\n@@ -1 +1 @@\n-on: push\n+new")
     assert questions[3] == "Allow this command?\nls\\x1b[2K\\r\\u202e"
     assert run.answer == "First\n\nran\n\nrun refused\n\nedited\n\nrun refused"
-    assert ((project / "count").read_text(), path.read_text()) == ("x\n", "new\n")
+    assert ((project / "count").read_text(), (project / path).read_text()) == ("x\n", "new\n")
 
 
 async def test_refusals_and_requests_that_cannot_be_granted(project, home):

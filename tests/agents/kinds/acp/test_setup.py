@@ -73,4 +73,8 @@ def test_compose_gives_it_its_key_and_the_workspace(moot):
     assert "ANTHROPIC_API_KEY" in services["coder"]["environment"]
     assert "ANTHROPIC_API_KEY" not in services["coordinator"]["environment"]
     assert "MOOT_WORKSPACE" in str(services["coder"]["volumes"])
+    moot.write("moot.yaml", "agents: {coder: {acp: claude}}")
+    reader = YAML(typ="safe").load(moot.run("compose").stdout)["services"]["coder"]
+    for service, read_only in ((services["coder"], False), (reader, True)):
+        assert [each["read_only"] for each in service["volumes"] if "MOOT_WORKSPACE" in each["source"]] == [read_only]
     assert "The image must hold the programs and packages that these run: coder." in done.stderr

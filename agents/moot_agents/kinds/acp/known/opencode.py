@@ -7,6 +7,7 @@ from pathlib import Path
 
 from moot_agents.kinds.acp.known.base import KnownAgent, home_folder, json_variable
 from moot_agents.kinds.acp.known.instruction_files import repository_folders
+from moot_agents.kinds.acp.known.opencode_rules import permissions
 from moot_agents.kinds.acp.profile import Setup
 from moot_core import AgentError
 
@@ -24,18 +25,8 @@ class OpenCode(KnownAgent):
     def variables(self, setup: Setup) -> Mapping[str, str | None]:
         if not setup.project_settings:
             _refuse_plugins(setup)
-        # The last rule that matches counts.
-        permission = {
-            "*_*": "ask",  # The tools of MCP servers are named SERVER_TOOL.
-            "external_directory": {f"{setup.attachments}/*": "allow"},
-            "plan_*": "deny",
-            "task": "deny",  # A subagent would have permissions of its own.
-            "webfetch": "ask",
-            "bash": "ask",
-            "edit": "ask" if setup.may_edit else "deny",
-        }
         config = json_variable(setup, "OPENCODE_CONFIG_CONTENT")
-        config["agent"] = config.get("agent", {}) | {_AGENT: {"mode": "primary", "permission": permission}}
+        config["agent"] = config.get("agent", {}) | {_AGENT: {"mode": "primary", "permission": permissions(setup)}}
         config["experimental"] = config.get("experimental", {}) | {"continue_loop_on_deny": True}
         return {
             "OPENCODE_CONFIG_CONTENT": json.dumps(config | {"default_agent": _AGENT}),
