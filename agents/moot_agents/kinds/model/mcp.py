@@ -1,5 +1,6 @@
 """An MCP server's tools. The MCP client is slow to import, so only an agent that has such a server loads this."""
 
+from collections.abc import Collection
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -50,6 +51,19 @@ class LegalTools(WrapperToolset[Any]):
         real_name = (tool.tool_def.metadata or {})["real_name"]
         tool = replace(tool, tool_def=replace(tool.tool_def, name=real_name))
         return await super().call_tool(real_name, tool_args, replace(ctx, tool_name=real_name), tool)
+
+
+def limited_to(names: Collection[str], server: AbstractToolset[Any]) -> AbstractToolset[Any]:
+    """The model is not told of the others, and a call to one is a call to an unknown tool."""
+    return server.filtered(lambda _, tool: tool.name in names)
+
+
+async def names_at_server(toolset: AbstractToolset[Any]) -> list[str]:
+    """Of all the tools of the open server inside `toolset`, as that server spells them."""
+    while isinstance(toolset, WrapperToolset):
+        toolset = toolset.wrapped
+    assert isinstance(toolset, _Server)
+    return [tool.name for tool in await toolset.list_tools()]
 
 
 def at_url(url: str, headers: dict[str, str]) -> AbstractToolset[Any]:

@@ -80,6 +80,11 @@ class ToolSpec(Strict):
         """What the model, and a supervisor that spawns, call it."""
         raise NotImplementedError
 
+    @property
+    def known_names(self) -> list[str]:
+        """What the model will call its tools, as far as that is known before they are used."""
+        return [self.label]
+
     def needs(self) -> Needs:
         return Needs()
 
@@ -212,13 +217,14 @@ def _check_server(value: Any) -> Any:
 
 
 class McpTool(ToolSpec):
-    """Every tool of an MCP server. `name` is put before each one's own."""
+    """The tools of an MCP server: all of them, or `only` some. `name` is put before each one's own."""
 
     mark = "mcp"
     is_server = True
 
     mcp: Annotated[str | list[str], BeforeValidator(_check_server)] = Field(repr=False)
     name: str | None = None
+    only: list[str] | None = None
     headers: dict[str, HeaderValue] = Field(default_factory=dict, repr=False)
     env: dict[str, str] = Field(default_factory=dict, repr=False)
 
@@ -228,11 +234,18 @@ class McpTool(ToolSpec):
             raise fault(("env",), "`env` is for a command. A server at a URL takes `headers`")
         if isinstance(self.mcp, list) and self.headers:
             raise fault(("headers",), "`headers` is for a URL. A command takes `env`")
+        if self.only == []:
+            raise fault(("only",), "this names no tool. List some, or take `only` out to have them all")
         return self
 
     @property
     def label(self) -> str:
         return self.name or "mcp"
+
+    @property
+    def known_names(self) -> list[str]:
+        prefix = f"{self.name}_" if self.name else ""
+        return [prefix + tool for tool in self.only or ()]
 
     def needs(self) -> Needs:
         if isinstance(self.mcp, str):
@@ -246,15 +259,23 @@ class McpTool(ToolSpec):
             toolset = mcp.at_url(self.mcp, self.headers)
         else:
             toolset = mcp.of_program(Program(self.mcp).command(context.folder), self.env, workspace, stack)
+        if self.only:
+            toolset = mcp.limited_to(self.only, toolset)
         if self.name:
             toolset = toolset.prefixed(self.name)
         return mcp.LegalTools(toolset)
 
     async def for_job(self, toolset: "Toolset", context: AgentContext, job: Job, stack: AsyncExitStack) -> "Toolset":
+        from moot_agents.kinds.model import mcp
+
         try:
             await stack.enter_async_context(toolset)
+            offered = await mcp.names_at_server(toolset) if self.only else []
         except Exception as error:
             raise AgentError(self._why_unusable(context)) from error
+        for tool in self.only or ():
+            if tool not in offered:
+                raise AgentError(f"The `only` of its MCP server has the {unknown('tool', tool, offered)}")
         return toolset
 
     def _why_unusable(self, context: AgentContext) -> str:
@@ -267,13 +288,16 @@ class McpTool(ToolSpec):
 
 
 class AgentTool(ToolSpec):
+    """Another agent of the team, or one of its flows."""
+
     mark = "agent"
 
     agent: str
+    name: str | None = None
 
     @property
     def label(self) -> str:
-        return self.agent
+        return self.name or self.agent
 
     def agents_used(self) -> Iterator[tuple[Place, str]]:
         yield ("agent",), self.agent
@@ -285,7 +309,7 @@ class AgentTool(ToolSpec):
         from moot_agents.kinds.model import toolsets
 
         description = f"Asks the agent {self.agent}. {context.descriptions[self.agent]}".strip()
-        return toolsets.of_function(self.agent, toolsets.ask_agent(self.agent), description)
+        return toolsets.of_function(self.label, toolsets.ask_agent(self.agent), description)
 
 
 TOOL_KINDS: tuple[type[ToolSpec], ...] = (NamedTool, PythonTool, McpTool, AgentTool)
@@ -310,11 +334,15 @@ def _as_entries(value: Any) -> Any:
 
 
 def _check_distinct(tools: list[ToolSpec]) -> list[ToolSpec]:
-    seen = set()
+    names: set[str] = set()
+    labels: set[str] = set()
     for index, tool in enumerate(tools):
-        if tool.label in seen and not tool.is_server:
-            raise fault((index,), f"there is already a tool called {tool.label!r}. Remove one, or give it a `name`")
-        seen.add(tool.label)
+        taken = names if tool.is_server else names | labels
+        for name in tool.known_names:
+            if name in taken:
+                raise fault((index,), f"there is already a tool called {name!r}. Remove one, or give it a `name`")
+        names.update(tool.known_names)
+        labels.add(tool.label)
     return tools
 
 

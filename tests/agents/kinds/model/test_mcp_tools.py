@@ -69,3 +69,18 @@ async def test_any_name_size_and_content_reaches_the_model(team_of, model):
     assert len(first) < 21_000
     assert "call read_long_result with result=1 and offset=20000" in first
     assert "the end" in last
+
+
+@pytest.mark.slow
+async def test_only_hides_the_other_tools_and_a_name_that_the_server_lacks_fails_the_call(team_of, model):
+    server = {"mcp": [sys.executable, "-c", SERVER], "name": "odd"}
+    clerk = {"tools": [server | {"only": ["calendar_list", "calendar.list"]}]}
+    async with team_of(clerk=clerk, muddled={"tools": [server | {"only": ["dumb"]}]}) as team:
+        model.script(call("odd_dump") + call("odd_calendar_list"), "Seen.")
+        assert (await team.ask("Go", to="clerk")).answer == "Seen."
+        run = await team.ask("Go", to="muddled")
+    assert sorted(tool["description"] for tool in model.seen[-1].tools.values()) == ["calendar.list", "calendar_list"]
+    results = "\n".join(model.seen[-1].results)
+    assert "Unknown tool name: 'odd_dump'" in results
+    assert "calendar_list" in model.seen[-1].results
+    assert "unknown tool 'dumb'. Did you mean 'dump'?" in run.error.message
