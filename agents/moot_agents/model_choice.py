@@ -1,9 +1,10 @@
 """Which model an agent or a team uses, what it costs, and the variables that its provider reads."""
 
+import json
 import re
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, JsonValue
 
 from moot_core.config import HeaderValue, Strict, Url
 
@@ -24,6 +25,40 @@ class ServedModel(Strict):
     key: HeaderValue | None = Field(None, repr=False)
 
 
+class MockCall(Strict):
+    """A mock model's call of a tool."""
+
+    tool: str = Field(min_length=1)
+    arguments: dict[str, JsonValue] = Field(default_factory=dict)
+
+
+def _as_mock_reply(value: Any) -> str | MockCall:
+    if isinstance(value, MockCall) or (isinstance(value, dict) and value.keys() & {"tool", "arguments"}):
+        return MockCall.model_validate(value)
+    if value is None or not str(value).strip():
+        raise ValueError("this reply is empty. Give text, JSON, or {tool: NAME, arguments: {...}}")
+    if isinstance(value, str):
+        return value
+    try:
+        return json.dumps(value, ensure_ascii=False, allow_nan=False)
+    except (TypeError, ValueError) as error:
+        raise ValueError("a reply is text, JSON, or {tool: NAME, arguments: {...}}") from error
+
+
+MockReply = Annotated[
+    str | MockCall, BeforeValidator(_as_mock_reply, json_schema_input_type=str | dict[str, Any] | list[Any])
+]
+
+
+class MockModel(Strict):
+    """Gives its replies in order, for testing. A mapping with no `tool` is given as its JSON."""
+
+    replies: list[MockReply] = Field(min_length=1)
+
+
+ModelChoice = str | ServedModel | MockModel
+
+
 class Price(Strict):
     """What a model costs, in US dollars a million tokens."""
 
@@ -31,18 +66,23 @@ class Price(Strict):
     output: float = Field(ge=0, allow_inf_nan=False)
 
 
-def parse_model(value: Any) -> str | ServedModel:
+def parse_model(value: Any) -> ModelChoice:
+    if isinstance(value, MockModel) or (isinstance(value, dict) and "replies" in value):
+        return MockModel.model_validate(value)
     if isinstance(value, dict | ServedModel):
         return ServedModel.model_validate(value)
     if isinstance(value, str) and re.fullmatch(r"[\w/-]+:(?!//)\S+", value.strip()):
         return value.strip()
-    raise ValueError("a model is provider:name, such as openai:gpt-5, or {url, name, key} for a compatible server")
+    raise ValueError(
+        "a model is provider:name, such as openai:gpt-5, or {url, name, key} for a compatible server, "
+        "or {replies} for a mock"
+    )
 
 
-AnyModel = Annotated[str | ServedModel, BeforeValidator(parse_model)]
+AnyModel = Annotated[ModelChoice, BeforeValidator(parse_model)]
 
 
-def provider_variables(model: str | ServedModel | None) -> tuple[str, ...]:
+def provider_variables(model: ModelChoice | None) -> tuple[str, ...]:
     if not isinstance(model, str):
         return ()
     provider = re.split("[-/:]", model)[0]

@@ -9,7 +9,7 @@ from typing import ClassVar
 from pydantic import PositiveFloat, PositiveInt
 
 from moot_agents.kinds.needs import Needs
-from moot_agents.model_choice import Price, ServedModel
+from moot_agents.model_choice import ModelChoice, Price
 from moot_core import Card, Handler, Limits, Skill
 from moot_core.config import Budget, Hearing, Names, Place, SkillSpec, Strict
 from moot_core.storage.location import Location
@@ -26,7 +26,7 @@ class AgentContext:
     folder: Path | None
     store: Location
     limits: Limits
-    model: str | ServedModel | None = None
+    model: ModelChoice | None = None
     price: Price | None = None
     descriptions: dict[str, str] = field(default_factory=dict)
     runnable: tuple[Path, ...] = ()

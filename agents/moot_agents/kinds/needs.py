@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from pathlib import Path
 
-from moot_agents.model_choice import ServedModel, provider_variables
+from moot_agents.model_choice import ModelChoice, provider_variables
 from moot_agents.processes.program import Program
 
 
@@ -22,7 +22,7 @@ class Access(IntEnum):
 class ModelNeed:
     """An agent with no model of its `own` uses the team's."""
 
-    own: str | ServedModel | None = None
+    own: ModelChoice | None = None
     is_required: bool = True
 
 
@@ -87,7 +87,7 @@ class Needs:
     def uses_team_model(self) -> bool:
         return self.model is not None and self.model.own is None
 
-    def all_variables(self, team_model: str | ServedModel | None) -> tuple[str, ...]:
+    def all_variables(self, team_model: ModelChoice | None) -> tuple[str, ...]:
         """`variables`, after those that its model's provider reads."""
         model = (self.model.own or team_model) if self.model else None
         return tuple(dict.fromkeys([*provider_variables(model), *self.variables]))

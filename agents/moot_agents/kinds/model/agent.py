@@ -4,17 +4,17 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, Field, NonNegativeFloat, PositiveInt
+from pydantic import AfterValidator, Field, NonNegativeFloat, PositiveInt, model_validator
 
 from moot_agents.kinds.base import AgentContext, LocalAgent
 from moot_agents.kinds.model.config import ModelConfig
 from moot_agents.kinds.model.tools import Tools
 from moot_agents.kinds.needs import ModelNeed, Needs
-from moot_agents.model_choice import AnyModel, Price
+from moot_agents.model_choice import AnyModel, MockCall, MockModel, Price
 from moot_core import Card, Handler
-from moot_core.config import Hearing, Place, fault
+from moot_core.config import Hearing, Place, fault, unknown
 
 _DESCRIPTION_CHARACTERS = 500
 
@@ -43,6 +43,17 @@ class ModelAgent(LocalAgent):
     output: Annotated[dict[str, Any], AfterValidator(_check_schema)] | None = None
     temperature: NonNegativeFloat | None = None
     max_tokens: PositiveInt | None = None
+
+    @model_validator(mode="after")
+    def _has_the_tools_that_its_mock_calls(self) -> Self:
+        """Only a running MCP server can say which tools it has."""
+        if not isinstance(self.model, MockModel) or any(tool.is_server for tool in self.tools):
+            return self
+        for index, reply in enumerate(self.model.replies):
+            if isinstance(reply, MockCall) and reply.tool not in self.tool_names():
+                message = unknown("tool", reply.tool, self.tool_names())
+                raise fault(("model", "replies", index, "tool"), message)
+        return self
 
     @property
     def hears(self) -> Hearing:

@@ -12,6 +12,7 @@ from moot_agents.kinds.model import providers
 from moot_agents.kinds.model.config import ModelConfig
 from moot_agents.kinds.model.long_results import LongResults
 from moot_agents.kinds.model.toolbox import Toolbox
+from moot_agents.model_choice import MockModel, ServedModel
 from moot_core import AgentError, Job, Usage
 
 _FEWEST_TOKENS = 16  # OpenAI allows no fewer.
@@ -21,7 +22,8 @@ async def check_model_and_tools(config: ModelConfig, context: AgentContext, work
     """Raises one AgentError that names all that is wrong."""
     problems = []
     try:
-        await _greet(config)
+        if not isinstance(config.model, MockModel):
+            await _greet(config.model)
     except AgentError as error:
         problems.append(str(error))
     async with AsyncExitStack() as stack:
@@ -35,15 +37,15 @@ async def check_model_and_tools(config: ModelConfig, context: AgentContext, work
         raise AgentError(" ".join(problems))
 
 
-async def _greet(config: ModelConfig) -> None:
+async def _greet(choice: str | ServedModel) -> None:
     prompt = [ModelRequest.user_text_prompt("Say OK.")]
     try:
         with suppress(errors.UnexpectedModelBehavior):  # So few tokens may all go on thinking.
             async with (
-                providers.connect(config.model) as model,
+                providers.connect(choice) as model,
                 model_request_stream(model, prompt, model_settings={"max_tokens": _FEWEST_TOKENS}) as stream,
             ):
                 async for _ in stream:
                     pass
     except errors.ModelAPIError as error:
-        raise providers.refused(error, config.model, Usage()) from error
+        raise providers.refused(error, choice, Usage()) from error

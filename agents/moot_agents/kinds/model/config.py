@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from moot_agents.kinds.model.tools import ToolSpec
-from moot_agents.model_choice import Price, ServedModel
+from moot_agents.model_choice import ModelChoice, Price
 
 
 @dataclass(frozen=True)
 class ModelConfig:
     """`output` is a JSON Schema. `longest_wait` is how many seconds it waits, at most, when a provider asks it to."""
 
-    model: str | ServedModel
+    model: ModelChoice
     instructions: str
     tools: Sequence[ToolSpec]
     output: dict[str, Any] | None

@@ -1,7 +1,7 @@
 """A model with tools, as an agent."""
 
 import re
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -37,6 +37,7 @@ from moot_agents.kinds.model.reading import Habits, Reader
 from moot_agents.kinds.model.toolbox import Toolbox
 from moot_agents.kinds.model.tools import ToolSpec
 from moot_agents.kinds.model.toolsets import Toolset
+from moot_agents.model_choice import MockModel
 from moot_agents.processes.threads import Interruptible
 from moot_core import AgentError, File, Handler, Job, Question, Reply, Usage, tracing
 from moot_core.hints import Hints, is_handoff
@@ -69,8 +70,13 @@ async def model_handler(config: ModelConfig, context: AgentContext) -> AsyncIter
     """Raises AgentError if the model or a tool cannot be used."""
     async with AsyncExitStack() as stack:
         toolbox = Toolbox(config.tools, context, stack)
+        if isinstance(config.model, MockModel):
+            from moot_agents.kinds.model.mock import MockReplies
+
+            yield _Reasoner(config, MockReplies(config.model).model_for, toolbox, Habits(False)).handle
+            return
         model = await stack.enter_async_context(providers.connect(config.model))
-        yield _Reasoner(config, model, toolbox, Habits.of(model.model_name)).handle
+        yield _Reasoner(config, lambda _: model, toolbox, Habits.of(model.model_name)).handle
 
 
 @dataclass(frozen=True)
@@ -85,7 +91,7 @@ class _Role:
 @dataclass(frozen=True)
 class _Reasoner:
     config: ModelConfig
-    model: Model
+    model_for: Callable[[Job], Model]
     toolbox: Toolbox
     habits: Habits
 
@@ -93,12 +99,13 @@ class _Reasoner:
         pause = None if job.answer is None else Pause.answered_by(job)
         if pause and pause.next():
             return pause.ask(job)
-        meter = Meter(self.model, self.config, job.channel.used)
+        meter = Meter(self.model_for(job), self.config, job.channel.used)
         try:
             return replace(await self._reason(job, pause, meter), usage=meter.usage)
         except AgentError as error:
             raise AgentError(str(error), code=error.failure.code, usage=meter.usage) from error
         except errors.ModelAPIError as error:
+            assert not isinstance(self.config.model, MockModel)
             raise providers.refused(error, self.config.model, meter.usage) from error
         except errors.UsageLimitExceeded as error:
             message = (
@@ -173,9 +180,7 @@ class _Reasoner:
             instructions=[text for text in instructions if text],
             toolsets=toolsets,
             capabilities=capabilities,
-            model_settings=cast(
-                ModelSettings, {**self.config.settings, **providers.caching(self.model, bool(toolsets))}
-            ),
+            model_settings=cast(ModelSettings, {**self.config.settings, **providers.caching(meter, bool(toolsets))}),
             retries={"tools": MAX_TURNS, "output": _CORRECTIONS},
         )
         if tracing.is_on():

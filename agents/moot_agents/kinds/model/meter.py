@@ -16,7 +16,7 @@ from pydantic_ai.models.wrapper import WrapperModel
 from pydantic_core import to_json
 
 from moot_agents.kinds.model.config import ModelConfig
-from moot_agents.model_choice import Price
+from moot_agents.model_choice import MockModel, Price
 from moot_core import AgentError, Usage
 from moot_core.hints import BudgetLeft
 
@@ -31,7 +31,8 @@ class Meter(WrapperModel):
         super().__init__(model)
         self.usage = Usage()
         self._price = config.price
-        if self._price is None and isinstance(config.model, str) and config.model.startswith("ollama:"):
+        is_local = isinstance(config.model, str) and config.model.startswith("ollama:")
+        if self._price is None and (is_local or isinstance(config.model, MockModel)):
             self._price = Price(input=0, output=0)
         self._report = report
 

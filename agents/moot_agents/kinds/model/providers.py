@@ -17,7 +17,7 @@ from pydantic_ai.models import Model, infer_model
 from pydantic_ai.providers import infer_provider_class
 
 from moot_agents.kinds.model.openai_compatible import CUT, Client
-from moot_agents.model_choice import ServedModel
+from moot_agents.model_choice import ModelChoice, ServedModel
 from moot_core import AgentError, Usage
 
 # pydantic-ai reaches these through SDKs of their own, but they also speak OpenAI's protocol.
@@ -186,7 +186,7 @@ def _advice(error: errors.ModelAPIError, status: int | None) -> str:
     return ""
 
 
-def without_secrets(text: str, choice: str | ServedModel) -> str:
+def without_secrets(text: str, choice: ModelChoice) -> str:
     secrets = [value.strip() for name, value in os.environ.items() if _SECRET_NAME.search(name)]
     urls = [value.strip() for name, value in os.environ.items() if _ADDRESS_NAME.search(name)]
     if isinstance(choice, ServedModel):
