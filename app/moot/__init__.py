@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from moot_agents.workspace.output_masking import mask_secrets
     from moot_coordinator.flows import (
         Approve,
+        Ask,
         Call,
         Converse,
         Handoff,
@@ -40,6 +41,7 @@ __all__ = [
     "AcpAgent",
     "AgentError",
     "Approve",
+    "Ask",
     "BuiltinAgent",
     "Call",
     "CommandAgent",

@@ -22,6 +22,7 @@ from moot_coordinator.flows.plan import PLAN
 from moot_coordinator.flows.scope import FLOW_RULES
 from moot_coordinator.journal import events as ev
 from moot_coordinator.journal import ids
+from moot_coordinator.journal.consent import answer_to_store
 from moot_coordinator.journal.event_bus import EventBus
 from moot_coordinator.journal.patches import PatchToApply, patch_to_apply
 from moot_coordinator.journal.run_view import Run, RunEvent, view
@@ -190,8 +191,7 @@ class Coordinator:
             if message_id and run.has_answer(message_id, user.name):
                 return None
             asked = open_question(run, question_id, user)
-            valid_text = text.encode(errors="replace").decode()
-            return ev.Answered(id=asked.id, text=valid_text, user=user.name, message_id=message_id)
+            return ev.Answered(id=asked.id, text=answer_to_store(asked, text), user=user.name, message_id=message_id)
 
         await self._post(run_id, decide)
 

@@ -129,6 +129,12 @@ class Question:
     def protects_machine(self) -> bool:
         return self.kind == "approval" and isinstance(self.data, dict) and PROTECTS_MACHINE.items() <= self.data.items()
 
+    @property
+    def choices(self) -> tuple[str, ...]:
+        """The answers that another team's `question` step takes."""
+        choices = self.data.get("choices") if isinstance(self.data, dict) else None
+        return tuple(map(str, choices)) if isinstance(choices, list) else ()
+
 
 @dataclass(frozen=True)
 class Failure:
@@ -163,5 +169,5 @@ PROTECTS_MACHINE = {"protects": "machine"}
 
 
 def is_approval(answer: str) -> bool:
-    """Anything but a plain yes is a refusal."""
-    return answer.strip().lower() in ("yes", "y", "approve")
+    """Anything but a plain yes is a refusal. It may end as a sentence does, but not trail off or ask."""
+    return answer.strip().lower().rstrip("!").removesuffix(".").rstrip() in ("yes", "y", "approve")

@@ -20,7 +20,7 @@ VARIABLE = re.compile(r"\$(\$?)\{([A-Za-z_]\w*)(?::-([^}]*))?\}")
 _NO_BREAK_SPACE = re.compile(rb"(?m)(^ *|[:,-] ?)\xc2\xa0")
 _TAG = "tag:yaml.org,2002:"
 # Values that are text even when they look like something else: `[sleep, 1.50]`, `token: 0123`, `[true]`.
-_AS_TYPED = {"client_id", "client_secret", "key", *(key for kind in KINDS for key in kind.text_keys)}
+_AS_TYPED = {"choices", "client_id", "client_secret", "key", *(key for kind in KINDS for key in kind.text_keys)}
 MOST_VALUES = 200_000
 _HINTS = {
     "\\t": "Indent with spaces, not tabs.",

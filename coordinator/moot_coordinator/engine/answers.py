@@ -2,6 +2,7 @@
 
 from moot_coordinator.access.permissions import check_may_answer
 from moot_coordinator.journal import events as ev
+from moot_coordinator.journal.run_view import with_choices
 from moot_coordinator.journal.state import RunState
 from moot_core.errors import Refusal
 from moot_core.users import Caller
@@ -34,4 +35,7 @@ def _find_question(run: RunState, question_id: str | None) -> ev.Asked:
 
 
 def list_questions(run: RunState) -> str:
-    return "\n".join(f"- {asked.id} ({asked.agent or 'approval'}): {asked.text}" for asked in run.open.values())
+    return "\n".join(
+        f"- {asked.id} ({asked.agent or asked.kind}): {with_choices(asked.text, asked.choices)}"
+        for asked in run.open.values()
+    )

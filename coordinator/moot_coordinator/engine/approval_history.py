@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from moot_coordinator.journal import events as ev
+from moot_coordinator.journal.consent import is_stored_yes
 from moot_coordinator.journal.paths import is_under, without_attempts
 from moot_coordinator.journal.state import CallState, RunState
-from moot_core.messages import is_approval
 
 # A step's path without its attempt numbers, and the digest of its input.
 Key = tuple[str, str]
@@ -39,11 +39,11 @@ def grants_of(line: Iterable[RunState]) -> dict[Key, Grant]:
 def _take_answers(grants: dict[Key, Grant], run: RunState) -> None:
     """Once an approval has been asked again, only the new answer counts."""
     for asked in run.asked.values():
-        if asked.agent is not None:
+        if asked.agent is not None or asked.kind != "approval":
             continue
         key, answer = (asked.path, asked.digest), run.answers.get(asked.id)
         grants.pop(key, None)
-        if answer and is_approval(answer.text):
+        if answer and is_stored_yes(answer.text):
             grants[key] = Grant(run.run_id, answer)
 
 

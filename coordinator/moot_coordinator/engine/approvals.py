@@ -16,12 +16,12 @@ from moot_coordinator.engine.run_context import RunContext
 from moot_coordinator.flows.kinds.approve import rejection
 from moot_coordinator.flows.scope import NotReusable, Scope
 from moot_coordinator.journal import events as ev
+from moot_coordinator.journal.consent import is_stored_yes
 from moot_coordinator.journal.decisions import APPROVAL_REUSED
 from moot_coordinator.journal.ids import digest, question_id
 from moot_coordinator.journal.paths import is_under, without_attempts
 from moot_coordinator.journal.writer import check_unchanged
 from moot_core import Content, Failure
-from moot_core.messages import is_approval
 
 
 class Approvals:
@@ -84,8 +84,8 @@ class Approvals:
             if asked is None or self._covers(asked, scope, fingerprint):
                 continue
             answer = await self._asker.ask(scope, self._standing(asked))
-            if not is_approval(answer):
-                return rejection(path, answer)
+            if not is_stored_yes(answer):
+                return rejection(scope, path, answer)
         return None
 
     def _standing(self, asked: ev.Asked) -> ev.Asked:

@@ -179,6 +179,7 @@ class Exchanges:
             by=tuple(by),
             protects_machine=question.protects_machine,
             may_settle_itself=question.may_settle_itself,
+            choices=question.choices,
         )
         answer = await self._asker.ask(self._request.scope, asked)
         if self._journal.state.answers[asked.id].is_settled_elsewhere and not call.exchange(number + 1):

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from moot_coordinator.engine.approvals import Approvals
 from moot_coordinator.engine.calls import AgentCalls
+from moot_coordinator.engine.question_steps import obtain_answer
 from moot_coordinator.engine.questions import Asker
 from moot_coordinator.engine.run_context import RunContext
 from moot_coordinator.engine.worktrees.run_worktrees import RunWorktrees
@@ -13,6 +14,7 @@ from moot_coordinator.flows.activity import Activity
 from moot_coordinator.flows.kinds.call import call_of
 from moot_coordinator.flows.scope import NO_HINTS, Allowance, Flow, Frame, Outcome, Scope
 from moot_coordinator.flows.users_request import UsersRequest
+from moot_coordinator.flows.validation import descend
 from moot_coordinator.journal import events as ev
 from moot_coordinator.journal.decisions import Decision
 from moot_coordinator.journal.ids import digest
@@ -35,7 +37,8 @@ class Replay:
         self.run_id = journal.state.run_id
         request = journal.state.started.request
         self.request: Content = UsersRequest(request.text, request.data, request.files)
-        self.has_first_rules = journal.state.started.flow_rules == 1
+        self.flow_rules = journal.state.started.flow_rules
+        self.has_first_rules = self.flow_rules == 1
         self.history: Sequence[dict[str, str]] = [turn.as_pair() for turn in context.turns]
         self.earlier_notes: Mapping[str, str] = context.thread.notes
         self.notes: dict[str, str] = {}
@@ -93,6 +96,17 @@ class Replay:
 
     async def approve(self, scope: Scope, text: str, content: Content, by: Sequence[str], notify: str | None) -> str:
         return await self._approvals.obtain(scope, text, content, by, notify)
+
+    async def ask(self, scope: Scope, text: str, content: Content, choices: Sequence[str]) -> str:
+        return await obtain_answer(self._context, self._asker, scope, text, content, choices)
+
+    def has_name(self, name: str) -> bool:
+        return name in self.directory.members or name in self._names_in_flows
+
+    @cached_property
+    def _names_in_flows(self) -> set[str | None]:
+        parts = (part for flow in self._context.flows.values() for _, part in descend(flow))
+        return {*self.flows, *(part if isinstance(part, str) else part.as_ for part in parts)}
 
     def routed(self, path: str, content: Content) -> RoutingChoice | None:
         before = self._state.routes.get(path)

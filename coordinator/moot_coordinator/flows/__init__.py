@@ -7,6 +7,7 @@ from moot_coordinator.flows.kinds.handoff import Handoff as Handoff
 from moot_coordinator.flows.kinds.loop import Loop as Loop
 from moot_coordinator.flows.kinds.map import Map as Map
 from moot_coordinator.flows.kinds.parallel import Parallel as Parallel
+from moot_coordinator.flows.kinds.question import Ask as Ask
 from moot_coordinator.flows.kinds.route import Route as Route
 from moot_coordinator.flows.kinds.sequence import Sequence as Sequence
 from moot_coordinator.flows.kinds.states import State as State

@@ -18,7 +18,7 @@ Outcome = Reply | Failure
 T = TypeVar("T")
 NO_HINTS = Hints()
 # The rules that new runs begin under: see `Started.flow_rules`.
-FLOW_RULES = 2
+FLOW_RULES = 3
 
 
 @dataclass(frozen=True)
@@ -68,6 +68,7 @@ class Runtime(Protocol):
     directory: Roster
     matcher: SkillMatcher
     limits: Limits
+    flow_rules: int
     has_first_rules: bool
 
     @property
@@ -80,6 +81,12 @@ class Runtime(Protocol):
 
     async def approve(self, scope: "Scope", text: str, content: Content, by: Sequence[str], notify: str | None) -> str:
         """The answer of a person whom `by` names or, if it names none, of the requester."""
+
+    async def ask(self, scope: "Scope", text: str, content: Content, choices: Sequence[str]) -> str:
+        """The requester's answer. If there are choices, it is one of them."""
+
+    def has_name(self, name: str) -> bool:
+        """Whether an agent of the team, a flow of the run or a step's `as` has that name."""
 
     def routed(self, path: str, content: Content) -> RoutingChoice | None:
         """The choice that this run made here before, if any."""

@@ -20,7 +20,7 @@ from moot_coordinator.directory.reserved_names import TEMPLATE_NAMES
 from moot_coordinator.flows.activity import working_time
 from moot_coordinator.flows.chart import Chart, End, relabelled
 from moot_coordinator.flows.scope import Allowance, Outcome, Scope
-from moot_coordinator.flows.templates import Expression, FlowError, Template, holds, render
+from moot_coordinator.flows.templates import Expression, FlowError, Template, holds, names_after, render
 from moot_coordinator.flows.worktree import Worktree, WorktreeOption, run_in_worktree, with_changes_of
 from moot_coordinator.journal.decisions import Decision
 from moot_core import Card, Content, Failure, Reply
@@ -106,6 +106,11 @@ class Step(Strict):
         yield from ()
 
     @property
+    def takes_everyone(self) -> bool:
+        """Whether `all` stands for its list of agents."""
+        return False
+
+    @property
     def callee(self) -> str | None:
         """The agent or flow that this step does nothing but call."""
         return None
@@ -156,7 +161,8 @@ class Step(Strict):
         name = self.as_ or self.callee
         if isinstance(outcome, Failure) and self.fallback:
             name = self.as_  # The agent that failed did not give this reply.
-            outcome = await self.fallback.execute(scope.child("@fallback"), content)
+            inner = scope.child("@fallback", names=names_after(outcome, scope))
+            outcome = await self.fallback.execute(inner, content)
         if isinstance(outcome, Failure):
             return outcome
         return await self._deliver(scope, outcome, name)

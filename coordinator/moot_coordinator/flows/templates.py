@@ -4,7 +4,7 @@ import json
 import re
 import shlex
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property, lru_cache, partial, wraps
 from types import BuiltinMethodType
@@ -18,11 +18,13 @@ from pydantic import AfterValidator, BeforeValidator
 from moot_coordinator.flows.sandbox import BoundedEnvironment, Overrun, current_meter, evaluate
 from moot_coordinator.flows.scope import Scope
 from moot_coordinator.flows.worktree import ReplyWithChanges, describe_changes, own_text
-from moot_core import Content
+from moot_coordinator.journal.decisions import Decision
+from moot_core import Content, Failure
 from moot_core.config import unknown
 from moot_core.text import read_json
 
 _LONE_EXPRESSION = re.compile(r"\s*\{\{((?:(?!\}\}).)*)\}\}\s*", re.DOTALL)
+_FAILED = Decision[tuple[str, str, bool]]("failed")
 
 
 class FlowError(Exception):
@@ -217,6 +219,28 @@ def _check_expression(source: str) -> str:
 
 Template = Annotated[str, AfterValidator(_check_template)]
 Expression = Annotated[str, BeforeValidator(_as_expression), AfterValidator(_check_expression)]
+
+
+class _FailureBehindName(_Undefined):
+    """`error` where the team has its own use for that name. It is undefined until that reply, but for these keys."""
+
+    __slots__ = ("code", "message")
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(name="error")
+        self.code, self.message = code, message
+
+
+def names_after(failure: Failure, scope: Scope) -> Mapping[str, Any]:
+    """The names for a fallback. The failure is journalled, since a later release may word it otherwise."""
+    run = scope.run
+    if run.flow_rules < 3:
+        return scope.names
+    code, message, is_name_taken = run.pinned(
+        scope.path, _FAILED, lambda: (failure.code, failure.message, run.has_name("error"))
+    )
+    error = _FailureBehindName(code, message) if is_name_taken else {"code": code, "message": message}
+    return {**scope.names, "error": error}
 
 
 def _names(scope: Scope, content: Content) -> dict[str, Any]:

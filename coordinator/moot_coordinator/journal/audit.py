@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from pydantic_core import to_json
 
 from moot_coordinator.journal import events as ev
+from moot_coordinator.journal.consent import is_stored_yes
 from moot_coordinator.journal.decisions import APPROVAL_REUSED
-from moot_core.messages import is_approval
 from moot_core.text import shorten
 
 # `prune` is for forgetting what was said, so an entry keeps only the start of it.
@@ -73,7 +73,7 @@ def _describe(event: ev.Event, questions: dict[str, ev.Asked]) -> tuple[str, dic
 def _kind_of_answer(asked: ev.Asked, answered: ev.Answered) -> str:
     if asked.kind != "approval":
         return "answered"
-    return "approved" if is_approval(answered.text) else "rejected"
+    return "approved" if is_stored_yes(answered.text) else "rejected"
 
 
 def _quoted(text: str) -> str:

@@ -41,6 +41,7 @@ class Started(_Event):
     approvers: tuple[str, ...] = ()
     # A replay must send what the run sent before, so a run keeps the rules that it began under. Under 1, a skipped
     # branch counts as a reply, prompts leave out replies' data and files, and a decision may not stand amid prose.
+    # Under 1 and 2, a fallback has no `error`, and a rejection quotes only the start of the answer.
     flow_rules: int = 1
 
 
@@ -176,6 +177,7 @@ class Asked(_Event):
     notify: str | None = None
     protects_machine: bool = False
     may_settle_itself: bool = False
+    choices: tuple[str, ...] = ()
 
 
 @dataclass(kw_only=True)

@@ -1,7 +1,7 @@
 """The run object that every server and command returns, and the events of a run as its watchers see them."""
 
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
 from typing import Any, Literal
 
@@ -37,13 +37,24 @@ class RunStep(_View):
 
 
 class OpenQuestion(_View):
-    """`by` names the users and groups who may answer, where that is not for the requester."""
+    """`by` names the users and groups who may answer, where that is not for the requester.
+
+    With `choices`, any other answer is asked again.
+    """
 
     id: str
     kind: Literal["question", "approval"]
     agent: str | None
     text: str
     by: list[str] = Field([], exclude_if=lambda names: not names)
+    choices: list[str] = Field([], exclude_if=lambda choices: not choices)
+
+
+def with_choices(text: str, choices: Sequence[str]) -> str:
+    """A question for a reader who gets only text."""
+    if not choices:
+        return text
+    return f"{text.rstrip()}\nChoices: {' | '.join(choices)}"
 
 
 class Routing(_View):
@@ -197,7 +208,9 @@ def _patches(run: RunState, files: list[File]) -> list[RunPatch]:
 
 
 def _question(asked: ev.Asked) -> OpenQuestion:
-    return OpenQuestion(id=asked.id, kind=asked.kind, agent=asked.agent, text=asked.text, by=list(asked.by))
+    return OpenQuestion(
+        id=asked.id, kind=asked.kind, agent=asked.agent, text=asked.text, by=list(asked.by), choices=list(asked.choices)
+    )
 
 
 def _error(stop: ev.Ended | ev.Finished | None) -> RunError | None:

@@ -11,7 +11,7 @@ from moot_coordinator.coordinator import Coordinator
 from moot_coordinator.engine.answers import list_questions
 from moot_coordinator.journal import events as ev
 from moot_coordinator.journal.ids import run_id_of
-from moot_coordinator.journal.run_view import files_of
+from moot_coordinator.journal.run_view import files_of, with_choices
 from moot_coordinator.journal.state import RunState, Status
 from moot_coordinator.journal.store import RunQuery
 from moot_coordinator.team_client import Request
@@ -148,7 +148,7 @@ def _budget(left: BudgetLeft | None) -> Budget | None:
 
 def _task(run: RunState, user: User) -> Task:
     messages = _messages(run, user)
-    asked = [run.asked[key].text for key in run.answers]
+    asked = [with_choices(run.asked[key].text, run.asked[key].choices) for key in run.answers]
     task = Task(run.run_id, run.started.thread, _STATES[run.status], run.updated, messages, asked=asked)
     if run.ended:
         return _with_ending(task, run, run.ended)
@@ -180,12 +180,18 @@ def _messages(run: RunState, user: User) -> list[Message]:
 def _question(run: RunState) -> Question:
     """A team that calls this one takes the questions one at a time, from the data."""
     first, *others = run.open.values()
-    text = first.text
+    text = with_choices(first.text, first.choices)
     if others:
         advice = "Several questions are open. Answer each with its id as the metadata `question_id`:"
         text = f"{advice}\n{list_questions(run)}"
-    questions = [{"id": q.id, "kind": q.kind, "agent": q.agent, "text": q.text} for q in run.open.values()]
-    data: dict[str, object] = {"questions": questions}
+    data: dict[str, object] = {"questions": [_as_data(asked) for asked in run.open.values()]}
     if first.protects_machine:
         data |= PROTECTS_MACHINE
     return Question(text, first.kind, data=data, id=first.id)
+
+
+def _as_data(asked: ev.Asked) -> dict[str, object]:
+    data: dict[str, object] = {"id": asked.id, "kind": asked.kind, "agent": asked.agent, "text": asked.text}
+    if asked.choices:
+        data["choices"] = list(asked.choices)
+    return data

@@ -25,5 +25,5 @@ async def test_each_kind_has_an_example_that_completes(kind):
     async with Team(agents, YAML(typ="safe", pure=True).load(EXAMPLES[kind])) as team:
         run = await team.ask("Refund my invoice")
         if run.questions:
-            run = await team.answer(run.run_id, "yes")
+            run = await team.answer(run.run_id, [*run.questions[0].choices, "yes"][0])
     assert (run.status, run.partial) == ("completed", False) and run.answer

@@ -10,9 +10,9 @@ from moot_coordinator.flows.chart import Chart, End
 from moot_coordinator.flows.scope import Outcome, Scope
 from moot_coordinator.flows.step import Step
 from moot_coordinator.flows.templates import Template, render
+from moot_coordinator.journal.consent import is_stored_yes
 from moot_core import Content, Failure
 from moot_core.config import Names
-from moot_core.messages import is_approval
 
 # A run stores its flows, so a webhook's address that is a secret stays a name until it is used.
 VARIABLE = re.compile(r"\$\{(\w+)\}")
@@ -38,12 +38,15 @@ class Approve(Step):
     async def run(self, scope: Scope, content: Content) -> Outcome:
         text = (await render(self.approve, scope, content)).text
         answer = await scope.run.approve(scope, text, content, self.by or (), self.notify)
-        if not is_approval(answer):
-            return rejection(scope.path, answer)
+        if not is_stored_yes(answer):
+            return rejection(scope, scope.path, answer)
         scope.frame.has_replied = True
         scope.frame.approvals += (scope.path,)
         return content.as_reply()
 
 
-def rejection(path: str, answer: str) -> Failure:
-    return Failure("rejected", f"Step {path} was not approved. The answer was {answer[:500]!r}, not yes.")
+def rejection(scope: Scope, path: str, answer: str) -> Failure:
+    """It quotes the whole answer, which a fallback may pass on as the reason."""
+    if scope.run.flow_rules < 3:
+        answer = answer[:500]
+    return Failure("rejected", f"Step {path} was not approved. The answer was {answer!r}, not yes.")

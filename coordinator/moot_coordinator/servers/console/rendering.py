@@ -12,9 +12,10 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from moot_coordinator.journal.consent import is_stored_yes
 from moot_coordinator.servers.console.files import key_of, picture_type
 from moot_coordinator.servers.console.markdown import markdown
-from moot_core.messages import Content, is_approval
+from moot_core.messages import Content
 
 STATIC = Path(__file__).with_name("static")
 
@@ -39,7 +40,7 @@ def _environment() -> Environment:
         markdown,
         key_of,
         picture_type,
-        is_approval,
+        is_stored_yes,
         ago,
         anchor,
         duration,

@@ -45,7 +45,14 @@ def _can_elicit(context: ServerRequestContext[Any]) -> bool:
 
 def form(question: OpenQuestion) -> ElicitRequestFormParams:
     message = f"{question.agent} asks: {question.text}" if question.agent else question.text
-    return ElicitRequestFormParams(message=message, requested_schema=_SCHEMAS[question.kind])
+    return ElicitRequestFormParams(message=message, requested_schema=_schema(question))
+
+
+def _schema(question: OpenQuestion) -> Any:
+    if not question.choices:
+        return _SCHEMAS[question.kind]
+    answer = {"type": "string", "title": "Answer", "enum": question.choices}
+    return _SCHEMAS["question"] | {"properties": {"answer": answer}}
 
 
 def request(question: OpenQuestion) -> ElicitRequest:

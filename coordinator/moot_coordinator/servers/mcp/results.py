@@ -10,7 +10,7 @@ from typing import Any
 from mcp.types import CallToolResult, ContentBlock, ResourceLink, TextContent
 from pydantic_core import to_json
 
-from moot_coordinator.journal.run_view import Run
+from moot_coordinator.journal.run_view import Run, with_choices
 from moot_coordinator.servers.mcp.size_limits import clipped, cut, leading, size, start_of
 from moot_core import Content, File
 from moot_core.config import unknown
@@ -101,7 +101,9 @@ def _result(
     if error:
         lines.append(f"Failed ({error['code']}): {error['message']}")
     lines += details
-    lines += [f"Open {q['kind']} {q['id']} from {q['agent'] or 'the flow'}: {q['text']}" for q in summary["questions"]]
+    for question in summary["questions"]:
+        words = with_choices(question["text"], question.get("choices", ()))
+        lines.append(f"Open {question['kind']} {question['id']} from {question['agent'] or 'the flow'}: {words}")
     lines.append(f"run_id: {summary['run_id']}, thread: {summary['thread']}, status: {summary['status']}")
     lines.append(f"Next: {advice}")
     text = "\n".join(lines)
@@ -159,6 +161,14 @@ def _outline(run: Run) -> dict[str, Any]:
     return outline
 
 
+def _with_room_for_choices(question: dict[str, Any], room: int) -> dict[str, Any]:
+    """Its text and its choices share the room."""
+    if "choices" not in question:
+        return question
+    choices = leading(question["choices"], room // 2)
+    return question | {"text": cut(question["text"], room - size(choices)), "choices": choices}
+
+
 def _summarize(run: Run) -> tuple[dict[str, Any], str]:
     """The outline with every list and text of bounded size, and how to read what that leaves out."""
     outline = _outline(run)
@@ -166,7 +176,10 @@ def _summarize(run: Run) -> tuple[dict[str, Any], str]:
     for key, (text_room, room) in _LISTS.items():
         if not outline.get(key) or size(outline[key]) <= text_room:
             continue
-        summary[key] = leading(clipped(outline[key][:100], text_room), room)
+        entries = clipped(outline[key][:100], text_room)
+        if key == "questions":
+            entries = [_with_room_for_choices(question, text_room) for question in entries]
+        summary[key] = leading(entries, room)
         left_out = len(outline[key]) - len(summary[key])
         if left_out:
             summary[f"more_{key}"] = left_out

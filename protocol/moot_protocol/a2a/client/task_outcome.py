@@ -60,9 +60,11 @@ def _asks_for_calls(status: Content) -> bool:
 def _moot_question(metadata: QuestionMetadata, status: Content) -> Question:
     """A team lists all its open questions, and its metadata names the one to answer."""
     questions = status.data.get("questions", ()) if isinstance(status.data, dict) else ()
-    text = next((str(each["text"]) for each in questions if str(each["id"]) == metadata.id), status.text)
+    listed = next((each for each in questions if str(each["id"]) == metadata.id), {"text": status.text})
     data = PROTECTS_MACHINE if metadata.protects_machine else None
-    return Question(text, metadata.kind, data=data, id=read_id(metadata.id))
+    if metadata.kind == "question" and "choices" in listed:
+        data = {"choices": listed["choices"]}
+    return Question(str(listed["text"]), metadata.kind, data=data, id=read_id(metadata.id))
 
 
 def _plain_question(task: Tracker, status: Content) -> Question:
