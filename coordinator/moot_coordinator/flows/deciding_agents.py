@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 from moot_coordinator.flows.passing_on import files_in_words
 from moot_coordinator.flows.scope import Scope
 from moot_coordinator.flows.templates import structured, transcript
+from moot_coordinator.flows.users_request import UsersRequest
 from moot_coordinator.journal.decisions import INVALID_REPLIES
 from moot_core import Card, Content, Failure, Reply
 from moot_core.hints import Hints
@@ -63,14 +64,17 @@ def background(scope: Scope, content: Content) -> tuple[str, dict[str, Any]]:
     if original != content.text:
         facts["original_request"] = original
         text = f"# What the user first asked\n\n{original}\n\n{text}"
-    history = recent_history(scope)
+    history = recent_history(scope, content)
     if history:
         facts["history"] = history
         text = f"# Earlier in this conversation\n\n{transcript(history)}\n\n{text}"
     return text, facts
 
 
-def recent_history(scope: Scope) -> list[dict[str, str]]:
+def recent_history(scope: Scope, content: Content) -> list[dict[str, str]]:
+    """None of it behind a step that has rewritten the request, which may have been to keep something back."""
+    if not (isinstance(content, UsersRequest) or scope.run.has_first_rules):
+        return []
     return list(scope.run.history[-_TURNS_SHOWN:])
 
 

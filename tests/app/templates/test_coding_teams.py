@@ -67,3 +67,13 @@ async def test_best_of_names_no_patch_that_is_empty_or_whose_author_failed(shop)
     assert run.data == {"best": None} and run.answer.startswith("No patch passes the tests.")
     assert "It changed nothing." in run.answer and "No credit" in run.answer
     assert shop.prompts("judge") == []
+
+
+async def test_best_of_leaves_what_the_tests_write_out_of_a_patch(shop, moot):
+    tests = "echo ok > report.txt; echo '# tested' >> shop.py"
+    shop.init("best-of", tests, claude="Looks fine to me.", codex=writes("total = 4\n"))
+    async with shop.team() as team:
+        run = await team.ask("Make the total 4")
+    assert [patch.name for patch in run.patches] == [run.data["best"]] == ["codex"]
+    moot.run(*run.data["command"].split()[1:], cwd=shop.work)
+    assert (shop.work / "shop.py").read_text() == "total = 4\n" and not (shop.work / "report.txt").exists()

@@ -231,7 +231,7 @@ class Turn:
         text = "".join(self._pieces)
         reply = Reply(text, files=tuple(self._work.files), usage=self._usage)
         if stop_reason not in _CUT_SHORT:
-            return reply
+            return reply if text.strip() or reply.files else replace(reply, gaps=("It ended its turn without a word.",))
         if not text.strip():
             raise AgentError(f"It gave no reply. {_CUT_SHORT[stop_reason]}", code="bad_reply")
         return replace(reply, gaps=(_CUT_SHORT[stop_reason],))

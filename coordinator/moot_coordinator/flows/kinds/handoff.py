@@ -22,6 +22,7 @@ from moot_coordinator.flows.passing_on import attachments, in_words
 from moot_coordinator.flows.scope import Outcome, Scope
 from moot_coordinator.flows.step import Step
 from moot_coordinator.flows.templates import transcript
+from moot_coordinator.flows.users_request import UsersRequest
 from moot_coordinator.journal.routing_choice import RoutingChoice
 from moot_core import Card, Content, Failure, Reply
 from moot_core.config import Place
@@ -169,7 +170,7 @@ def _prompt(
         facts["data"] = content.data
     if passes:
         # Whoever had the conversation has it in their own context; a newcomer does not.
-        history = recent_history(scope)
+        history = recent_history(scope, content)
         if history:
             facts["history"] = history
             parts.append(f"Earlier in this conversation:\n{transcript(history)}")
@@ -180,4 +181,6 @@ def _prompt(
         request += f" Your colleagues:\n{listed}"
     parts.append(request)
     files = attachments((file for each in passes for file in each.reply.files), scope)
-    return Content("\n\n".join(parts), facts, tuple(dict.fromkeys((*content.files, *files))))
+    # The first to hold the user's request is told what others answered before. A later one has that in its prompt.
+    kind = UsersRequest if isinstance(content, UsersRequest) and not passes else Content
+    return kind("\n\n".join(parts), facts, tuple(dict.fromkeys((*content.files, *files))))

@@ -115,3 +115,9 @@ async def test_each_way_of_ending_badly_says_why(tmp_path):
     assert "The key **** is over its quota" in failed.error.message
     assert "ended before it had answered.\nstderr: Out of memory" in crashed.error.message
     assert long.error.code == "too_large"
+
+
+async def test_a_turn_in_which_nothing_is_said_is_partial(tmp_path):
+    async with team_of(tmp_path) as team:
+        run = await team.ask(script({"think": "Hm"}), to="coder")
+    assert (run.answer, run.gaps) == ("", ["In coder: It ended its turn without a word."])

@@ -102,3 +102,33 @@ async def test_an_agent_whose_reply_a_retry_reused_is_told_that_turn(tmp_path):
         run = await team.ask("Two", to="echo", thread="t")
     assert run.answer.startswith(f"{OPENING}User: One\n")
     assert run.answer.endswith("Better\n\n---\n\nTwo")
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        {"parallel": ["bank"], "merge": "judge"},
+        {"route": ["bank", "redact"], "by": "judge"},
+        {"supervise": ["bank"], "by": "judge"},
+        {"handoff": ["passer", "judge"]},
+    ],
+    ids=lambda step: next(iter(step)),
+)
+async def test_a_deciding_agent_has_the_history_only_with_the_request_itself(step):
+    judge = says({"agents": ["bank"], "answer": "Fine."})
+    agents = {"judge": judge, "redact": redactor(), "bank": says("Noted."), "passer": says({"handoff": "judge"})}
+    async with Team(agents, {"plain": step, "safe": {"sequence": ["redact", step]}}) as team:
+        for flow in ("plain", "safe"):
+            await team.ask("My card is 4111", to="bank", thread=flow)
+            await team.ask("Go on", to=flow, thread=flow)
+    assert "4111" in judge.jobs[0].text
+    assert "4111" not in f"{judge.jobs[-1].text} {judge.jobs[-1].data}"
+
+
+async def test_the_first_holder_of_a_handoff_is_told_what_others_answered(team_of, model):
+    model.script("Too risky.")
+    flows = {"desk": {"handoff": ["critic"]}}
+    async with team_of(flows, critic={"instructions": "Judge."}, planner=says("Poll it.")) as team:
+        await team.ask("Plan?", to="planner", thread="t")
+        await team.ask("And you?", to="desk", thread="t")
+    assert model.seen_by("Judge.")[0].prompt.startswith(f"{OPENING}User: Plan?\n\nplanner: Poll it.")
