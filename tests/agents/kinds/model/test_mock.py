@@ -62,7 +62,7 @@ async def test_it_routes_and_supervises():
 @pytest.mark.parametrize("fresh", [False, True])
 async def test_a_run_goes_on_from_its_place_after_a_restart(tmp_path, fresh):
     clerk = mock("One", use("ask_human", question="Sure?"), "Two", "Three", tools=["ask_human"])
-    steps = [{"agent": "clerk", "fresh": fresh}] * 3
+    steps = [{"call": "clerk", "fresh": fresh}] * 3
     path = tmp_path / "moot.yaml"
     path.write_text(json.dumps({"agents": {"clerk": clerk}, "flows": {"main": {"sequence": steps}}}))
     async with Team.load(path) as first:
