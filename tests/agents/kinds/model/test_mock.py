@@ -68,7 +68,7 @@ async def test_a_run_goes_on_from_its_place_after_a_restart(tmp_path, fresh):
     async with Team.load(path) as first:
         waiting = await first.ask("Go")
     async with Team.load(path) as second:
-        run = await second.answer(waiting.id, "Yes")
+        run = await second.answer(waiting.run_id, "Yes")
     assert run.answer == "Three"
 
 
