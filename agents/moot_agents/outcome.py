@@ -9,6 +9,7 @@ from pydantic_core import from_json, to_json
 
 from moot_core import File, Question, Reply
 from moot_core.errors import OutcomeUnknown
+from moot_core.shared_state import as_changes
 
 _REPLY = TypeAdapter(Reply)
 
@@ -27,7 +28,7 @@ def as_outcome(result: Any) -> Reply | Question:
         raise OutcomeUnknown(f"It returned {type(result).__name__}. Return a str, dict, list, Reply or Question.")
     files = [_file(each) for each in result.files or ()]
     try:
-        return _REPLY.validate_python(
+        reply = _REPLY.validate_python(
             {"text": _text(result.text or ""), "data": _json(result.data), "files": files, "usage": result.usage or {}}
         )
     except ValidationError as error:
@@ -35,6 +36,12 @@ def as_outcome(result: Any) -> Reply | Question:
         raise OutcomeUnknown(
             f"Its Reply has unusable {field}. `files` are File or Path objects; `usage` has tokens and cost."
         ) from error
+    if not result.save:
+        return reply
+    try:
+        return replace(reply, save=as_changes(result.save))
+    except ValueError as error:
+        raise OutcomeUnknown(f"Its Reply has an unusable `save`: {error}.") from error
 
 
 def _file(file: Any) -> Any:

@@ -65,6 +65,8 @@ class Hints:
     worktree: WorktreeCopy | None = None
     # Only for a local agent: how long it has for this message, should its coordinator not be there to stop it.
     seconds: float | None = None
+    # Only for the team's own agent: the shared state that it reads. It is JSON text, or protobuf would round large ids.
+    shared: str | None = None
 
     @classmethod
     def read(cls, *metadata: Mapping[str, Any]) -> Self:

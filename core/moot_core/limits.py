@@ -11,6 +11,7 @@ class Limits:
     reply_bytes: int = 16 * MB
     card_bytes: int = 1 * MB
     file_bytes: int = 10 * MB
+    shared_bytes: int = 1 * MB
     # Protobuf, which the A2A SDK's server is built on, cannot carry data much deeper than this.
     nesting: int = 30
     steps: int = 10_000

@@ -1,14 +1,17 @@
 """What a task's `moot` metadata says: the things that A2A has no field for."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self, get_args
+
+from pydantic_core import from_json
 
 from moot_core.limits import Limits
 from moot_core.messages import PROTECTS_MACHINE, ErrorCode, Usage
+from moot_core.shared_state import as_changes
 from moot_core.sizes import plain
 from moot_protocol.a2a.parts import Json
 
-_KEYS = ("usage", "gaps", "code", "work", "question")
+_KEYS = ("usage", "gaps", "code", "work", "question", "save")
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,7 @@ class TaskMetadata:
     code: ErrorCode = "agent_failed"
     may_still_run: bool = False
     question: QuestionMetadata | None = None
+    save: dict[str, Any] = field(default_factory=dict)
 
     def updated(self, event_metadata: Json) -> Self:
         """With each key that an event gives in place of the earlier value."""
@@ -45,7 +49,16 @@ class TaskMetadata:
             changes["may_still_run"] = values["work"] == "unknown"
         if "question" in values:
             changes["question"] = _question(values["question"])
+        if "save" in values:
+            changes["save"] = _save(values["save"])
         return replace(self, **changes)
+
+
+def _save(text: object) -> dict[str, Any]:
+    try:
+        return as_changes(from_json(str(text)))
+    except ValueError:  # Moot's own agents never send such a one, and no other may save.
+        return {}
 
 
 def _usage(usage: Json) -> Usage:

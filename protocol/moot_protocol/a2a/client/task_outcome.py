@@ -17,7 +17,7 @@ def outcome_of(task: Tracker) -> Reply | Question | Failure:
     usage = task.metadata.usage
     if task.state == "completed":
         reply = answer_of(task)
-        return replace(reply, usage=usage, gaps=(*task.metadata.gaps, *reply.gaps))
+        return replace(reply, usage=usage, save=task.metadata.save, gaps=(*task.metadata.gaps, *reply.gaps))
     status = status_of(task)
     if task.waiting:
         return replace(_question(task, status), usage=usage)

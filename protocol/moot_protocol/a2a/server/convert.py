@@ -183,6 +183,8 @@ def _add_metadata(metadata: Struct, task: Task) -> None:
         facts["usage"] = asdict(task.usage)
     if task.gaps:
         facts["gaps"] = list(task.gaps)
+    if task.reply and task.reply.save:
+        facts["save"] = json.dumps(task.reply.save)  # As text, or protobuf would round large ids.
     if task.failure:
         facts |= {"code": task.failure.code, "work": task.failure.work}
     if task.state == "canceled" and not task.stopped:

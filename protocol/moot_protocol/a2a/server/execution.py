@@ -9,11 +9,15 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from threading import Thread
+from typing import Any
+
+from pydantic_core import from_json
 
 from moot_core.errors import AgentError
 from moot_core.hints import Hints
 from moot_core.job import Channel, Job
 from moot_core.messages import Usage
+from moot_core.shared_state import as_changes
 from moot_protocol.a2a.server.task_store import Claim
 from moot_protocol.a2a.tasks import Note, Piece, Update, answer_text
 
@@ -81,6 +85,7 @@ class Execution:
             answer,
             workspace or _workspace_of(hints),
             user=user if isinstance(user, str) else None,
+            shared=_shared_of(hints),
             channel=self._channel(hints, answer_data, publish),
         )
 
@@ -113,6 +118,15 @@ def _valid_unicode(text: str) -> str:
 def _request_of(claim: Claim) -> tuple[object, ...]:
     request = claim.task.messages[0]
     return claim.user, request.metadata.get("user"), request.text, request.data, list(request.files)
+
+
+def _shared_of(hints: Hints) -> dict[str, Any]:
+    if hints.shared is None:
+        return {}
+    try:
+        return as_changes(from_json(hints.shared))
+    except ValueError as error:
+        raise AgentError("The request's metadata has an unusable moot.shared.") from error
 
 
 def _workspace_of(hints: Hints) -> Path:
