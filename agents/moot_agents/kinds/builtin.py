@@ -12,6 +12,7 @@ from moot_agents.builtin.cards import CARDS
 from moot_agents.kinds.base import AgentContext, LocalAgent
 from moot_agents.kinds.function import function_handler
 from moot_agents.kinds.model.agent import ModelAgent
+from moot_agents.kinds.model.hooks import Hooks
 from moot_agents.kinds.needs import Access, ModelNeed, Needs
 from moot_agents.processes.threads import in_thread
 from moot_core import Card, Handler, Job
@@ -62,9 +63,12 @@ class BuiltinAgent(LocalAgent):
     public_keys = ("builtin",)
 
     builtin: Annotated[Literal["code", "docs", "security", "analyst"], BeforeValidator(_check_builtin)]
+    hooks: Hooks | None = None
     idempotent: bool = True
 
     def needs(self) -> Needs:
+        if self.hooks:  # With no model they would never run.
+            return Needs(model=ModelNeed(), workspace=Access.READ) | self.hooks.needs()
         return Needs(model=ModelNeed(is_required=False), workspace=Access.READ)
 
     def card(self, name: str, folder: Path | None) -> Card:
@@ -85,7 +89,7 @@ class BuiltinAgent(LocalAgent):
             yield handler, card
 
     def _as_model_agent(self) -> ModelAgent:
-        return ModelAgent.model_validate(_AS_MODEL_AGENT[self.builtin] | {"timeout": self.timeout})
+        return ModelAgent.model_validate(_AS_MODEL_AGENT[self.builtin] | {"timeout": self.timeout, "hooks": self.hooks})
 
     def _handler_with_no_model(self) -> Handler:
         work = import_module(f"moot_agents.builtin.{self.builtin}").handle

@@ -10,6 +10,7 @@ from pydantic import AfterValidator, Field, NonNegativeFloat, PositiveInt, model
 
 from moot_agents.kinds.base import AgentContext, LocalAgent
 from moot_agents.kinds.model.config import ModelConfig
+from moot_agents.kinds.model.hooks import Hooks
 from moot_agents.kinds.model.tools import Tools
 from moot_agents.kinds.needs import ModelNeed, Needs
 from moot_agents.model_choice import AnyModel, MockCall, MockModel, Price
@@ -40,6 +41,7 @@ class ModelAgent(LocalAgent):
     model: AnyModel | None = None
     price: Price | None = None
     tools: Tools = Field(default_factory=list)
+    hooks: Hooks | None = None
     output: Annotated[dict[str, Any], AfterValidator(_check_schema)] | None = None
     temperature: NonNegativeFloat | None = None
     max_tokens: PositiveInt | None = None
@@ -61,6 +63,8 @@ class ModelAgent(LocalAgent):
 
     def needs(self) -> Needs:
         needs = Needs(model=ModelNeed(self.model))
+        if self.hooks:
+            needs |= self.hooks.needs()
         for tool in self.tools:
             needs |= tool.needs()
         return needs
@@ -102,4 +106,5 @@ class ModelAgent(LocalAgent):
             settings=self.model_dump(include={"temperature", "max_tokens"}, exclude_none=True),
             longest_wait=self.timeout,
             price=self.price or teams_price,
+            hooks=self.hooks or Hooks(),
         )

@@ -10,7 +10,9 @@ from pydantic_ai.direct import model_request_stream
 from moot_agents.kinds.base import AgentContext
 from moot_agents.kinds.model import providers
 from moot_agents.kinds.model.config import ModelConfig
+from moot_agents.kinds.model.hooks import JobHooks
 from moot_agents.kinds.model.long_results import LongResults
+from moot_agents.kinds.model.tool_hooks import Extras
 from moot_agents.kinds.model.toolbox import Toolbox
 from moot_agents.model_choice import MockModel, ServedModel
 from moot_core import AgentError, Job, Usage
@@ -26,11 +28,12 @@ async def check_model_and_tools(config: ModelConfig, context: AgentContext, work
             await _greet(config.model)
     except AgentError as error:
         problems.append(str(error))
+    hooks = JobHooks({}, Job("", workspace=workspace))
     async with AsyncExitStack() as stack:
         toolbox = Toolbox(config.tools, context, stack)
         for tool in config.tools:
             try:
-                await toolbox.toolset_for(tool, Job("", workspace=workspace), {}, LongResults(), stack)
+                await toolbox.toolset_for(tool, hooks, Extras(), LongResults(), stack)
             except AgentError as error:
                 problems.append(str(error))
     if problems:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from moot_agents.kinds.model.hooks import Hooks
 from moot_agents.kinds.model.tools import ToolSpec
 from moot_agents.model_choice import ModelChoice, Price
 
@@ -19,4 +20,5 @@ class ModelConfig:
     settings: Mapping[str, float]
     longest_wait: float
     price: Price | None
+    hooks: Hooks
     name: str = "agent"  # In traces.

@@ -4,7 +4,6 @@ import re
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any, cast
 
 import pydantic_ai
@@ -27,19 +26,21 @@ from moot_agents.kinds.base import AgentContext
 from moot_agents.kinds.model import providers
 from moot_agents.kinds.model.config import ModelConfig
 from moot_agents.kinds.model.fitting import ContextFit, MediaFit
+from moot_agents.kinds.model.hooks import JobHooks, LoadedHooks
 from moot_agents.kinds.model.json_output import Shape
 from moot_agents.kinds.model.long_results import LongResults
 from moot_agents.kinds.model.meter import Budget, Meter
+from moot_agents.kinds.model.model_hooks import passed_prompt, passed_reply
 from moot_agents.kinds.model.openai_compatible import CUT
 from moot_agents.kinds.model.pauses import Pause
-from moot_agents.kinds.model.prompts import prompt_of, recalled
 from moot_agents.kinds.model.reading import Habits, Reader
+from moot_agents.kinds.model.tool_hooks import BeforeTool, Extras
 from moot_agents.kinds.model.toolbox import Toolbox
 from moot_agents.kinds.model.tools import ToolSpec
 from moot_agents.kinds.model.toolsets import Toolset
 from moot_agents.model_choice import MockModel
 from moot_agents.processes.threads import Interruptible
-from moot_core import AgentError, File, Handler, Job, Question, Reply, Usage, tracing
+from moot_core import AgentError, Handler, Job, Question, Reply, Usage, tracing
 from moot_core.hints import Hints, is_handoff
 
 MAX_TURNS = 50
@@ -67,16 +68,17 @@ class _Finished(AbstractCapability[Any]):
 
 @asynccontextmanager
 async def model_handler(config: ModelConfig, context: AgentContext) -> AsyncIterator[Handler]:
-    """Raises AgentError if the model or a tool cannot be used."""
+    """Raises AgentError if the model, a tool or a hook cannot be used."""
     async with AsyncExitStack() as stack:
         toolbox = Toolbox(config.tools, context, stack)
+        hooks = config.hooks.load(context.folder)
         if isinstance(config.model, MockModel):
             from moot_agents.kinds.model.mock import MockReplies
 
-            yield _Reasoner(config, MockReplies(config.model).model_for, toolbox, Habits(False)).handle
+            yield _Reasoner(config, MockReplies(config.model).model_for, toolbox, hooks, Habits(False)).handle
             return
         model = await stack.enter_async_context(providers.connect(config.model))
-        yield _Reasoner(config, lambda _: model, toolbox, Habits.of(model.model_name)).handle
+        yield _Reasoner(config, lambda _: model, toolbox, hooks, Habits.of(model.model_name)).handle
 
 
 @dataclass(frozen=True)
@@ -93,6 +95,7 @@ class _Reasoner:
     config: ModelConfig
     model_for: Callable[[Job], Model]
     toolbox: Toolbox
+    hooks: LoadedHooks
     habits: Habits
 
     async def handle(self, job: Job) -> Reply | Question:
@@ -101,7 +104,8 @@ class _Reasoner:
             return pause.ask(job)
         meter = Meter(self.model_for(job), self.config, job.channel.used)
         try:
-            return replace(await self._reason(job, pause, meter), usage=meter.usage)
+            outcome = await self._reason(job, pause, meter)
+            return replace(outcome, usage=outcome.usage + meter.usage)
         except AgentError as error:
             raise AgentError(str(error), code=error.failure.code, usage=meter.usage) from error
         except errors.ModelAPIError as error:
@@ -117,32 +121,32 @@ class _Reasoner:
 
     async def _reason(self, job: Job, pause: Pause | None, meter: Meter) -> Reply | Question:
         role = self._role(job, job.channel.hints)
-        files: dict[str, File] = {}
-        long_results = LongResults()
-        if pause:
-            files = {file.name: file for file in pause.files}
-            long_results = LongResults(pause.long_results)
-        # JSON is not streamed, since it may yet be refused.
-        reader = Reader(job, self.habits, silent=role.shape is not None)
+        hooks = JobHooks(self.hooks, job)
+        extras = pause.extras() if pause else Extras()
+        long_results = LongResults(pause.long_results if pause else [])
+        opening = await _opening(hooks, pause, extras)
+        if isinstance(opening, Reply):
+            return extras.added_to(opening)
+        # JSON is not streamed, since it may yet be refused. Nor is anything that a hook has yet to pass.
+        reader = Reader(job, self.habits, silent=role.shape is not None or hooks.has("after_model"))
         media = MediaFit()
+        before_tool = BeforeTool(hooks, extras)
         async with AsyncExitStack() as stack:
             stack.enter_context(Agent.using_thread_executor(Interruptible(job)))  # For tools that are plain functions.
-            toolsets = [await self.toolbox.toolset_for(tool, job, files, long_results, stack) for tool in role.tools]
+            toolsets = [await self.toolbox.toolset_for(tool, hooks, extras, long_results, stack) for tool in role.tools]
             if toolsets:
                 toolsets.append(long_results.toolset())
-            run = partial(
-                self._agent(role, toolsets, meter, job.channel.hints, reader, media).run,
+            result = await self._agent(role, toolsets, meter, job.channel.hints, reader, media).run(
+                **opening,
                 usage_limits=UsageLimits(request_limit=MAX_TURNS),
                 event_stream_handler=reader.relay,
+                capabilities=[before_tool] if hooks.has("before_tool") else None,
             )
-            if pause:
-                result = await run(message_history=pause.messages(), deferred_tool_results=pause.results())
-            else:
-                result = await run(prompt_of(job), message_history=recalled(job.history))
         if isinstance(result.output, DeferredToolRequests):
-            return Pause.at(result.output, result.all_messages(), list(files.values()), long_results.texts).ask(job)
-        reply = _reply(result, role.shape)
-        return replace(reply, files=tuple(files.values()), gaps=(*reply.gaps, *media.gaps))
+            messages = result.all_messages()
+            return Pause.at(result.output, messages, extras, long_results.texts, before_tool.arguments).ask(job)
+        reply = await passed_reply(hooks, _reply(result, role.shape), role.shape)
+        return replace(extras.added_to(reply), gaps=(*reply.gaps, *media.gaps))
 
     def _role(self, job: Job, hints: Hints) -> _Role:
         config = self.config
@@ -189,7 +193,7 @@ class _Reasoner:
                 include_content=content, include_binary_content=False, include_model_request_parameters=content
             )
         if role.shape and hints.schema is None:  # The coordinator itself sends an invalid decision back.
-            agent.output_validator(_checker(role.shape))
+            agent.output_validator(_checker(role.shape, may_quote="after_model" not in self.hooks))
         return agent
 
     def _unusable(self, error: Exception, usage: Usage) -> AgentError:
@@ -203,7 +207,21 @@ class _Reasoner:
         return AgentError(f"The model gave no usable reply. {message}", code="bad_reply", usage=usage)
 
 
-def _checker(shape: Shape) -> Any:
+async def _opening(hooks: JobHooks, pause: Pause | None, extras: Extras) -> dict[str, Any] | Reply:
+    """What the model starts from, as arguments of `Agent.run`, or a hook's reply that stands in for it."""
+    if pause:
+        results = await pause.results(hooks, extras)
+        if isinstance(results, Reply):
+            return results
+        return {"message_history": pause.messages(), "deferred_tool_results": results}
+    passed = await passed_prompt(hooks)
+    if isinstance(passed, Reply):
+        return passed
+    prompt, history = passed
+    return {"user_prompt": prompt, "message_history": history}
+
+
+def _checker(shape: Shape, may_quote: bool) -> Any:
     async def check(ctx: RunContext[Any], text: str) -> str:
         try:
             shape.read(text)
@@ -215,7 +233,8 @@ def _checker(shape: Shape) -> Any:
                     f"It gave no whole `output`. {_ended_short(last)}{advice}", code="bad_reply"
                 ) from misfit
             if ctx.last_attempt:
-                raise AgentError(f"The model kept missing its `output`. {misfit}", code="bad_reply") from misfit
+                detail = f" {misfit}" if may_quote else ""
+                raise AgentError(f"The model kept missing its `output`.{detail}", code="bad_reply") from misfit
             raise
         return text
 

@@ -9,7 +9,7 @@ from moot_agents.kinds.model.toolsets import Toolset
 from moot_agents.tools.paging import PAGE, page
 from moot_core import AgentError
 
-_TOOL = "read_long_result"
+READ_ON = "read_long_result"
 
 
 @dataclass
@@ -24,7 +24,7 @@ class LongResults:
 
     def toolset(self) -> Toolset:
         """Its tool is offered only once there is something to read."""
-        return FunctionToolset[Any]([Tool(self._read, name=_TOOL)]).filtered(lambda *_: bool(self.texts))
+        return FunctionToolset[Any]([Tool(self._read, name=READ_ON)]).filtered(lambda *_: bool(self.texts))
 
     async def _read(self, result: int, offset: int) -> str:
         """Read on in a result that was cut.
@@ -41,4 +41,4 @@ class LongResults:
             raise ToolFailed(str(error)) from error
 
     def _page(self, number: int, offset: int) -> str:
-        return page(self.texts[number - 1], offset, f"call {_TOOL} with result={number} and")
+        return page(self.texts[number - 1], offset, f"call {READ_ON} with result={number} and")

@@ -10,21 +10,26 @@ from pydantic_ai import (
     DeferredToolResults,
     ModelMessage,
     ModelMessagesTypeAdapter,
+    ModelResponse,
+    ToolApproved,
     ToolCallPart,
     ToolDenied,
     ToolFailed,
 )
 
-from moot_agents.kinds.model.prompts import content_of
+from moot_agents.kinds.model.hooks import JobHooks
+from moot_agents.kinds.model.model_hooks import passed_text
+from moot_agents.kinds.model.prompts import content_of, joined, text_and_media
+from moot_agents.kinds.model.tool_hooks import Extras, passed_result
 from moot_agents.request_text import clipped
-from moot_core import AgentError, File, Job, Question
+from moot_core import AgentError, File, Job, Question, Reply
 from moot_core.messages import PROTECTS_MACHINE, is_approval
 
 
 class Wait(BaseModel):
     """One tool call. `text` is for the person, or is the instruction for `agent`.
 
-    `danger` is why an approval protects the machine, if it does.
+    `danger` is why an approval protects the machine, if it does. `arguments` are those that the approval shows.
     """
 
     id: str
@@ -32,6 +37,7 @@ class Wait(BaseModel):
     text: str
     agent: str = ""
     danger: str = ""
+    arguments: dict[str, Any] | None = None
     answer: str | None = None
     failed: bool = False
     data: Any = None
@@ -45,17 +51,28 @@ class Pause(BaseModel):
     files: list[File]
     waits: list[Wait]
     long_results: list[str] = []
+    save: dict[str, Any] = {}
 
     @classmethod
     def at(
-        cls, requests: DeferredToolRequests, messages: list[ModelMessage], files: list[File], long_results: list[str]
+        cls,
+        requests: DeferredToolRequests,
+        messages: list[ModelMessage],
+        extras: Extras,
+        long_results: list[str],
+        arguments: dict[str, dict[str, Any]],
     ) -> Self:
-        waits = [_approval(call, requests.metadata.get(call.tool_call_id, {})) for call in requests.approvals]
+        """`arguments` are those that `before_tool` has passed, by the call's id."""
+        waits = [
+            _approval(call, arguments.get(call.tool_call_id), requests.metadata.get(call.tool_call_id, {}))
+            for call in requests.approvals
+        ]
         waits += [Wait(id=call.tool_call_id, **requests.metadata[call.tool_call_id]) for call in requests.calls]
         # Questions come first, since an answer may change what a person would approve.
         waits.sort(key=lambda wait: wait.kind != "question")
         transcript = ModelMessagesTypeAdapter.dump_python(messages, mode="json")
-        return cls(transcript=transcript, files=files, waits=waits, long_results=long_results)
+        files = list(extras.files.values())
+        return cls(transcript=transcript, files=files, waits=waits, long_results=long_results, save=extras.save)
 
     @classmethod
     def answered_by(cls, job: Job) -> Self:
@@ -94,21 +111,57 @@ class Pause(BaseModel):
     def messages(self) -> list[ModelMessage]:
         return ModelMessagesTypeAdapter.validate_json(json.dumps(self.transcript))
 
-    def results(self) -> DeferredToolResults:
+    def extras(self) -> Extras:
+        return Extras({file.name: file for file in self.files}, dict(self.save))
+
+    async def results(self, hooks: JobHooks, extras: Extras) -> DeferredToolResults | Reply:
+        """A person's own words pass `before_model`, whose reply then stands in for the rest of the call."""
         results = DeferredToolResults()
         for wait in self.waits:
-            answer = clipped(wait.answer or "")
+            answer = wait.answer or ""
+            if _is_persons_own(wait):
+                passed = await passed_text(hooks, answer)
+                if isinstance(passed, Reply):
+                    return passed
+                answer = passed
             if wait.kind == "approval":
-                refusal = ToolDenied(f"The person refused this, so it was not done. They said: {answer}")
-                results.approvals[wait.id] = is_approval(answer) or refusal
+                results.approvals[wait.id] = _verdict(wait, clipped(answer))
                 results.metadata[wait.id] = {"danger": wait.danger}
-            elif wait.failed:
-                results.calls[wait.id] = ToolFailed(answer)
-            elif wait.data is not None or wait.files:
-                results.calls[wait.id] = content_of(answer, wait.data, wait.files)
             else:
-                results.calls[wait.id] = answer or "(no text)"
+                results.calls[wait.id] = await self._result(wait, answer, hooks, extras)
         return results
+
+    async def _result(self, wait: Wait, answer: str, hooks: JobHooks, extras: Extras) -> Any:
+        content: Any = clipped(answer) or "(no text)"
+        if wait.data is not None or wait.files:
+            content = content_of(clipped(answer), wait.data, wait.files)
+        if hooks.has("after_tool"):
+            text, media = text_and_media(content)
+            try:
+                passed = await passed_result(hooks, extras, self._tool_of(wait), text)
+            except ToolFailed as refusal:
+                return refusal
+            content = joined(text, media) if passed == text else clipped(passed)
+        return ToolFailed(content) if wait.failed else content
+
+    def _tool_of(self, wait: Wait) -> str:
+        turns = [message for message in self.messages() if isinstance(message, ModelResponse)]
+        return next(call.tool_name for call in turns[-1].tool_calls if call.tool_call_id == wait.id)
+
+
+def _is_persons_own(wait: Wait) -> bool:
+    """Whether the model will read words that a person chose."""
+    if wait.kind == "approval":
+        answer = wait.answer or ""
+        return not is_approval(answer) and answer.strip().lower() not in ("no", "n")
+    return wait.kind == "question"
+
+
+def _verdict(wait: Wait, words: str) -> ToolApproved | ToolDenied:
+    """What the person said decides, whatever a hook made of their words."""
+    if is_approval(wait.answer or ""):
+        return ToolApproved(override_args=wait.arguments)
+    return ToolDenied(f"The person refused this, so it was not done. They said: {words}")
 
 
 def _replies_to(waits: list[Wait], job: Job) -> list[dict[str, Any]]:
@@ -140,8 +193,8 @@ def _hand_out_files(waits: list[Wait], replies: list[dict[str, Any]], job: Job) 
                 wait.answer = f"{wait.answer}\n\nIt also gave the file {entry['name']}, which is not shown."
 
 
-def _approval(call: ToolCallPart, metadata: dict[str, Any]) -> Wait:
+def _approval(call: ToolCallPart, passed: dict[str, Any] | None, metadata: dict[str, Any]) -> Wait:
     danger = metadata.get("danger", "")
-    arguments = json.dumps(call.args_as_dict(), ensure_ascii=False, indent=2)
+    arguments = json.dumps(call.args_as_dict() if passed is None else passed, ensure_ascii=False, indent=2)
     text = f"{danger} Allow {call.tool_name} with these arguments?\n{arguments}".lstrip()
-    return Wait(id=call.tool_call_id, kind="approval", text=text, danger=danger)
+    return Wait(id=call.tool_call_id, kind="approval", text=text, danger=danger, arguments=passed)

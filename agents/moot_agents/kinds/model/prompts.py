@@ -29,10 +29,23 @@ def content_of(text: str, data: Any, files: Sequence[File]) -> str | list[UserCo
             media += [f"Attached file {file.name}:", BinaryContent(file.read(), media_type=file.media_type)]
         else:
             texts.append(_as_text(file))
-    text = "\n\n".join(text for text in texts if text.strip()) or _EMPTY
+    return joined("\n\n".join(text for text in texts if text.strip()), media)
+
+
+def joined(text: str, media: Sequence[UserContent]) -> str | list[UserContent]:
+    if not text.strip():
+        text = _EMPTY
     if media:
         return [text, *media]
     return text
+
+
+def text_and_media(content: str | list[UserContent]) -> tuple[str, list[UserContent]]:
+    """All its words as one text, for a hook, and then its images and PDFs."""
+    if isinstance(content, str):
+        return content, []
+    text = "\n\n".join(item for item in content if isinstance(item, str))
+    return text, [item for item in content if not isinstance(item, str)]
 
 
 def _as_text(file: File) -> str:
@@ -49,11 +62,13 @@ def recalled(history: Sequence[dict[str, str]]) -> list[ModelMessage]:
     messages: list[ModelMessage] = []
     room = HISTORY_CHARACTERS
     for turn in reversed(history[-HISTORY_TURNS:]):
-        request, answer = (
-            clipped(turn[key].strip() or _EMPTY, HISTORY_CHARACTERS // 3) for key in ("request", "answer")
-        )
+        request, answer = as_recalled(turn["request"]), as_recalled(turn["answer"])
         room -= len(request) + len(answer)
         if room < 0:
             break
         messages[:0] = [ModelRequest([UserPromptPart(request)]), ModelResponse([TextPart(answer)])]
     return messages
+
+
+def as_recalled(text: str) -> str:
+    return clipped(text.strip() or _EMPTY, HISTORY_CHARACTERS // 3)
