@@ -12,6 +12,7 @@ from moot_agents.kinds.needs import Needs
 from moot_agents.model_choice import ModelChoice, Price
 from moot_core import Card, Handler, Limits, Skill
 from moot_core.config import Budget, Hearing, Names, Place, SkillSpec, Strict
+from moot_core.shared_state import Readable
 from moot_core.storage.location import Location
 
 
@@ -59,6 +60,10 @@ class Agent(Strict):
     @property
     def hears(self) -> Hearing:
         return "nothing"
+
+    def shared_keys(self) -> Readable:
+        """What it reads of its thread's shared state. It is sent no more."""
+        return ()
 
     def needs(self) -> Needs:
         return Needs()

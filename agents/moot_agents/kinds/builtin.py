@@ -17,6 +17,7 @@ from moot_agents.kinds.needs import Access, ModelNeed, Needs
 from moot_agents.processes.threads import in_thread
 from moot_core import Card, Handler, Job
 from moot_core.config import unknown
+from moot_core.shared_state import Readable
 
 _GROUNDED = (
     " Use your tools before you answer, and state only what they showed you. If you find nothing, say so."
@@ -65,6 +66,9 @@ class BuiltinAgent(LocalAgent):
     builtin: Annotated[Literal["code", "docs", "security", "analyst"], BeforeValidator(_check_builtin)]
     hooks: Hooks | None = None
     idempotent: bool = True
+
+    def shared_keys(self) -> Readable:
+        return "all" if self.hooks else ()
 
     def needs(self) -> Needs:
         if self.hooks:  # With no model they would never run.

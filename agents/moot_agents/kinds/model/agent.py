@@ -8,6 +8,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, Field, NonNegativeFloat, PositiveInt, model_validator
 
+from moot_agents.instructions import keys_in
 from moot_agents.kinds.base import AgentContext, LocalAgent
 from moot_agents.kinds.model.config import ModelConfig
 from moot_agents.kinds.model.hooks import Hooks
@@ -16,6 +17,7 @@ from moot_agents.kinds.needs import ModelNeed, Needs
 from moot_agents.model_choice import AnyModel, MockCall, MockModel, Price
 from moot_core import Card, Handler
 from moot_core.config import Hearing, Place, fault, unknown
+from moot_core.shared_state import Readable
 
 _DESCRIPTION_CHARACTERS = 500
 
@@ -60,6 +62,9 @@ class ModelAgent(LocalAgent):
     @property
     def hears(self) -> Hearing:
         return "others"
+
+    def shared_keys(self) -> Readable:
+        return "all" if self.hooks else keys_in(self.instructions or self.description)
 
     def needs(self) -> Needs:
         needs = Needs(model=ModelNeed(self.model))

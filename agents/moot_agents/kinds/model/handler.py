@@ -22,6 +22,7 @@ from pydantic_ai.capabilities import AbstractCapability
 from pydantic_ai.models import Model, ModelRequestContext
 from pydantic_ai.models.instrumented import InstrumentationSettings
 
+from moot_agents.instructions import filled_in
 from moot_agents.kinds.base import AgentContext
 from moot_agents.kinds.model import providers
 from moot_agents.kinds.model.config import ModelConfig
@@ -150,13 +151,14 @@ class _Reasoner:
 
     def _role(self, job: Job, hints: Hints) -> _Role:
         config = self.config
+        instructions = filled_in(config.instructions, job.shared)
         if hints.schema is not None:
-            return _Role(config.instructions, (), Shape(hints.schema))
+            return _Role(instructions, (), Shape(hints.schema))
         if hints.spawn:
             return self._worker_role(hints.spawn.instructions, hints.spawn.tools)
         if config.output is None:
-            return _Role(config.instructions, config.tools)
-        return _Role(config.instructions, config.tools, Shape(config.output, is_handoff(job.text, job.data)))
+            return _Role(instructions, config.tools)
+        return _Role(instructions, config.tools, Shape(config.output, is_handoff(job.text, job.data)))
 
     def _worker_role(self, instructions: str, tool_names: Sequence[str]) -> _Role:
         unknown = set(tool_names) - {tool.label for tool in self.config.tools}

@@ -21,8 +21,11 @@ from moot_core import AgentError, Reply
 # In a conversation's state: what `before_model` made of each request, by its digest. The history has the originals.
 # True is a request that it left as it was, and False one that it kept from the model.
 _PASSED = "moot.before_model"
-# What a coordinator puts before a request, for an agent that has missed some of the thread.
-_EARLIER_TURNS = re.compile(r"\AEarlier in this conversation:\n\n.*?\n\n---\n\n", re.DOTALL)
+# What a coordinator puts before a request, for an agent that has missed some of the thread, or that decides.
+_EARLIER_TURNS = (
+    ("Earlier in this conversation:\n\n", re.compile(r"\n\n---\n\n")),
+    ("# Earlier in this conversation\n\n", re.compile(r"\n\n(?=# (?:Request|What the user first asked)\n)")),
+)
 
 Prompt = tuple[str | list[UserContent], list[ModelMessage]]
 
@@ -56,12 +59,21 @@ async def passed_text(hooks: JobHooks, text: str) -> str | Reply:
 
 async def _passed_request(hooks: JobHooks, text: str) -> str | Reply:
     """Earlier turns that the hook stops are left out, or one bad turn would stop every later one."""
-    alone = _EARLIER_TURNS.sub("", text)
+    alone = _without_earlier_turns(text)
     if alone != text:
         passed = await _passed_or_none(hooks, text)
         if passed is not None:
             return passed
     return await passed_text(hooks, alone)
+
+
+def _without_earlier_turns(text: str) -> str:
+    for heading, end in _EARLIER_TURNS:
+        before, _, rest = text.partition(heading)
+        found = end.search(rest)
+        if found:
+            return before + rest[found.end() :]
+    return text
 
 
 async def _passed_or_none(hooks: JobHooks, text: str) -> str | None:

@@ -58,7 +58,7 @@ class Toolbox:
 
 @dataclass
 class _ReadableResults(WrapperToolset[Any]):
-    """Whatever a tool returns or raises becomes something for the model to read. `after_tool` sees it before any cut."""
+    """Whatever a tool returns or raises becomes something for the model to read. `after_tool` sees it whole."""
 
     hooks: JobHooks
     extras: Extras

@@ -215,3 +215,14 @@ async def test_a_write_to_a_hooks_module_needs_approval(tmp_path, in_process):
     )
     async with Team.load(tmp_path / "moot.yaml", workspace=tmp_path) as team:
         assert (await team.ask("Go")).questions[0].kind == "approval"
+
+
+async def test_a_routers_hook_is_not_stopped_by_an_earlier_turn(team_of, model):
+    model.script({"agents": ["other"], "reason": "It fits.", "confidence": 1})
+    flows = {"main": {"route": ["other", "third"], "by": "clerk"}}
+    others = {"other": {"replies": ["Noted"]}, "third": {"replies": ["Never"]}}
+    async with team_of(flows, clerk=clerk(before_model=refuse), **others) as team:
+        first = await team.ask(f"Keep {SECRET}", to="other")
+        assert (await team.ask("Hello again", thread=first.thread)).answer == "Noted"
+    assert "Hello again" in model.seen[0].prompt
+    assert SECRET not in all_sent(model)
