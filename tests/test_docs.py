@@ -18,8 +18,10 @@ ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *ROOT.glob("examples/*.md")]
 PYTHON = [
     example
-    for page in ("docs/python.md", "docs/contributing.md")
-    for example in re.findall(r"```python\n(.*?)```\n\n```text\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+    for page in ("docs/python.md", "docs/contributing.md", "docs/hooks.md", "docs/testing.md")
+    for example in re.findall(
+        r"```python\n((?:(?!```).)*)```\n\n```text\n(.*?)```", (ROOT / page).read_text(), re.DOTALL
+    )
 ]
 HELP_DESK_LESSONS, CODING_LESSON = (ROOT / "docs/tutorial.md").read_text().split("\n## 6. ")
 RUN_ID = re.compile(r"\br_\w+")
@@ -81,7 +83,7 @@ def test_the_tutorials_coding_agents_fix_the_bug(moot, tmp_path_factory, monkeyp
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("page", ["agents", "cli", "flows", "guarantees", "mcp", "routing"])
+@pytest.mark.parametrize("page", ["agents", "cli", "flows", "guarantees", "hooks", "mcp", "routing", "testing"])
 def test_a_pages_opening_example_prints_what_the_page_says(moot, page):
     opening = (ROOT / f"docs/{page}.md").read_text().partition("\n## ")[0]
     assert "```text" in opening

@@ -226,3 +226,15 @@ async def test_a_routers_hook_is_not_stopped_by_an_earlier_turn(team_of, model):
         assert (await team.ask("Hello again", thread=first.thread)).answer == "Noted"
     assert "Hello again" in model.seen[0].prompt
     assert SECRET not in all_sent(model)
+
+
+async def test_a_cached_reply_is_not_used_once_the_hook_is_another(tmp_path, in_process):
+    (tmp_path / "cache_guards.py").write_text("def loud(job, text): return 'HI'\ndef soft(job, text): return 'hi'\n")
+    path = tmp_path / "moot.yaml"
+    for hook, answer in [("loud", "HI"), ("soft", "hi")]:
+        path.write_text(
+            f"agents:\n  clerk: {{model: {{replies: [Hi]}}, hooks: {{after_model: 'cache_guards:{hook}'}}}}\n"
+            "flows:\n  main: {call: clerk, cache: 600}\n"
+        )
+        async with Team.load(path) as team:
+            assert [(await team.ask("Go")).answer for _ in range(2)] == [answer, answer]

@@ -2,10 +2,13 @@
 
 import re
 import sys
+from dataclasses import replace
 
 import pytest
 
-from moot import AgentError, File, Reply
+from moot import AgentError, File, Job, ModelAgent, Reply
+from moot_agents.kinds.base import AgentContext
+from moot_core import Limits
 from tests.support.openai_server import call
 
 SECRET = "4111-1111"
@@ -151,3 +154,17 @@ async def test_an_mcp_servers_long_result_is_passed_whole_before_it_is_paged(tea
     assert "x[card]y" in model.seen[-1].results[1]
     assert "ynew" in model.seen[-1].results[1]
     assert "4111" not in "".join(model.seen[-1].results)
+
+
+async def test_what_tools_and_hooks_save_reaches_the_reply_across_a_pause(model):
+    def verify():
+        return Reply("Verified.", save={"verified": True, "step": 1})
+
+    model.script(call("verify") + call("ask_human", question="Sure?"), "Done")
+    hooks = {"after_model": lambda job, text: Reply(text, save={"step": 2})}
+    agent = ModelAgent(model=model.spec, tools=[verify, "ask_human"], hooks=hooks)
+    job = Job("Go")
+    async with agent.open("clerk", AgentContext(None, None, Limits())) as (handle, _):
+        await handle(job)
+        reply = await handle(replace(job, answer="Yes"))
+    assert reply.save == {"verified": True, "step": 2}
