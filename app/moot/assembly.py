@@ -81,6 +81,7 @@ def _settings_of(team: TeamSpec, paths: TeamPaths) -> TeamSettings:
         caller_approves,
         paths.hops,
         team.auth,
+        team.tool_flows,
     )
 
 

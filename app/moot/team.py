@@ -7,6 +7,7 @@ from contextlib import AsyncExitStack, aclosing, suppress
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
+from weakref import WeakSet
 
 from pydantic import ValidationError
 
@@ -14,27 +15,37 @@ from moot.assembly import Assembly, assembled
 from moot.launch.local_endpoint import tie_to_this_process
 from moot.remote_team import connected
 from moot.teamfile.errors import TeamError, explain
+from moot.teamfile.kinds import Nestable
 from moot.teamfile.paths import TeamPaths
 from moot.teamfile.reading import read_team
 from moot.teamfile.team import TeamSpec
+from moot.teamfile.team_agent import Definition, TeamAgent, teams_in
 from moot.teamfile.trust import TEAM_FILE, is_trusted, untrusted
+from moot_agents.kinds.base import Agent
+from moot_agents.kinds.remote import RemoteAgent
+from moot_coordinator.directory.agent_info import AgentInfo
 from moot_coordinator.flows import Step
 from moot_coordinator.flows.step import KINDS
 from moot_coordinator.journal.run_view import Run, RunEvent
+from moot_coordinator.routing.preview import Ranked
 from moot_coordinator.team_client import Request, TeamClient, recipient_of, result_of
 from moot_core import File
+from moot_core.config import unknown
 from moot_core.errors import Refusal
 
 Location = str | PathLike[str]
 Files = Iterable[File | Location]
 Names = str | Sequence[str] | None
 
+# A change to a team reaches each of these that has it as an agent.
+_open_teams: "WeakSet[Team]" = WeakSet()
 
-class Team:
+
+class Team(Nestable):
     """Use it in `async with`. Agents, flows and the other keywords are as in a team file, or are the exported models.
 
-    An agent may also be a function of a `Job`. A run that fails is returned, not raised; a request that cannot be
-    taken raises `Refusal`, and a team that is wrong raises `TeamError`.
+    An agent may also be a function of a `Job`, or another `Team`. A run that fails is returned, not raised; a request
+    that cannot be taken raises `Refusal`, and a team that is wrong raises `TeamError`.
     """
 
     def __init__(
@@ -45,8 +56,9 @@ class Team:
         workspace: Location | None = None,
         **keys: Any,
     ) -> None:
-        self._paths = TeamPaths.of(None, _optional_path(workspace), Path.cwd())
-        self._spec = _validated({"agents": agents and dict(agents), "flows": flows and dict(flows), **keys})
+        paths = TeamPaths.of(None, _optional_path(workspace), Path.cwd())
+        spec = _validated({"agents": agents and dict(agents), "flows": flows and dict(flows), **keys})
+        self._definition = Definition(spec, paths, states_workspace=bool(workspace))
         self._server: tuple[str, str | None] | None = None
         self._assembly: Assembly | None = None
         self._open: TeamClient | None = None
@@ -65,8 +77,9 @@ class Team:
                 raise untrusted(Path.cwd())
             path = TEAM_FILE
         team = cls()
-        team._paths = TeamPaths.of(Path(path), _optional_path(workspace))
-        team._spec = read_team(Path(path).expanduser(), team._paths.environment)
+        paths = TeamPaths.of(Path(path), _optional_path(workspace))
+        spec = read_team(Path(path).expanduser(), paths.environment)
+        team._definition = Definition(spec, paths, states_workspace=bool(workspace))
         return team
 
     @classmethod
@@ -82,14 +95,17 @@ class Team:
         if self._server:
             self._open = await self._stack.enter_async_context(connected(*self._server))
         else:
-            self._assembly = await self._stack.enter_async_context(assembled(self._spec, self._paths))
+            definition = self._definition
+            self._assembly = await self._stack.enter_async_context(assembled(definition.spec, definition.paths))
             self._open = self._assembly.coordinator
+            _open_teams.add(self)
         return self
 
     async def __aexit__(self, _: object, error: BaseException | None, __: object) -> None:
         if self._assembly and isinstance(error, KeyboardInterrupt | asyncio.CancelledError):
             tie_to_this_process(self._assembly.coordinator.directory)
         self._open = self._assembly = None
+        _open_teams.discard(self)
         await self._stack.aclose()
 
     @property
@@ -98,20 +114,56 @@ class Team:
             raise RuntimeError("Open the team first, with `async with team:`, or use `ask_sync`.")
         return self._open
 
+    def _as_agent(self, options: dict[str, Any]) -> Agent:
+        if self._server:
+            url, token = self._server
+            return RemoteAgent.model_validate({"url": url, "token": token, **options})
+        return TeamAgent.model_validate({"team": self._definition, **options})
+
     def add(self, name: str, member: Any) -> None:
         """Adds an agent or a flow, before or after the team is opened."""
-        if self._server:
-            raise TeamError("A team at a URL is changed in its own team file.")
+        spec = self._spec_to_change()
         is_flow = isinstance(member, Step) or (isinstance(member, dict) and any(key in KINDS for key in member))
         key = "flows" if is_flow else "agents"
-        members = getattr(self._spec, key)
+        members = getattr(spec, key)
         if name in members:
             raise TeamError(f"The team already has {name!r}. Choose another name.")
-        keys = {field: value for field, value in self._spec if value is not None}
-        keys[key] = {**members, name: member}
-        self._spec = _validated(keys)
-        if self._assembly:
-            self._assembly.adopt(self._spec, self._paths)
+        spec = _replaced(spec, key, {**members, name: member})
+        if self._definition in teams_in(spec):
+            raise TeamError(f"This team cannot have {name!r} as an agent, since it would then be inside itself.")
+        self._change_to(spec)
+
+    def remove(self, name: str) -> None:
+        """Takes out an agent or a flow, before or after the team is opened. A run that is working still has it."""
+        spec = self._spec_to_change()
+        if name not in spec.agents and name not in spec.flows:
+            raise TeamError(f"It cannot remove the {unknown('agent or flow', name, [*spec.agents, *spec.flows])}")
+        users = [user for user, uses in spec.uses.items() if any(used == name for _, used in uses)]
+        if users:
+            raise TeamError(f"{name!r} is used by {' and '.join(map(repr, users))}, which must be removed first.")
+        key = "flows" if name in spec.flows else "agents"
+        rest = {other: member for other, member in getattr(spec, key).items() if other != name}
+        self._change_to(_still_guarded(_replaced(spec, key, rest), spec))
+
+    def _spec_to_change(self) -> TeamSpec:
+        if self._server:
+            raise TeamError("A team at a URL is changed in its own team file.")
+        return self._definition.spec
+
+    def _change_to(self, spec: TeamSpec) -> None:
+        self._definition.spec = spec
+        for team in list(_open_teams):
+            definition = team._definition
+            if team._assembly and (team is self or self._definition in teams_in(definition.spec)):
+                team._assembly.adopt(definition.spec, definition.paths)
+
+    async def agents(self) -> list[AgentInfo]:
+        """Every agent, with its card and status. Those that only flows may call are `internal`."""
+        return await self._client.agents()
+
+    async def find(self, text: str) -> list[Ranked]:
+        """The agents by how well their cards fit the request, the best first. None is called."""
+        return (await self._client.route(text)).ranking
 
     async def ask(
         self, text: str, *, to: Names = None, thread: str | None = None, data: Any = None, files: Files = ()
@@ -183,6 +235,20 @@ def _validated(keys: dict[str, Any]) -> TeamSpec:
         return TeamSpec.model_validate(keys)
     except ValidationError as error:
         raise explain(error) from None
+
+
+def _replaced(spec: TeamSpec, key: str, members: Mapping[str, Any]) -> TeamSpec:
+    keys = {field: value for field, value in spec if value is not None}
+    return _validated(keys | {key: members})
+
+
+def _still_guarded(spec: TeamSpec, before: TeamSpec) -> TeamSpec:
+    """What stood behind an approval stays internal, though the flow that asked for it has gone."""
+    agents, flows = before.lineup()
+    was: dict[str, Agent | Step] = {**agents, **flows}
+    for key in ("agents", "flows"):
+        spec = _replaced(spec, key, {name: was.get(name, member) for name, member in getattr(spec, key).items()})
+    return spec
 
 
 def _optional_path(location: Location | None) -> Path | None:

@@ -53,6 +53,8 @@ class TeamSettings:
     caller_approves: bool = False
     hops: int = 0
     auth: Auth | None = None
+    # Those that agents have as tools. Any run may come to call such an agent.
+    tool_flows: Sequence[str] = ()
     _needed: dict[str, tuple[dict[str, Step], dict[str, Any]]] = field(default_factory=dict, init=False, repr=False)
 
     @property
@@ -65,6 +67,8 @@ class TeamSettings:
             return self._flows_for_plan(to)
         if to not in self._needed:
             flows = reachable(to, self.flows)
+            for tool in self.tool_flows:
+                flows |= reachable(tool, self.flows)
             copy = {
                 name: flow.model_dump(mode="json", exclude_defaults=True, exclude={"internal"})
                 for name, flow in flows.items()

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from difflib import get_close_matches
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 from urllib.parse import urlsplit
 
 from pydantic import (
@@ -100,7 +100,17 @@ Name = Annotated[str, AfterValidator(_check_person)]
 Names = Annotated[tuple[Name, ...], BeforeValidator(as_list)]
 
 
-class Strict(BaseModel):
+if TYPE_CHECKING:
+    from pydantic._internal._model_construction import ModelMetaclass
+
+    class _AnyKeys(ModelMetaclass):
+        """Keeps mypy from typing a constructor by its fields, which would refuse shorthands such as a step's name."""
+
+else:
+    _AnyKeys = type(BaseModel)
+
+
+class Strict(BaseModel, metaclass=_AnyKeys):
     model_config = ConfigDict(
         frozen=True,
         extra="forbid",

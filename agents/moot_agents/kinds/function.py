@@ -18,9 +18,12 @@ from moot_agents.kinds.base import AgentContext, LocalAgent
 from moot_agents.kinds.needs import Access, Needs
 from moot_agents.outcome import as_outcome
 from moot_agents.processes.threads import Interruptible
-from moot_core import AgentError, Card, Handler, Job, Question, Reply
+from moot_agents.streamed_reply import StreamedReply
+from moot_core import AgentError, Card, Handler, Job, Limits, Question, Reply
 
 log = logging.getLogger(__name__)
+
+_USUAL_LIMITS = Limits()
 
 
 def _check_reference(value: Any) -> Any:
@@ -58,7 +61,11 @@ class PythonAgent(LocalAgent):
     @asynccontextmanager
     async def open(self, name: str, context: AgentContext) -> AsyncIterator[tuple[Handler, Card]]:
         function = load_function(self.python, context.folder)
-        yield function_handler(function), Card(name, self.description or _docstring(function), self.stated_skills)
+        card = Card(name, self.description or _docstring(function), self.stated_skills)
+        yield self._handler(function, context.limits), card
+
+    def _handler(self, function: Callable[[Job], Any], limits: Limits) -> Handler:
+        return function_handler(function, limits)
 
 
 def function_needs(reference: FunctionReference) -> Needs:
@@ -91,20 +98,30 @@ def load_function(reference: FunctionReference, folder: Path | None) -> Callable
     return function
 
 
-def function_handler(function: Callable[[Job], Any]) -> Handler:
-    """A cancel stops the function, whether or not it is async."""
-    is_async = inspect.iscoroutinefunction(function)
-
+def function_handler(function: Callable[[Job], Any], limits: Limits = _USUAL_LIMITS) -> Handler:
     async def handle(job: Job) -> Reply | Question:
-        if is_async:
-            result = function(job)
-        else:
-            result = await asyncio.wrap_future(Interruptible(job).submit(function, job))
-        if inspect.isawaitable(result):
-            result = await result
-        return as_outcome(result)
+        return as_outcome(await result_of(function, job, limits))
 
     return handle
+
+
+async def result_of(function: Callable[[Job], Any], job: Job, limits: Limits) -> Any:
+    """What it returns, or all that it yields. A cancel stops the function, whether or not it is async."""
+    if inspect.iscoroutinefunction(function) or inspect.isasyncgenfunction(function):
+        result = function(job)
+    else:
+        result = await _in_job_thread(job, function, job)
+    if inspect.isawaitable(result):
+        result = await result
+    if inspect.isasyncgen(result):
+        return await StreamedReply(job, limits).read_async(result)
+    if inspect.isgenerator(result):
+        return await _in_job_thread(job, StreamedReply(job, limits).read, result)
+    return result
+
+
+async def _in_job_thread(job: Job, function: Callable[[Any], Any], argument: Any) -> Any:
+    return await asyncio.wrap_future(Interruptible(job).submit(function, argument))
 
 
 def _docstring(function: Callable[..., Any]) -> str:

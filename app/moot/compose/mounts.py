@@ -75,7 +75,8 @@ class Mounts:
         return mounts
 
     def _reads_cards_from_files(self, agent: LocalAgent) -> bool:
-        return any(self._team.agents[name].needs().card_from_files for _, name in agent.agents_used())
+        agents = self._team.agents
+        return any(agents[name].needs().card_from_files for _, name in agent.agents_used() if name in agents)
 
     def _outside_the_folder(self, needs: Needs) -> Iterator[Path]:
         """The files and working folders of its programs that are not among the team's files."""

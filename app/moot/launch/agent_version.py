@@ -11,7 +11,10 @@ from typing import Any
 from pydantic_core import to_json
 
 from moot.teamfile.team import TeamSpec
+from moot.teamfile.team_agent import TeamAgent
 from moot_agents.kinds.base import Agent
+from moot_coordinator.flows import Step
+from moot_coordinator.flows.validation import descend
 
 _NO_EFFECT_ON_REPLIES = ("timeout", "limit", "budget", "internal", "approvers")
 _DEEPEST = 10
@@ -23,10 +26,42 @@ class _HoldsState(Exception):
 
 
 def version_of(agent: Agent, team: TeamSpec) -> str:
-    model = team.model if agent.needs().model else None
-    keys = dict(agent) | dict.fromkeys(_NO_EFFECT_ON_REPLIES)
-    tools = [version_of(team.agents[name], team) for _, name in agent.agents_used()]
-    return hashlib.sha256(to_json([keys, model, tools], fallback=_identify)).hexdigest()
+    tools = _reached([name for _, name in agent.agents_used()], team)
+    definitions = [_definition(part, team) for part in (agent, *tools)]
+    return hashlib.sha256(to_json(definitions, fallback=_identify)).hexdigest()
+
+
+def _reached(names: list[str], team: TeamSpec) -> list[Agent | Step]:
+    """Those agents and flows, and all that they may call."""
+    if not names:
+        return []
+    parts: dict[str, Agent | Step] = {**team.agents, **team.step_functions, **team.flows}
+    uses = team.uses
+    found: dict[str, Agent | Step] = {}
+    while names:
+        name = names.pop()
+        if name in found:
+            continue
+        part = found[name] = parts[name]
+        names += [used for _, used in uses.get(name, ())]
+        if isinstance(part, Step) and _calls_all(part):
+            names += team.agents
+    return list(found.values())
+
+
+def _calls_all(flow: Step) -> bool:
+    return any(isinstance(step, Step) and getattr(step, step.kind) == "all" for _, step in descend(flow))
+
+
+def _definition(part: Agent | Step, team: TeamSpec) -> Any:
+    if isinstance(part, Step):
+        return part
+    keys = dict(part) | dict.fromkeys(_NO_EFFECT_ON_REPLIES)
+    if isinstance(part, TeamAgent):
+        inner = part.team.spec
+        agents, flows = inner.lineup()
+        keys["team"] = {name: _definition(agent, inner) for name, agent in agents.items()}, flows
+    return keys, team.model if part.needs().model else None
 
 
 def _identify(function: Any) -> Any:

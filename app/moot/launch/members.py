@@ -6,14 +6,18 @@ from pathlib import Path
 from moot.launch.agent_version import version_of
 from moot.launch.local_endpoint import LocalEndpoint, in_a_child, in_this_process
 from moot.launch.orders import Launch
+from moot.launch.team_endpoint import TeamEndpoint
 from moot.teamfile.errors import TeamError
 from moot.teamfile.paths import TeamPaths
 from moot.teamfile.runnable import runnable_files
 from moot.teamfile.team import TeamSpec
+from moot.teamfile.team_agent import TeamAgent
 from moot_agents.kinds.base import Agent, AgentContext, LocalAgent
+from moot_agents.kinds.model.agent import ModelAgent
 from moot_agents.kinds.needs import Access, Needs
 from moot_agents.kinds.remote import RemoteAgent
 from moot_coordinator.directory import Member, Policy, RemoteEndpoint
+from moot_core import Card
 from moot_core.config import as_url
 from moot_core.http.outgoing import Pool
 from moot_protocol.a2a.client import Credentials, Link
@@ -33,15 +37,16 @@ _SHORTEST_SECRET = 6
 def member_of(name: str, agent: Agent, team: TeamSpec, paths: TeamPaths, pool: Pool, *, check: bool = False) -> Member:
     """With `check`, a local agent starts only if all that its work would need is there."""
     served_at = _served_elsewhere(team, paths).get(name)
+    is_apart = bool(served_at) or isinstance(agent, TeamAgent)
     policy = Policy(
         timeout=agent.timeout,
         limit=agent.limit,
         idempotent=agent.idempotent,
         internal=bool(agent.internal),
         local=isinstance(agent, LocalAgent) and not served_at,
-        has_own_workspace=bool(served_at) and agent.needs().access > Access.NONE,
+        has_own_workspace=is_apart and agent.needs().access > Access.NONE,
         budget=agent.budget,
-        may_call=tuple(used for _, used in agent.agents_used()),
+        may_call=_agent_tools(agent),
         tools=agent.tool_names(),
         version=version_of(agent, team),
         approvers=agent.approvers,
@@ -51,6 +56,10 @@ def member_of(name: str, agent: Agent, team: TeamSpec, paths: TeamPaths, pool: P
         credentials = agent.credentials(paths.folder or Path.cwd())
         endpoints = [RemoteEndpoint(Link(pool, url, credentials), paths.cache / "cards") for url in agent.url]
         return Member(name, endpoints, policy, agent.description, agent.stated_skills)
+    if isinstance(agent, TeamAgent):
+        inner_paths = agent.team.paths_inside(paths, name, _secrets_withheld(agent.needs(), team))
+        endpoint = TeamEndpoint(agent.team.spec, inner_paths, pool)
+        return Member(name, [endpoint], policy, agent.description, agent.stated_skills)
     assert isinstance(agent, LocalAgent)
     if served_at:
         links = (Link(pool, url, Credentials(_agent_token(name, team, paths))) for url in served_at)
@@ -64,15 +73,23 @@ def member_of(name: str, agent: Agent, team: TeamSpec, paths: TeamPaths, pool: P
     return Member(name, [LocalEndpoint(server, agent.card(name, paths.folder), pool)], policy)
 
 
+def _agent_tools(agent: Agent) -> dict[str, str]:
+    tools = agent.tools if isinstance(agent, ModelAgent) else []
+    return {tool.label: used for tool in tools for _, used in tool.agents_used()}
+
+
 def recipe_of(name: str, agent: Agent, team: TeamSpec, paths: TeamPaths) -> object:
     """All that a member is made from."""
+    if isinstance(agent, TeamAgent):
+        return agent, agent.team.spec, version_of(agent, team)
     if not isinstance(agent, LocalAgent):
         return agent
+    tools_version = version_of(agent, team) if any(agent.agents_used()) else None
     served_at = _served_elsewhere(team, paths).get(name)
     if served_at:
-        return agent, served_at, _agent_token(name, team, paths)
+        return agent, served_at, _agent_token(name, team, paths), tools_version
     environment = {name: value for name, value in environment_of(agent, team, paths).items() if value}
-    return agent, context_of(name, agent, team, paths), environment
+    return agent, context_of(name, agent, team, paths), environment, tools_version
 
 
 def _served_elsewhere(team: TeamSpec, paths: TeamPaths) -> dict[str, list[str]]:
@@ -112,8 +129,10 @@ def _agent_token(name: str, team: TeamSpec, paths: TeamPaths) -> str | None:
 def context_of(name: str, agent: LocalAgent, team: TeamSpec, paths: TeamPaths) -> AgentContext:
     descriptions = {}
     for _, other_name in agent.agents_used():
-        other = team.agents[other_name]
-        if other.enabled:
+        other = team.agents.get(other_name)
+        if other is None:
+            descriptions[other_name] = _about(team.flows[other_name].card(other_name))
+        elif other.enabled:
             descriptions[other_name] = (other.card(other_name, paths.folder) or other).description
     return AgentContext(
         folder=paths.folder,
@@ -124,6 +143,10 @@ def context_of(name: str, agent: LocalAgent, team: TeamSpec, paths: TeamPaths) -
         descriptions=descriptions,
         runnable=runnable_files(team, paths),
     )
+
+
+def _about(card: Card) -> str:
+    return card.description or " ".join(skill.description for skill in card.skills)
 
 
 def _is_moots_secret(variable: str) -> bool:

@@ -11,9 +11,21 @@ from moot_agents.kinds.remote import RemoteAgent
 from moot_core.config import as_url, fault, unknown
 
 
+class Nestable:
+    """What `Team` is to the reader of a team's agents, which cannot import it."""
+
+    def _as_agent(self, options: dict[str, Any]) -> Agent:
+        raise NotImplementedError
+
+
 def parse_agent(value: Any) -> Agent:
     if isinstance(value, Agent):
         return value
+    if isinstance(value, Nestable):
+        return value._as_agent({})
+    team = value.get("team") if isinstance(value, dict) else None
+    if isinstance(team, Nestable):
+        return team._as_agent({key: option for key, option in value.items() if key != "team"})
     if callable(value):
         return PythonAgent(python=value)
     if isinstance(value, str):

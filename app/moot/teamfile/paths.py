@@ -17,12 +17,16 @@ from moot_core.storage.location import Location, agent_location
 
 @dataclass(frozen=True)
 class TeamPaths:
-    """`folder` is where paths and modules are found. `environment` includes the `.env` beside the team file."""
+    """`folder` is where paths and modules are found. `environment` includes the `.env` beside the team file.
+
+    `own_state` is for a team whose stores are not found by its file or workspace.
+    """
 
     file: Path | None
     folder: Path | None
     workspace: Path
     environment: Mapping[str, str] = field(repr=False)
+    own_state: Path | None = None
 
     @classmethod
     def of(cls, file: Path | None, workspace: Path | None, folder: Path | None = None) -> Self:
@@ -85,6 +89,8 @@ class TeamPaths:
     @cached_property
     def state(self) -> Path:
         """This team's own folder."""
+        if self.own_state:
+            return self.own_state
         return find_state(self._names, Path(os.path.realpath(self.file or self.workspace)), self._named_home)
 
     @property

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from moot.teamfile.paths import TeamPaths
 from moot.teamfile.team import TeamSpec
+from moot.teamfile.team_agent import TeamAgent
 from moot_agents.kinds.needs import Needs
 from moot_agents.workspace.scripts import ANY_MODULE
 from moot_coordinator.flows import Step
@@ -36,6 +37,8 @@ def runnable_files(team: TeamSpec, paths: TeamPaths) -> tuple[Path, ...]:
     # A Python agent imports from the team's folder and never from a worktree, so its modules have no copies.
     for agent in team.agents.values():
         files += _imported_by(agent.needs(), paths.folder)
+        if isinstance(agent, TeamAgent):
+            files += runnable_files(agent.team.spec, agent.team.paths)
     return tuple(dict.fromkeys([*files, *copies]))
 
 

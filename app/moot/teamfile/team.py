@@ -6,18 +6,19 @@ from collections.abc import Mapping
 from dataclasses import fields
 from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import BeforeValidator, Field, PositiveInt, TypeAdapter, ValidationInfo, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt, TypeAdapter, ValidationInfo, model_validator
 
 from moot.teamfile.kinds import AnyAgent
+from moot.teamfile.step_functions import agents_for_functions, with_functions_named
 from moot_agents.builtin.cards import CARDS
 from moot_agents.kinds.base import Agent
 from moot_agents.kinds.builtin import BuiltinAgent
 from moot_agents.kinds.model.agent import ModelAgent
-from moot_agents.model_choice import AnyModel, Price, ServedModel, parse_model
+from moot_agents.model_choice import AnyModel, ModelChoice, Price, parse_model
 from moot_coordinator.access.config import Auth
 from moot_coordinator.flows import AnyStep, Approve, Route, Step
 from moot_coordinator.flows.behind_approval import guarded_names
-from moot_coordinator.flows.validation import check_team, descend, refuse_cycles
+from moot_coordinator.flows.validation import Uses, check_team, descend, names_in
 from moot_core import Limits
 from moot_core.config import Budget, Strict, fault, unknown
 
@@ -41,7 +42,7 @@ def _built_ins() -> dict[str, Agent]:
     return {name: BuiltinAgent.model_validate({"builtin": name}) for name in CARDS}
 
 
-def _default_model(environment: Mapping[str, str]) -> str | ServedModel | None:
+def _default_model(environment: Mapping[str, str]) -> ModelChoice | None:
     text = environment.get("MOOT_MODEL", "").strip()
     if not text:
         return None
@@ -62,7 +63,7 @@ class TeamSpec(Strict):
     model: AnyModel | None = None
     price: Price | None = None
     agents: dict[str, AnyAgent] = Field(default_factory=_built_ins)
-    flows: dict[str, AnyStep] = Field(default_factory=dict)
+    flows: Annotated[dict[str, AnyStep], AfterValidator(with_functions_named)] = Field(default_factory=dict)
     embedding: str | None = None
     approvals: Literal["person", "caller"] = "person"
     auth: Auth | None = None
@@ -95,15 +96,7 @@ class TeamSpec(Strict):
 
     @model_validator(mode="after")
     def _names_agree(self) -> Self:
-        check_team(self.agents, self.flows)
-        uses = {
-            name: [(("agents", name, *place), used) for place, used in agent.agents_used()]
-            for name, agent in self.agents.items()
-        }
-        for place, used in (use for each in uses.values() for use in each):
-            if used not in self.agents:
-                raise fault(place, unknown("agent", used, self.agents))
-        refuse_cycles(uses)
+        check_team([*self.agents, *self.step_functions], self.flows, self.uses)
         return self
 
     @model_validator(mode="after")
@@ -121,6 +114,24 @@ class TeamSpec(Strict):
         return self
 
     @property
+    def uses(self) -> Uses:
+        uses = {name: list(names_in(flow, ("flows", name))) for name, flow in self.flows.items()}
+        for name, agent in self.agents.items():
+            uses[name] = [(("agents", name, *place), used) for place, used in agent.agents_used()]
+        return uses
+
+    @property
+    def step_functions(self) -> dict[str, Agent]:
+        """The agents that serve the functions in the flows."""
+        return agents_for_functions(self.flows)
+
+    @property
+    def tool_flows(self) -> list[str]:
+        """The flows that agents have as tools."""
+        used = (name for agent in self.agents.values() if agent.enabled for _, name in agent.agents_used())
+        return [name for name in dict.fromkeys(used) if name in self.flows]
+
+    @property
     def user_tokens(self) -> list[str]:
         if self.auth is None:
             return []
@@ -135,6 +146,7 @@ class TeamSpec(Strict):
             self.flows, {name: [used for _, used in agent.agents_used()] for name, agent in self.agents.items()}
         )
         agents = {name: _hidden_if(name in guarded, agent) for name, agent in self.agents.items() if agent.enabled}
+        agents |= self.step_functions
         flows = {name: _hidden_if(name in guarded, flow) for name, flow in self.flows.items()}
         merge = "sections"
         if self.model and "main" not in self.flows and sum(not agent.internal for agent in agents.values()) > 1:

@@ -2,9 +2,9 @@
 
 import math
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from moot_coordinator.directory.agent_info import Status
 from moot_coordinator.directory.endpoint import Endpoint
@@ -19,7 +19,7 @@ _LONGEST_REST_SECONDS = 60.0
 
 @dataclass(frozen=True)
 class Policy:
-    """`may_call` are the agents that it may use as tools. `tools` is None unless it can spawn workers.
+    """`may_call` has the agents and flows that it may use, by tool name. `tools` is None unless it can spawn workers.
 
     `version` changes with its definition, so that no reply cached from an earlier one is used.
     `approvers` may allow it what puts the machine at risk.
@@ -34,7 +34,7 @@ class Policy:
     has_own_workspace: bool = False
     leased: bool = False
     budget: Budget | None = None
-    may_call: tuple[str, ...] = ()
+    may_call: Mapping[str, str] = field(default_factory=dict)
     tools: tuple[str, ...] | None = None
     version: str = ""
     approvers: tuple[str, ...] = ()

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from moot_coordinator.directory import Member
+from moot_coordinator.engine.flows_as_tools import call_tool_flow
 from moot_coordinator.flows.branches import Branch, run_branches
 from moot_coordinator.flows.merging import Section
 from moot_coordinator.flows.passing_on import attachments
@@ -22,14 +23,14 @@ async def call_tool_agents(
     scope: Scope, member: Member, worker: Worker | None, question: Question, call_agent: CallAgent
 ) -> Content:
     """The answer for the agent: each reply in text, and as `{"replies": [...]}`."""
-    allowed = scope.run.pinned(scope.path, _MAY_CALL, lambda: member.policy.may_call)
-    if worker:
-        allowed = [name for name in allowed if name in worker.tools]
+    allowed = scope.run.pinned(scope.path, _MAY_CALL, lambda: _may_call(member, worker))
 
     async def call(name: str, scope: Scope, content: Content) -> Outcome:
         if name not in allowed:
             tools = ", ".join(allowed) or "it has none"
             return Failure("no_agent", f"{name!r} is not among this agent's tools: {tools}.")
+        if name in scope.run.flows:
+            return await call_tool_flow(scope, name, content, member.name)
         return await call_agent(scope.child(name), name, content)
 
     wanted = [_read_call(each) for each in question.data["calls"]]
@@ -42,6 +43,11 @@ async def call_tool_agents(
     files = [file for outcome in outcomes.values() if isinstance(outcome, Reply) for file in outcome.files]
     replies = [_as_data(section) for section in sections]
     return Content("\n\n".join(map(str, sections)), {"replies": replies}, attachments(files, scope))
+
+
+def _may_call(member: Member, worker: Worker | None) -> list[str]:
+    names = [name for tool, name in member.policy.may_call.items() if worker is None or tool in worker.tools]
+    return list(dict.fromkeys(names))
 
 
 def _read_call(call: Any) -> tuple[str, str]:

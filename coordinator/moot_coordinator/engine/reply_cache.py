@@ -20,6 +20,8 @@ async def recall(journal: Journal, member: Member | None, fingerprint: str, seco
 async def remember(journal: Journal, member: Member | None, call: CallState, reply: Reply, seconds: float) -> None:
     if reply.gaps or _may_have_asked(journal.state, call):
         return
+    if any(is_under(step, call.path) for step in journal.state.worktrees):  # A flow among its tools made a patch.
+        return
     key = _key(journal.state, member, call.digest)
     await journal.store.cache.remember(key, seconds, _REPLY.dump_json(reply).decode())
 
@@ -29,11 +31,13 @@ def _key(run: RunState, member: Member | None, fingerprint: str) -> str:
 
 
 def _may_have_asked(run: RunState, call: CallState) -> bool:
-    """Whether a person had a say in the reply, through this agent or any that it used as a tool."""
+    """Whether a person had a say in the reply, through this agent or any agent or flow that it used as a tool."""
     if len(call.exchanges) == 1:
         return False
-    below = [each for each in run.calls.values() if is_under(each.path, call.path)]
-    if any(each.finished and each.finished.instead == "retry" for each in below):
+    if run.started.retry_of:  # It may have reused what a person said in an earlier run.
         return True
+    if any(is_under(asked.path, call.path) for asked in run.asked.values()):
+        return True
+    below = [each for each in run.calls.values() if is_under(each.path, call.path)]
     pauses = (exchange.paused for each in below for exchange in each.exchanges)
     return any(paused and paused.question.kind != "calls" for paused in pauses)

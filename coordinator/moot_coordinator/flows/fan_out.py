@@ -8,6 +8,7 @@ from pydantic import BeforeValidator
 from moot_coordinator.directory.reserved_names import MERGE_METHODS
 from moot_coordinator.flows.branches import Branch, Count, Need, run_branches
 from moot_coordinator.flows.chart import Chart, End
+from moot_coordinator.flows.functions import OrFunction
 from moot_coordinator.flows.merging import Section, labelled, merge
 from moot_coordinator.flows.scope import Outcome, Scope
 from moot_coordinator.flows.step import Step
@@ -25,7 +26,7 @@ def _check_need(value: Any) -> Any:
 
 class FanOut(Step):
     need: Annotated[int | Literal["all"], BeforeValidator(_check_need)] = 1
-    merge: str = "sections"
+    merge: OrFunction[str] = "sections"
 
     def agent_parts(self) -> Iterator[tuple[Place, str]]:
         if self.merge not in MERGE_METHODS:

@@ -1,10 +1,14 @@
 """What can be known to be wrong with a team's flows before any of them runs."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import chain
 
 from moot_coordinator.directory.reserved_names import MERGE_METHODS, RESERVED, ROUTE_STRATEGIES
 from moot_coordinator.flows.step import Step
 from moot_core.config import Place, check_spelling, fault, unknown
+
+# For each agent and flow, the names that it calls and where.
+Uses = Mapping[str, Sequence[tuple[Place, str]]]
 
 # A flow may become an MCP tool, beside these.
 _TOOLS = {"get_run", "answer", "cancel", "retry", "list_agents", "list_runs"}
@@ -35,19 +39,26 @@ def reachable(name: str, flows: Mapping[str, Step]) -> dict[str, Step]:
     return found
 
 
-def check_team(agents: Collection[str], flows: Mapping[str, Step]) -> None:
+def names_in(step: Step, place: Place = ()) -> Iterator[tuple[Place, str]]:
+    """Every agent and flow that the step names, with those that decide or merge."""
+    for below, part in descend(step, place):
+        if isinstance(part, str):
+            yield below, part
+        else:
+            yield from (((*below, *key), name) for key, name in part.agent_parts())
+
+
+def check_team(agents: Collection[str], flows: Mapping[str, Step], uses: Uses) -> None:
     """Raises ValidationError, placed from the top of the team file."""
     _check_names(agents, flows)
-    uses: dict[str, list[tuple[Place, str]]] = {name: [] for name in flows}
     for name, flow in flows.items():
         for place, part in descend(flow, ("flows", name)):
             if isinstance(part, Step):
                 _check_step(part, place, agents, flows, nested=part is not flow)
-            elif part in flows or part in agents:
-                uses[name].append((place, part))
-            else:
-                raise fault(place, unknown("agent or flow", part, [*agents, *flows]))
-    refuse_cycles(uses)
+    for place, name in chain.from_iterable(uses.values()):
+        if name not in agents and name not in flows:
+            raise fault(place, unknown("agent or flow", name, [*agents, *flows]))
+    _refuse_cycles(uses)
 
 
 def _check_names(agents: Collection[str], flows: Mapping[str, Step]) -> None:
@@ -82,8 +93,7 @@ def _check_step(step: Step, place: Place, agents: Collection[str], flows: Collec
             raise fault((*place, *below), unknown("agent", name, [*agents, *_WORDS.get(below[0], ())]))
 
 
-def refuse_cycles(uses: Mapping[str, Sequence[tuple[Place, str]]]) -> None:
-    """`uses` gives, for each name, the names that it calls and where."""
+def _refuse_cycles(uses: Uses) -> None:
     cleared: set[str] = set()
 
     def visit(trail: list[str]) -> None:

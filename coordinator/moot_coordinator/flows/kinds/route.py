@@ -10,6 +10,7 @@ from moot_coordinator.directory.reserved_names import ROUTE_STRATEGIES
 from moot_coordinator.flows.chart import Chart, End
 from moot_coordinator.flows.deciding_agents import available, cards_of
 from moot_coordinator.flows.fan_out import FanOut
+from moot_coordinator.flows.functions import OrFunction
 from moot_coordinator.flows.kinds.call import call_of
 from moot_coordinator.flows.route_choice import NO_CARDS, by_agent, by_skills, has_asked_router
 from moot_coordinator.flows.rules import Rule
@@ -40,10 +41,10 @@ class Route(FanOut):
     kind = "route"
 
     route: Annotated[Literal["all"] | list[str], BeforeValidator(_check_route)]
-    by: Annotated[str | list[Rule], BeforeValidator(_check_by)] = "skills"
+    by: OrFunction[Annotated[str | list[Rule], BeforeValidator(_check_by)]] = "skills"
     top: PositiveInt = 1
     default: AnyStep | None = None
-    unsure: str | None = None
+    unsure: OrFunction[str | None] = None
 
     @model_validator(mode="after")
     def _can_work(self) -> Self:

@@ -11,6 +11,7 @@ from moot_coordinator.flows.branches import Branch, run_branches
 from moot_coordinator.flows.candidates import pinned_cards, pinned_names
 from moot_coordinator.flows.chart import Chart, End
 from moot_coordinator.flows.deciding_agents import Invalid, available, background, consult, roster
+from moot_coordinator.flows.functions import OrFunction
 from moot_coordinator.flows.kinds.call import call_of
 from moot_coordinator.flows.merging import as_sections, labelled
 from moot_coordinator.flows.passing_on import attachments, in_words
@@ -52,7 +53,7 @@ class Supervise(Step):
     child_word = "turn"
 
     supervise: list[str]
-    by: str
+    by: OrFunction[str]
     max: PositiveInt = 10
     spawn: NonNegativeInt = 0
 
