@@ -82,6 +82,7 @@ def _settings_of(team: TeamSpec, paths: TeamPaths) -> TeamSettings:
         paths.hops,
         team.auth,
         team.tool_flows,
+        team.settable,
     )
 
 

@@ -3,9 +3,11 @@
 import asyncio
 from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import AsyncExitStack, aclosing, suppress
+from dataclasses import replace
 from typing import Self
 
-from moot_coordinator.access.permissions import check_owns, visible_run
+from moot_coordinator.access.permissions import check_owns, view_for, visible_run
+from moot_coordinator.access.settable import callers_changes
 from moot_coordinator.directory import Directory
 from moot_coordinator.directory.agent_info import AgentInfo
 from moot_coordinator.engine.answers import list_questions, open_question
@@ -25,7 +27,7 @@ from moot_coordinator.journal import ids
 from moot_coordinator.journal.consent import answer_to_store
 from moot_coordinator.journal.event_bus import EventBus
 from moot_coordinator.journal.patches import PatchToApply, patch_to_apply
-from moot_coordinator.journal.run_view import Run, RunEvent, view
+from moot_coordinator.journal.run_view import Run, RunEvent
 from moot_coordinator.journal.state import RunState
 from moot_coordinator.journal.store import RunQuery, RunStore, ThreadBusy
 from moot_coordinator.routing.preview import Preview, preview_of
@@ -96,6 +98,9 @@ class Coordinator:
 
     async def start(self, request: Request, user: Caller = OPERATOR) -> str:
         run_id = ids.run_id_of(request.id, user.name) if request.id else ids.new_run_id()
+        if request.shared:
+            changes = callers_changes(request.shared, user, self.settings.settable, self.settings.limits)
+            request = replace(request, shared=changes)
         await self._start(run_id, request, user, retried=None)
         return run_id
 
@@ -140,6 +145,7 @@ class Coordinator:
             workspace=str(settings.workspace),
             trace=trace,
             flow_rules=FLOW_RULES,
+            shared=dict(request.shared),
         )
         if retried:
             started.retry_of = retried.run_id
@@ -165,7 +171,7 @@ class Coordinator:
             async for event in events:
                 if event:
                     yield event
-        yield RunEvent(type="ended" if watch.state.ended else "waiting", run_id=run_id, run=view(watch.state))
+        yield RunEvent(type="ended" if watch.state.ended else "waiting", run_id=run_id, run=view_for(user, watch.state))
 
     async def outcome(self, run_id: str, user: Caller = OPERATOR) -> Run:
         """Where `watch` would end. For a run that this process is carrying, it costs nothing along the way."""
@@ -173,7 +179,7 @@ class Coordinator:
         if runner and runner.is_for(user):
             run = await runner.next_stop()
             if run and not run.is_working:
-                return view(run)
+                return view_for(user, run)
         return await result_of(self.watch(run_id, user))
 
     async def answer(
@@ -230,7 +236,7 @@ class Coordinator:
         return events
 
     async def get(self, run_id: str, user: Caller = OPERATOR) -> Run:
-        return view(await self.state(run_id, user))
+        return view_for(user, await self.state(run_id, user))
 
     async def patch(self, run_id: str, step: str, user: Caller = OPERATOR) -> PatchToApply:
         return patch_to_apply(await self.state(run_id, user), step)
@@ -243,7 +249,7 @@ class Coordinator:
         self, limit: int, thread: str | None = None, status: str | None = None, user: Caller = OPERATOR
     ) -> list[Run]:
         statuses = [status] if status else []
-        return [view(run) for run in await self.find(RunQuery(limit, user, thread, statuses))]
+        return [view_for(user, run) for run in await self.find(RunQuery(limit, user, thread, statuses))]
 
     async def prune(self, before: float) -> int:
         await self._prune_agents(before)

@@ -1,7 +1,7 @@
 """What can be asked of a team, whether its coordinator is in this process or behind a URL."""
 
 from collections.abc import AsyncGenerator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Protocol, Self
 
 from moot_coordinator.directory.agent_info import AgentInfo
@@ -12,6 +12,7 @@ from moot_coordinator.journal.run_view import Run, RunEvent
 from moot_coordinator.routing.preview import Preview
 from moot_core import Content, File
 from moot_core.config import Budget
+from moot_core.shared_state import State
 
 # An agent or flow, a plan, or None for the main flow.
 Recipient = str | list[PlanStep] | None
@@ -31,6 +32,7 @@ class Request:
     """A request that comes again with the same `id` starts no second run.
 
     `hops` counts the teams it has crossed, and `budget` is what the last of them had left.
+    `shared` has changes to the thread's shared state.
     """
 
     text: str
@@ -41,13 +43,16 @@ class Request:
     id: str | None = None
     hops: int = 0
     budget: Budget | None = None
+    shared: State = field(default_factory=dict)
 
     @classmethod
     def of_run(cls, started: ev.Started) -> Self:
         """The same request again."""
         content = started.request
         to = steps_in(started.flows) if started.to == PLAN else started.to
-        return cls(content.text, to, started.thread, content.data, content.files, hops=started.hops)
+        return cls(
+            content.text, to, started.thread, content.data, content.files, hops=started.hops, shared=started.shared
+        )
 
     @property
     def content(self) -> Content:

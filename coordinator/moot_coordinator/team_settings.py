@@ -55,6 +55,8 @@ class TeamSettings:
     auth: Auth | None = None
     # Those that agents have as tools. Any run may come to call such an agent.
     tool_flows: Sequence[str] = ()
+    # The keys of the shared state that a server's callers may set.
+    settable: Sequence[str] = ()
     _needed: dict[str, tuple[dict[str, Step], dict[str, Any]]] = field(default_factory=dict, init=False, repr=False)
 
     @property

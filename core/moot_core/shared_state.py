@@ -20,7 +20,8 @@ def check_key(key: object) -> str:
     """A template must be able to write it after `shared.`, where - would be a minus."""
     if not (isinstance(key, str) and KEY.fullmatch(key)):
         raise ValueError(
-            f"{str(key)[:80]!r} cannot be a key of shared state. Start with a letter, and use up to 100 of A-Z, a-z, 0-9 and _"
+            f"{str(key)[:80]!r} cannot be a key of shared state. "
+            "Start with a letter, and use up to 100 of A-Z, a-z, 0-9 and _"
         )
     return key
 

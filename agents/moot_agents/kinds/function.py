@@ -20,6 +20,7 @@ from moot_agents.outcome import as_outcome
 from moot_agents.processes.threads import Interruptible
 from moot_agents.streamed_reply import StreamedReply
 from moot_core import AgentError, Card, Handler, Job, Limits, Question, Reply
+from moot_core.shared_state import Readable
 
 log = logging.getLogger(__name__)
 
@@ -44,6 +45,9 @@ class PythonAgent(LocalAgent):
     public_keys = ("python",)
 
     python: FunctionReference
+
+    def shared_keys(self) -> Readable:
+        return "all"
 
     def needs(self) -> Needs:
         return function_needs(self.python) | Needs(card_from_files=True)

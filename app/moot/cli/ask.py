@@ -3,7 +3,7 @@
 import json
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -19,6 +19,27 @@ def _text(argument: str) -> str:
     return sys.stdin.buffer.read().decode("utf-8-sig", errors="replace").rstrip("\r\n")
 
 
+def _assignment(argument: str) -> tuple[str, Any]:
+    key, equals, text = argument.partition("=")
+    if not equals:
+        raise TeamError(f"--set takes KEY=VALUE, such as plan=pro, but {argument[:80]!r} has no =.")
+    return key, _value_of(text)
+
+
+def _value_of(text: str) -> Any:
+    """JSON, or else text. A number that would be written back otherwise, such as 1.10 or 1e5, is a label."""
+    if text.lower() in ("true", "false"):
+        return text.lower() == "true"
+    try:
+        value = json.loads(text)
+        is_exact = json.dumps(value, allow_nan=False) == text
+    except (ValueError, RecursionError):
+        return text
+    if isinstance(value, int | float) and not is_exact:
+        return text
+    return value
+
+
 @command()
 async def ask(
     options: Options,
@@ -32,6 +53,10 @@ async def ask(
         list[Path] | None, typer.Option(metavar="PATH", exists=True, dir_okay=False, help="Attach a file; repeatable.")
     ] = None,
     data: Annotated[str | None, typer.Option(metavar="JSON", help="Attach structured data.")] = None,
+    assignments: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="KEY=VALUE", help="Set a key of the thread's shared state; repeatable."),
+    ] = None,
     no_wait: Annotated[bool, typer.Option("--no-wait", help="With --server: only queue it, and print its id.")] = False,
 ) -> int:
     """Run a request. No server is needed."""
@@ -47,7 +72,10 @@ async def ask(
     except (ValueError, RecursionError) as error:
         raise TeamError(f"--data is not JSON: {error}. Write it like '{{\"key\": 1}}'.") from error
     files = [File.of(path.name, path.read_bytes()) for path in file or ()]
-    request = Request(_text(text), recipient_of(to or None), thread, structured, files, hops=options.paths().hops)
+    shared = dict(map(_assignment, assignments or ()))
+    request = Request(
+        _text(text), recipient_of(to or None), thread, structured, files, hops=options.paths().hops, shared=shared
+    )
     async with options.client() as team:
         run_id = await team.start(request)
         if not no_wait:

@@ -51,6 +51,8 @@ def member_of(name: str, agent: Agent, team: TeamSpec, paths: TeamPaths, pool: P
         version=version_of(agent, team),
         approvers=agent.approvers,
         hears=agent.hears,
+        shared_keys=agent.shared_keys(),
+        may_save=isinstance(agent, LocalAgent),
     )
     if isinstance(agent, RemoteAgent):
         credentials = agent.credentials(paths.folder or Path.cwd())

@@ -18,9 +18,10 @@ from moot_agents.model_choice import AnyModel, ModelChoice, Price, parse_model
 from moot_coordinator.access.config import Auth
 from moot_coordinator.flows import AnyStep, Approve, Route, Step
 from moot_coordinator.flows.behind_approval import guarded_names
+from moot_coordinator.flows.saving import SharedKey
 from moot_coordinator.flows.validation import Uses, check_team, descend, names_in
 from moot_core import Limits
-from moot_core.config import Budget, Strict, fault, unknown
+from moot_core.config import Budget, Strict, as_list, fault, unknown
 
 Part = TypeVar("Part", Agent, Step)
 
@@ -66,6 +67,7 @@ class TeamSpec(Strict):
     flows: Annotated[dict[str, AnyStep], AfterValidator(with_functions_named)] = Field(default_factory=dict)
     embedding: str | None = None
     approvals: Literal["person", "caller"] = "person"
+    settable: Annotated[tuple[SharedKey, ...], BeforeValidator(as_list)] = ()
     auth: Auth | None = None
     budget: Budget | None = None
     limits: Annotated[Limits, BeforeValidator(_as_limits)] = Limits()

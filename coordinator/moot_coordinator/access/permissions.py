@@ -5,6 +5,7 @@ from typing import Literal
 
 from moot_coordinator.access.config import Auth
 from moot_coordinator.journal import events as ev
+from moot_coordinator.journal.run_view import Run, view
 from moot_coordinator.journal.state import RunState
 from moot_core.errors import Refusal
 from moot_core.users import Caller, Operator
@@ -20,6 +21,10 @@ def visible_run(caller: Caller, run_id: str, events: Sequence[ev.Event]) -> RunS
     if events and (owns(caller, run.started.user) or caller.all_names & run.approvers):
         return run
     raise Refusal(f"No run has the id {run_id[:80]!r}. List the runs to find it.", "not_found")
+
+
+def view_for(caller: Caller, run: RunState) -> Run:
+    return view(run, with_shared=owns(caller, run.started.user))
 
 
 def check_owns(caller: Caller, run: RunState) -> None:

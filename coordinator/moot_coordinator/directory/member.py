@@ -10,6 +10,7 @@ from moot_coordinator.directory.agent_info import Status
 from moot_coordinator.directory.endpoint import Endpoint
 from moot_core import Card, Failure, Skill
 from moot_core.config import Budget, Hearing
+from moot_core.shared_state import Readable
 from moot_protocol.a2a.client import CallError, Peer
 
 _FAULTS_BEFORE_REST = 5
@@ -39,6 +40,9 @@ class Policy:
     version: str = ""
     approvers: tuple[str, ...] = ()
     hears: Hearing = "nothing"
+    # Of the thread's shared state: what it is sent, and whether its reply may change it.
+    shared_keys: Readable = ()
+    may_save: bool = False
 
 
 class Replica:

@@ -15,8 +15,10 @@ from moot_coordinator.engine.budgets import Budgets
 from moot_coordinator.engine.exchanges import CallRequest, Exchanges
 from moot_coordinator.engine.questions import Asker
 from moot_coordinator.engine.run_context import RunContext
+from moot_coordinator.engine.shared_access import with_shared
 from moot_coordinator.engine.worktrees.run_worktrees import RunWorktrees
 from moot_coordinator.engine.worktrees.worktree_call import WorktreeCall
+from moot_coordinator.flows.saving import save
 from moot_coordinator.flows.scope import NO_HINTS, NotReusable, Outcome, Scope
 from moot_coordinator.flows.users_request import UsersRequest
 from moot_coordinator.journal import events as ev
@@ -61,6 +63,7 @@ class AgentCalls:
     ) -> Outcome:
         """Attempts, until one succeeds or the step's `retries` allow no more."""
         fingerprint = digest(agent, content.text, content.data, content.files, hints.spawn)
+        fingerprint = with_shared(fingerprint, scope, agent)
         worktree = self._worktree_of(scope, agent)
         if worktree:
             fingerprint = worktree.fingerprint(fingerprint)
@@ -71,6 +74,9 @@ class AgentCalls:
             if next_path not in self._run.calls and not await self._back_off(request, outcome, retries_made):
                 break
             request = replace(request, scope=replace(scope, path=next_path))
+        if isinstance(outcome, Reply) and outcome.save:
+            too_large = save(scope, outcome.save)
+            return _naming(agent, too_large) if too_large else replace(outcome, save={})
         return outcome
 
     def _worktree_of(self, scope: Scope, agent: str) -> WorktreeCall | None:

@@ -13,15 +13,17 @@ from moot_coordinator.engine.conversation import earlier_turns
 from moot_coordinator.engine.delivery import Delivery
 from moot_coordinator.engine.questions import Asker
 from moot_coordinator.engine.run_context import RunContext
+from moot_coordinator.engine.shared_access import shared_for
 from moot_coordinator.engine.usage_meter import UsageMeter
 from moot_coordinator.engine.worktrees.worktree_call import WorktreeCall
-from moot_coordinator.flows.scope import Scope
+from moot_coordinator.flows.scope import Frame, Scope
 from moot_coordinator.journal import events as ev
 from moot_coordinator.journal.decisions import Decision
 from moot_coordinator.journal.ids import question_id
 from moot_coordinator.journal.state import CallState
-from moot_core import Content, Failure, Message, Question
+from moot_core import Content, Failure, Message, Question, Reply
 from moot_core.hints import Hints
+from moot_core.shared_state import as_changes
 from moot_protocol.a2a.client import Result
 
 _MAX_EXCHANGES = 200
@@ -64,6 +66,8 @@ class Exchanges:
         self._member = member
         self._call = call
         self._timeout = request.timeout or member.policy.timeout
+        # What its tools save goes into its own reply, since a replay, a retry and the cache all skip their calls.
+        self._tools_frame: Frame | None = None
 
     async def run(self) -> Result:
         call, content = self._call, self._request.content
@@ -74,7 +78,7 @@ class Exchanges:
             if not (exchange and exchange.paused):
                 result = await self._exchange(number, message)
                 if not isinstance(result.outcome, Question):
-                    return result
+                    return self._with_changes(result)
                 await self._record_pause(number, result, result.outcome)
             paused = call.exchanges[number].paused
             assert paused
@@ -82,6 +86,21 @@ class Exchanges:
             metadata = {"question_id": paused.question.id} if paused.question.id else {}
             message = Message("", answer.text, answer.data, answer.files, call.context_id, call.task_id, metadata)
         return Result(Failure("max_reached", f"It paused {_MAX_EXCHANGES} times in one call, and still did not reply."))
+
+    def _with_changes(self, result: Result) -> Result:
+        """Only the team's own agents may save, whatever another's metadata says."""
+        reply = result.outcome
+        if not isinstance(reply, Reply):
+            return result
+        by_tools = self._tools_frame.saved if self._tools_frame else {}
+        own = reply.save if self._member.policy.may_save else {}
+        if not (by_tools or reply.save):
+            return result
+        try:
+            changes = by_tools | as_changes(own, self._context.services.limits.nesting)
+        except ValueError as error:
+            return replace(result, outcome=Failure("too_large", f"It cannot save: {error}.", usage=reply.usage))
+        return replace(result, outcome=replace(reply, save=changes))
 
     async def _exchange(self, number: int, message: Message) -> Result:
         run, member, call = self._journal.state, self._member, self._call
@@ -94,7 +113,7 @@ class Exchanges:
                 return Result(entered)
             hints = entered
         seconds = self._seconds_left(number)
-        message = replace(message, metadata=message.metadata | self._metadata(hints, seconds))
+        message = replace(message, metadata=message.metadata | self._metadata(hints, seconds, number))
         meter = UsageMeter(self._context, self._budgets, self._request.scope, member, call)
         delivery = Delivery(self._context, member, call, number, meter, final=self._request.scope.final)
         member.load += 1
@@ -111,8 +130,9 @@ class Exchanges:
         await meter.settle(result.outcome.usage)
         return result
 
-    def _metadata(self, hints: Hints, seconds: float) -> dict[str, object]:
+    def _metadata(self, hints: Hints, seconds: float, number: int) -> dict[str, object]:
         run = self._journal.state
+        frame = self._tools_frame or self._request.scope.frame
         hints = replace(
             hints,
             hops=run.started.hops + 1,
@@ -121,6 +141,7 @@ class Exchanges:
             workspace=(hints.workspace or run.started.workspace) if self._member.policy.local else None,
             seconds=min(seconds, self._request.scope.activity.seconds_left) if self._member.policy.local else None,
             budget=self._budgets.what_is_left(self._request.scope, self._member),
+            shared=shared_for(self._member, frame.shared, number),
         )
         metadata = hints.as_metadata()
         if run.started.user:
@@ -157,7 +178,8 @@ class Exchanges:
     async def _answer(self, number: int, paused: ev.Paused) -> Content:
         if paused.question.kind != "calls":
             return Content(await self._ask_person(number, paused))
-        scope = self._request.scope.child(f"@calls{number}", cache=None)
+        self._tools_frame = self._tools_frame or self._request.scope.fork()
+        scope = self._request.scope.child(f"@calls{number}", cache=None, frame=self._tools_frame)
         return await call_tool_agents(scope, self._member, self._request.hints.spawn, paused.question, self._call_agent)
 
     async def _ask_person(self, number: int, paused: ev.Paused) -> str:

@@ -1,7 +1,8 @@
 """A flow that an agent uses as a tool.
 
-It sees its instruction and nothing else of the run, and leaves only its reply. A replay skips it once the agent has
-replied, as do the cache and a retry, so whatever else it read or wrote would differ with the way that the run came.
+It sees its instruction and the shared state, and leaves only its reply and what it saved. A replay skips it once the
+agent has replied, as do the cache and a retry, so whatever else it read or wrote would differ with the way that the run
+came. The state is safe, since it is in the agent's digest, and the changes are in the agent's reply.
 """
 
 from copy import copy
@@ -19,6 +20,7 @@ async def call_tool_flow(scope: Scope, flow: str, content: Content, caller: str)
     frame = replace(scope.fork(), memory={})
     run = _RunApart(scope.run, content, {caller, *_callers_on(scope.path)})
     outcome = await call_of(flow).run(replace(scope, run=cast(Runtime, run), frame=frame, names={}), content)
+    scope.frame.save(frame.saved)
     if isinstance(outcome, Reply) and frame.gaps:
         return replace(outcome, text=f"{outcome.text}\n\nThis reply is partial. {' '.join(frame.gaps)}")
     return outcome

@@ -1,7 +1,8 @@
 """One pass through a run's flow. To resume is to replay it: a step with a journalled outcome returns that at once."""
 
-from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
+import itertools
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property, partial
 from typing import TypeVar
 
 from moot_coordinator.engine.approvals import Approvals
@@ -12,6 +13,7 @@ from moot_coordinator.engine.run_context import RunContext
 from moot_coordinator.engine.worktrees.run_worktrees import RunWorktrees
 from moot_coordinator.flows.activity import Activity
 from moot_coordinator.flows.kinds.call import call_of
+from moot_coordinator.flows.saving import save
 from moot_coordinator.flows.scope import NO_HINTS, Allowance, Flow, Frame, Outcome, Scope
 from moot_coordinator.flows.users_request import UsersRequest
 from moot_coordinator.flows.validation import descend
@@ -20,11 +22,13 @@ from moot_coordinator.journal.decisions import Decision
 from moot_coordinator.journal.ids import digest
 from moot_coordinator.journal.paths import is_under
 from moot_coordinator.journal.routing_choice import RoutingChoice
+from moot_coordinator.journal.shared_state import SAVED, SHARED_BEFORE, shared_at_start, shared_to_leave
 from moot_coordinator.journal.state import Spent
 from moot_coordinator.journal.writer import Journal, check_unchanged
 from moot_core import Content
 from moot_core.config import Budget
 from moot_core.hints import Hints
+from moot_core.shared_state import State
 
 T = TypeVar("T")
 
@@ -46,7 +50,10 @@ class Replay:
         self.directory = context.roster
         self.matcher = context.services.matcher
         self.limits = context.services.limits
-        self.frame = Frame()
+        shared = shared_at_start(context.reusable.runs, context.thread.shared)
+        if shared:
+            shared = journal.pinned("", SHARED_BEFORE, partial(dict, shared))
+        self.frame = Frame(shared=shared, on_save=partial(_note_saved, journal, itertools.count()))
         self.is_idle = False
         self._context = context
         self._journal = journal
@@ -67,6 +74,9 @@ class Replay:
         scope = Scope(self, Activity(None, self._set_moving), self.frame, final=True)
         if started.budget:
             scope.allowances = (Allowance("", "of the team", Budget(**started.budget)),)
+        too_large = save(scope, started.shared)
+        if too_large:
+            return too_large
         call = call_of(started.to)
         if started.to in self.flows:  # That flow is the run itself, so its reply is not also put in memory.
             return await call.run(scope, self.request)
@@ -84,7 +94,8 @@ class Replay:
     @property
     def thread(self) -> ev.ThreadState:
         before = self._context.thread
-        return ev.ThreadState(before.contexts | self._state.contexts, before.notes | self.notes)
+        shared = shared_to_leave(self._state, self._context.reusable.runs, before.shared)
+        return ev.ThreadState(before.contexts | self._state.contexts, before.notes | self.notes, shared)
 
     def hear_answers(self) -> None:
         self._asker.hear_answers()
@@ -147,6 +158,11 @@ class Replay:
 
     def time_spent(self, path: str) -> float:
         return self._state.working_time(path) if self._is_resumed else 0.0
+
+
+def _note_saved(journal: Journal, numbers: Iterator[int], changes: State) -> None:
+    """So that they are known with no replay: to whoever reads the run, and when it is canceled."""
+    journal.pinned(f"@{next(numbers)}", SAVED, partial(dict, changes))
 
 
 async def abandon(journal: Journal, prefix: str) -> None:

@@ -1,7 +1,7 @@
 """What a run starts from, beside its own journal: the team, its thread, and the runs that it retries."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from moot_coordinator.directory import Roster
 from moot_coordinator.engine.run_retry import Reusable
@@ -39,7 +39,7 @@ async def load_context(
     earlier = await _retried_runs(run, store)
     if earlier:  # A retry sees the thread as the run that it retries did, or its paths and inputs would differ.
         turns, thread_then = await store.threads.thread_before(earlier[0].run_id, earlier[0].started)
-        thread = ev.ThreadState(thread.contexts, thread_then.notes)
+        thread = replace(thread, notes=thread_then.notes)
     if flows is None:
         flows = parse_flows(run.started.flows)
     return RunContext(journal, services, background, roster, flows, turns, thread, Reusable(earlier))

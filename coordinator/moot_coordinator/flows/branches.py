@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, Self
 
 from moot_coordinator.flows.activity import Gate
+from moot_coordinator.flows.saving import why_too_large
 from moot_coordinator.flows.scope import NotReusable, Outcome, Scope, Skipped
 from moot_coordinator.journal.decisions import SETTLED
 from moot_core import Content, Failure, Reply
@@ -99,10 +100,20 @@ async def run_branches(
             await scope.run.decide(scope.path, SETTLED, sorted(outcomes))
     if len(outcomes) < len(branches):
         await scope.give_up("settled")
-    ordered = dict(sorted(outcomes.items()))
-    for index, outcome in ordered.items():
-        scope.frame.join(branches[index].scope.frame, outcome)
-    return ordered
+    return {index: _join(scope, branches[index], outcomes[index], need) for index in sorted(outcomes)}
+
+
+def _join(scope: Scope, branch: Branch, outcome: Outcome | Skipped, need: Need) -> Outcome | Skipped:
+    """A race's loser saves nothing, however early it failed. A branch fails if its changes no longer fit."""
+    frame = branch.scope.frame
+    if need.race and isinstance(outcome, Failure):
+        frame.saved.clear()
+    too_large = why_too_large(scope, frame.saved)
+    if too_large:
+        frame.saved.clear()
+        outcome = too_large
+    scope.frame.join(frame, outcome)
+    return outcome
 
 
 async def _keep_winners(scope: Scope, branches: Sequence[Branch], need: Need) -> None:

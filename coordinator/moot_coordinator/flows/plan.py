@@ -29,6 +29,7 @@ class PlanStep:
 
 
 class _Stage(Parallel):
+    parallel: list[Step]
     steps: list[PlanStep]
 
     def branches(self, scope: Scope, content: Content) -> list[Branch]:
@@ -39,7 +40,7 @@ class _Stage(Parallel):
                 given = replace(content, text=f"{step.instruction}\n\n{content.text}")
             # A flow runs as if it had been asked by name. It sees no memory or approval of an earlier stage, and its
             # `request` is all that it was given, so an approval that shows the request hides no instruction.
-            frame = Frame({"request": given.as_reply()}, views=scope.frame.views)
+            frame = Frame({"request": given.as_reply()}, views=scope.frame.views, shared=scope.frame.shared)
             branches.append(self.branch(call, scope.child(index, final=len(self.steps) == 1, frame=frame), given))
         return branches
 

@@ -13,6 +13,7 @@ from moot_coordinator.routing.skill_matcher import SkillMatcher
 from moot_core import Card, Content, Failure, Limits, Reply
 from moot_core.config import Budget
 from moot_core.hints import Hints
+from moot_core.shared_state import State, changed
 
 Outcome = Reply | Failure
 T = TypeVar("T")
@@ -125,6 +126,8 @@ class Frame:
 
     `views` are replies as templates see them. All branches share them, or each item of a `map` would copy and parse
     the whole list again. `approvals` are the paths of the `approve` steps that the branch has passed.
+    `shared` is the thread's state as the branch sees it, with `saved`, its changes since its fork.
+    Only the run's outermost branch has `on_save`.
     """
 
     memory: dict[str, Reply] = field(default_factory=dict)
@@ -134,6 +137,9 @@ class Frame:
     approvals: tuple[str, ...] = ()
     has_skipped: bool = False
     has_replied: bool = False
+    shared: State = field(default_factory=dict)
+    saved: dict[str, Any] = field(default_factory=dict)
+    on_save: Callable[[State], None] | None = None
 
     @property
     def is_skipped(self) -> bool:
@@ -143,7 +149,16 @@ class Frame:
     def remember(self, name: str, reply: Reply) -> None:
         self.memory[name] = self.written[name] = reply
 
+    def save(self, changes: State) -> None:
+        if not changes:
+            return
+        self.shared = changed(self.shared, changes)  # A new map, since forks hold the old one.
+        self.saved.update(changes)
+        if self.on_save:
+            self.on_save(changes)
+
     def join(self, branch: "Frame", outcome: Outcome | Skipped) -> None:
+        self.save(branch.saved)
         for name, reply in branch.written.items():
             self.remember(name, reply)
         if branch.approvals is not self.approvals:
@@ -193,7 +208,8 @@ class Scope:
         return Scope(**{**vars(self), "path": path, "final": final and self.final, **changes})
 
     def fork(self) -> Frame:
-        return Frame(dict(self.frame.memory), views=self.frame.views, approvals=self.frame.approvals)
+        frame = self.frame
+        return Frame(dict(frame.memory), views=frame.views, approvals=frame.approvals, shared=frame.shared)
 
     async def give_up(self, why: str) -> None:
         """Cancels what is unfinished below this step, only once.

@@ -19,6 +19,7 @@ from pydantic import (
 from moot_coordinator.directory.reserved_names import TEMPLATE_NAMES
 from moot_coordinator.flows.activity import working_time
 from moot_coordinator.flows.chart import Chart, End, relabelled
+from moot_coordinator.flows.saving import SharedKey, run_and_save
 from moot_coordinator.flows.scope import Allowance, Outcome, Scope
 from moot_coordinator.flows.templates import Expression, FlowError, Template, holds, names_after, render
 from moot_coordinator.flows.worktree import Worktree, WorktreeOption, run_in_worktree, with_changes_of
@@ -67,6 +68,7 @@ class Step(Strict):
     input: Template | None = None
     output: Template | None = None
     as_: Annotated[str, AfterValidator(_check_memory_name)] | None = Field(None, alias="as")
+    save: SharedKey | None = None
     when: Expression | None = None
     timeout: PositiveFloat | None = None
     retries: NonNegativeInt | None = None
@@ -149,6 +151,11 @@ class Step(Strict):
 
     async def execute(self, scope: Scope, content: Content) -> Outcome:
         """`run`, inside the options that any step takes."""
+        if self.save is None:
+            return await self._execute(scope, content)
+        return await run_and_save(self.save, scope, partial(self._execute, scope, content))
+
+    async def _execute(self, scope: Scope, content: Content) -> Outcome:
         try:
             if self.when is not None and not await holds(self.when, scope, content):
                 scope.frame.has_skipped = True

@@ -25,6 +25,7 @@ from moot_core.text import read_json
 
 _LONE_EXPRESSION = re.compile(r"\s*\{\{((?:(?!\}\}).)*)\}\}\s*", re.DOTALL)
 _FAILED = Decision[tuple[str, str, bool]]("failed")
+_SHARED_IS_STATE = Decision[bool]("shared is state")
 
 
 class FlowError(Exception):
@@ -92,6 +93,26 @@ class _Method(_Undefined):
     __slots__ = ()
 
 
+class _Shared(dict[str, Any]):
+    """The thread's shared state."""
+
+
+class _Unset(jinja2.ChainableUndefined):
+    """A key of the shared state that has no value, as all have in a new thread. It is false, empty and `none`."""
+
+    __slots__ = ()
+
+    def __eq__(self, other: object) -> bool:
+        return other is None or isinstance(other, _Unset)
+
+    __hash__ = jinja2.Undefined.__hash__
+
+
+def _unset(key: Any, found: Any) -> _Unset:
+    """`found` is the method of that name, if there is one, so that `shared.items()` can still be called."""
+    return _Unset(f"shared.{key} is not set", found)
+
+
 def _only_to_call(name: Any, value: Any) -> Any:
     return _Method(f"there is no key {name!r}", value) if isinstance(value, BuiltinMethodType) else value
 
@@ -101,13 +122,18 @@ class _Environment(BoundedEnvironment):
         """Keys win over methods: `data.items` is the data's own list, when it has one."""
         if isinstance(obj, dict) and attribute in obj:
             return obj[attribute]
+        if isinstance(obj, _Shared):
+            return _unset(attribute, super().getattr(obj, attribute))
         return _only_to_call(attribute, super().getattr(obj, attribute))
 
     def getitem(self, obj: Any, argument: Any) -> Any:
+        if isinstance(obj, _Shared) and argument not in obj:
+            return _unset(argument, super().getitem(obj, argument))
         return _only_to_call(argument, super().getitem(obj, argument))
 
     def call(self, context: Context, callee: Any, /, *args: Any, **kwargs: Any) -> Any:
-        function = callee._undefined_obj if isinstance(callee, _Method) else callee
+        is_method = isinstance(callee, _Method | _Unset) and callable(callee._undefined_obj)
+        function = callee._undefined_obj if is_method else callee
         return super().call(context, function, *args, **kwargs)
 
 
@@ -126,11 +152,15 @@ def _strict(test: Any) -> Callable[..., Any]:
 
 def _as_json(value: Any, indent: int | None = None) -> str:
     """Jinja's own `tojson` is for HTML: it escapes accents and angle brackets, and sorts the keys."""
-    return json.dumps(value, ensure_ascii=False, indent=indent, default=str)
+    return json.dumps(value, ensure_ascii=False, indent=indent, default=_as_json_value)
+
+
+def _as_json_value(value: Any) -> str | None:
+    return None if isinstance(value, _Unset) else str(value)
 
 
 def _printable(value: Any) -> Any:
-    if type(value) in (dict, list):
+    if type(value) in (dict, list, _Shared):
         value = _as_json(value)
     elif not isinstance(value, str):
         value = str(value)
@@ -144,6 +174,7 @@ def _matches(value: Any, pattern: str) -> bool:
 
 _JINJA = _Environment(undefined=_Undefined, finalize=_printable, keep_trailing_newline=True)
 _JINJA.tests["matches"] = _matches
+_JINJA.tests["none"] = lambda value: value is None or isinstance(value, _Unset)
 _JINJA.tests |= {name: _strict(test) for name, test in _JINJA.tests.items() if name not in ("defined", "undefined")}
 _JINJA.filters["tojson"] = _as_json
 # A resumed run replays its flow, and must come to the same text and choices: nothing may be left to chance.
@@ -243,7 +274,7 @@ def names_after(failure: Failure, scope: Scope) -> Mapping[str, Any]:
     return {**scope.names, "error": error}
 
 
-def _names(scope: Scope, content: Content) -> dict[str, Any]:
+def _names(scope: Scope, content: Content, source: str) -> dict[str, Any]:
     run, views = scope.run, scope.frame.views
     names: dict[str, Any] = {"history": _History(run.history), **scope.names}
     # Memory comes after the request, since a plan gives each of its steps a `request` of its own there.
@@ -251,7 +282,15 @@ def _names(scope: Scope, content: Content) -> dict[str, Any]:
         if id(reply) not in views:  # The view keeps its reply alive, so no other can come to have that id.
             views[id(reply)] = _ContentView.of(reply, run.run_id)
         names[name.replace("-", "_")] = views[id(reply)]
+    if "shared" in source and _means_state(scope):
+        names["shared"] = _Shared(scope.frame.shared)
     return names
+
+
+def _means_state(scope: Scope) -> bool:
+    """Whether `shared` does: not where the team has its own use for that name, nor in an earlier release's run."""
+    run = scope.run
+    return run.flow_rules >= 3 and run.pinned("", _SHARED_IS_STATE, lambda: not run.has_name("shared"))
 
 
 @contextmanager
@@ -264,7 +303,7 @@ def _explained(source: str, scope: Scope) -> Iterator[None]:
         problem = str(error).replace("'dict object' has no attribute", "there is no key")
         advice = "Correct it, or guard it with `| default('')`."
         if problem.endswith(" is undefined"):
-            advice = f"The names here are: {', '.join(sorted(_names(scope, Content())))}. {advice}"
+            advice = f"The names here are: {', '.join(sorted(_names(scope, Content(), source)))}. {advice}"
             dashed = next((name for name in scope.frame.memory if "-" in name and name in source), None)
             if dashed:
                 advice = f"Jinja reads - as minus, so write {dashed} as {dashed.replace('-', '_')}."
@@ -283,7 +322,7 @@ def _plain(problem: str) -> str:
 async def render(source: str, scope: Scope, content: Content) -> Content:
     """The template's text, with the files of `content`. One that is only a reply or data keeps its data and files."""
     with _explained(source, scope):
-        names = _names(scope, content)
+        names = _names(scope, content, source)
         template, lone = _template(source), _lone_expression(source)
         name = _expression(lone) if lone and re.fullmatch(r"[\w.\s]+", lone) else None
         text, value = await evaluate(
@@ -291,11 +330,14 @@ async def render(source: str, scope: Scope, content: Content) -> Content:
         )
         if isinstance(value, _ContentView):
             return Content(text, value._content.data, tuple(dict.fromkeys((*value._content.files, *content.files))))
+        if isinstance(value, _Shared):
+            value = dict(value)
         return Content(text, value if type(value) in (dict, list) else None, content.files)
 
 
 async def _value(source: str, scope: Scope, content: Content) -> Any:
-    return await evaluate(partial(_expression(source), _names(scope, content)), scope, source, content.text)
+    names = _names(scope, content, source)
+    return await evaluate(partial(_expression(source), names), scope, source, content.text)
 
 
 async def holds(source: str, scope: Scope, content: Content) -> bool:

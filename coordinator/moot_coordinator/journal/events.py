@@ -43,6 +43,8 @@ class Started(_Event):
     # branch counts as a reply, prompts leave out replies' data and files, and a decision may not stand amid prose.
     # Under 1 and 2, a fallback has no `error`, and a rejection quotes only the start of the answer.
     flow_rules: int = 1
+    # The caller's changes to the thread's shared state.
+    shared: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass(kw_only=True)
@@ -219,6 +221,7 @@ class ThreadState:
 
     contexts: dict[str, Context] = field(default_factory=dict)
     notes: dict[str, str] = field(default_factory=dict)
+    shared: dict[str, Any] = field(default_factory=dict)
 
 
 # What an agent had to do with a run. It was given the `request` itself in the thread's context, and is the `author` if

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from moot_coordinator.journal import events as ev
 from moot_coordinator.journal.decisions import STATE_ENTERED
 from moot_coordinator.journal.patches import patches_of
+from moot_coordinator.journal.shared_state import shared_of
 from moot_coordinator.journal.state import CallState, RunState, Status
 from moot_core import ErrorCode, File, Reply
 
@@ -84,7 +85,10 @@ class RunUsage(_View):
 
 
 class Run(_View):
-    """A request and all that has come of it. `gaps` say why the answer is `partial`."""
+    """A request and all that has come of it. `gaps` say why the answer is `partial`.
+
+    `shared` is the thread's state. It is empty for an approver, since it holds more than the run that they may read.
+    """
 
     run_id: str
     thread: str
@@ -105,6 +109,7 @@ class Run(_View):
     started: datetime
     ended: datetime | None
     memory: dict[str, str]
+    shared: dict[str, Any] = {}
     retry_of: str | None
     patches: list[RunPatch] = Field([], exclude_if=lambda patches: not patches)
 
@@ -158,7 +163,7 @@ class RunEvent(_View):
                 return f"Run {self.run_id} {self.run.status if self.run else 'started'}"
 
 
-def view(run: RunState) -> Run:
+def view(run: RunState, *, with_shared: bool = False) -> Run:
     started, ended = run.started, run.ended
     reply = (ended and ended.reply) or Reply()
     gaps = list(ended.gaps) if ended else []
@@ -186,6 +191,7 @@ def view(run: RunState) -> Run:
         started=datetime.fromtimestamp(started.at, UTC),
         ended=datetime.fromtimestamp(ended.at, UTC) if ended else None,
         memory=stopped.memory if stopped else run.known_memory,
+        shared=shared_of(run) if with_shared else {},
         retry_of=started.retry_of,
         patches=_patches(run, files),
     )

@@ -4,8 +4,10 @@ import asyncio
 from collections.abc import AsyncGenerator
 from contextlib import aclosing, suppress
 from dataclasses import replace
+from typing import Any
 
 from pydantic import ValidationError
+from pydantic_core import from_json
 
 from moot_coordinator.coordinator import Coordinator
 from moot_coordinator.engine.answers import list_questions
@@ -73,6 +75,7 @@ class TeamService:
             message.id,
             max(hints.hops or 0, 0),
             _budget(hints.budget),
+            _shared(message),
         )
         return await self._coordinator.start(request, user)
 
@@ -82,6 +85,9 @@ class TeamService:
             raise Refusal("The contextId is not that task's. Leave it out, or send the one that the task has.")
         if message.files:
             raise Refusal("An answer to a team is text or data. Send it again without the file.")
+        shared = _shared(message)
+        if shared and shared != run.started.shared:  # Some clients send the same metadata with every message.
+            raise Refusal("An answer cannot set shared state. Send it again without the metadata `shared`.")
         question_id = _metadata_text(message, "question_id")
         await self._coordinator.answer(run_id, answer_text(message), question_id, user, message.id)
 
@@ -128,6 +134,29 @@ def _metadata_text(message: Message, key: str) -> str | None:
     if not isinstance(value, str | None):
         raise Refusal(f"The metadata `{key}` must be a string.")
     return value
+
+
+def _shared(message: Message) -> dict[str, Any]:
+    """An object, or its JSON as text. Protobuf has made doubles of an object's numbers."""
+    shared = message.metadata.get("shared")
+    if shared is None:
+        return {}
+    if _may_be_rounded(shared):
+        raise Refusal("A2A rounds numbers from 2**53 up. Send that value, or the whole metadata `shared`, as a string.")
+    if isinstance(shared, str):
+        with suppress(ValueError):
+            shared = from_json(shared)
+    if not isinstance(shared, dict):
+        raise Refusal('The metadata `shared` must be an object, such as {"plan": "pro"}, or its JSON.')
+    return shared
+
+
+def _may_be_rounded(value: Any) -> bool:
+    if isinstance(value, dict):
+        value = list(value.values())
+    if isinstance(value, list):
+        return any(map(_may_be_rounded, value))
+    return isinstance(value, int | float) and abs(value) >= 2**53
 
 
 def _read_hints(message: Message) -> Hints:

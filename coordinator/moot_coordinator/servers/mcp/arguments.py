@@ -1,7 +1,7 @@
 """The tools' arguments: their schemas, and reading them as models write them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Any
 
 from mcp.types import Tool
@@ -48,6 +48,7 @@ SCHEMAS = {
     "files": _schema("array", "Paths of text files in the workspace, to attach.", items={"type": "string"}),
     # Some models' APIs refuse an object that lists no properties.
     "data": _schema("string", "Structured data to attach, as JSON."),
+    "shared": _schema("string", "Values to keep for the whole thread, as a JSON object. null removes one."),
     "thread": _schema("string", "The thread of an earlier result, to continue that conversation."),
     "wait_seconds": _schema("number", "How long to wait before returning a run that is still working."),
     "run_id": _schema("string", "The run_id of an earlier result."),
@@ -55,7 +56,7 @@ SCHEMAS = {
     "step": _schema(
         "string",
         "What to read in place of the answer: an agent's name or a step's path for its reply, a file's moot:// URI, "
-        "@data, or @run for the steps and what they cost.",
+        "@data, @shared, or @run for the steps and what they cost.",
     ),
     "text": _schema("string", "The user's answer."),
     "question_id": _schema("string", "The question's id. Needed when several are open."),
@@ -72,6 +73,7 @@ class Arguments:
     steps: list[PlanStep] | None = None
     files: Sequence[str] = ()
     data: Any = None
+    shared: Mapping[str, Any] = field(default_factory=dict)
     thread: str | None = None
     wait_seconds: float | None = None
     run_id: str = ""
@@ -115,12 +117,21 @@ def _read_value(key: str, value: Any, kind: str) -> Any:
     match key:
         case "data":
             return _parsed(key, value, '{"key": 1}')
+        case "shared":
+            return _read_shared(value)
         case "files":
             return [_read_plain("Each of `files`", path, "string") for path in _items(key, value, '["src/app.py"]')]
         case "steps":
             return [_read_step(number, step) for number, step in enumerate(_items(key, value, '[{"agent": "a"}]'), 1)]
         case _:
             return _read_plain(f"`{key}`", value, kind)
+
+
+def _read_shared(value: Any) -> dict[str, Any]:
+    shared = _parsed("shared", value, '{"key": 1}')
+    if not isinstance(shared, dict):
+        raise Refusal('`shared` must be a JSON object, such as {"key": 1}.')
+    return shared
 
 
 def _read_plain(name: str, value: Any, kind: str) -> Any:

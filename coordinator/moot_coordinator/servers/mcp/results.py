@@ -18,12 +18,12 @@ from moot_core.errors import Refusal
 
 # Clients cut a result at 25,000 tokens. Emoji and rare scripts come close to a token a byte, which nothing exceeds.
 RESULT_BYTES = 24_500
-DATA, WHOLE_RUN = "@data", "@run"
+DATA, SHARED, WHOLE_RUN = "@data", "@shared", "@run"
 FILE_URI = "moot://runs/{run_id}/files/{index}"
 FILE_URI_PATTERN = re.compile(FILE_URI.format(run_id="([^/]+)", index="([0-9]{1,9})"))
 LONGEST_THREAD = 200
 
-_DATA_BYTES = 4_000
+_DATA_BYTES = 4_000  # For the data, and what that leaves for the shared state.
 _SHORT_CHARACTERS = 150  # At six bytes each, these always fit, so nothing need be measured.
 _ERROR_BYTES = 1_200
 _PAGING_BYTES = 1_200  # For the sentence on how to read on, in both forms.
@@ -90,6 +90,8 @@ def _details(run: Run, summary: dict[str, Any]) -> list[str]:
     lines += [f"File {file['name']}: {file['uri']}" for at, file in enumerate(summary["files"]) if at not in listed]
     if summary["data"] is not None and run.answer != Content.of_data(run.data).text:
         lines.append(f"Data: at step={DATA!r}")
+    if run.shared:
+        lines.append(f"Shared state: at step={SHARED!r}")
     return lines
 
 
@@ -120,6 +122,8 @@ def _text_of(run: Run, step: str | None) -> str:
         return run.answer
     if step == DATA:
         return to_json(run.data).decode()
+    if step == SHARED:
+        return to_json(run.shared).decode()
     if step == WHOLE_RUN:
         return to_json(_outline(run)).decode()
     link = FILE_URI_PATTERN.fullmatch(step)
@@ -149,6 +153,7 @@ def _outline(run: Run) -> dict[str, Any]:
         mode="json",
         exclude={
             "memory": True,
+            "shared": True,
             "answer": True,
             "data": True,
             "steps": {"__all__": {"text", "artifacts"}},
@@ -188,6 +193,11 @@ def _summarize(run: Run) -> tuple[dict[str, Any], str]:
     if shortened:
         notes = f" Cut short: {', '.join(shortened)}. get_run with step={WHOLE_RUN!r} has them whole."
     summary.update(request=cut(run.request, 300), thread=cut(run.thread, LONGEST_THREAD), user=clipped(run.user, 200))
-    if size(run.data) <= _DATA_BYTES:
-        return summary | {"data": run.data}, notes
-    return summary | {"data": None}, f"{notes} Its data is too long to show: get_run with step={DATA!r} reads it."
+    summary.update(data=run.data, shared=run.shared)
+    if size(run.data) > _DATA_BYTES:
+        summary["data"] = None
+        notes += f" Its data is too long to show: get_run with step={DATA!r} reads it."
+    if run.shared and size(summary["data"]) + size(run.shared) > _DATA_BYTES:
+        summary["shared"] = None
+        notes += f" get_run with step={SHARED!r} reads its shared state."
+    return summary, notes

@@ -113,8 +113,9 @@ class McpServer:
         settings = self._coordinator.settings
         if settings is not self._tools_settings:  # The team file was reloaded.
             self._tools_settings = settings
-            # With `files` even where they are not offered, so that the refusal says why.
-            self._tools_by_name = {tool.name: tool for tool in tools.tools("", {}, settings.public_flows, files=True)}
+            # With `files` and `shared` even where they are not offered, so that the refusal says why.
+            every_tool = tools.tools("", {}, settings.public_flows, files=True, settable=())
+            self._tools_by_name = {tool.name: tool for tool in every_tool}
         return self._tools_by_name
 
     def _input_schema(self, name: str) -> dict[str, Any] | None:
@@ -123,7 +124,13 @@ class McpServer:
 
     async def _described_tools(self) -> list[types.Tool]:
         offers, settings = await self._coordinator.offers(), self._coordinator.settings
-        return tools.tools(settings.description, offers, settings.public_flows, files=settings.auth is None)
+        return tools.tools(
+            settings.description,
+            offers,
+            settings.public_flows,
+            files=settings.auth is None,
+            settable=settings.settable or None,
+        )
 
     async def _list_tools(self, context: Context, params: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=await self._changes.current())

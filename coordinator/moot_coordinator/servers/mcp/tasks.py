@@ -15,6 +15,7 @@ from mcp.server.lowlevel import Server
 from mcp.shared.exceptions import MCPError
 from mcp.types.version import MODERN_PROTOCOL_VERSIONS
 
+from moot_coordinator.access.permissions import view_for
 from moot_coordinator.coordinator import Coordinator
 from moot_coordinator.journal.run_view import Run, view
 from moot_coordinator.journal.state import RunState
@@ -131,7 +132,9 @@ class Tasks:
 
     def _completed(self, context: Context, task_id: str, state: RunState) -> Task:
         """A run that failed too, since `failed` is only for an error of the protocol's."""
-        return _task(task_id, state, "completed") | {"result": _dumped(self._result_of(context, view(state)))}
+        return _task(task_id, state, "completed") | {
+            "result": _dumped(self._result_of(context, view_for(caller(context), state)))
+        }
 
     def _ended(self, context: Context, task_id: str) -> Task | None:
         return self._ended_early.get((caller(context).name, task_id))

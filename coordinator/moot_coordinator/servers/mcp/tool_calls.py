@@ -107,7 +107,7 @@ class ToolCalls:
 
     async def _start(self, to: Recipient, arguments: Arguments, user: User) -> str:
         files = await self._read_files(arguments.files) if arguments.files else []
-        request = Request(arguments.request, to, arguments.thread, arguments.data, files)
+        request = Request(arguments.request, to, arguments.thread, arguments.data, files, shared=arguments.shared)
         return await self._coordinator.start(request, user)
 
     async def _read_files(self, paths: Sequence[str]) -> list[File]:

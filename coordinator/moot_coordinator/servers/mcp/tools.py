@@ -2,7 +2,7 @@
 
 import hashlib
 import itertools
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from mcp.types import Tool, ToolAnnotations
 
@@ -83,19 +83,36 @@ def flow_tools(flows: Mapping[str, Step]) -> dict[str, str]:
     return {tool_name(name): name for name, flow in flows.items() if flow.description}
 
 
-def tools(description: str, offers: Mapping[str, Card], flows: Mapping[str, Step], *, files: bool) -> list[Tool]:
+def tools(
+    description: str,
+    offers: Mapping[str, Card],
+    flows: Mapping[str, Step],
+    *,
+    files: bool,
+    settable: Sequence[str] | None,
+) -> list[Tool]:
+    """With None as `settable`, no tool takes `shared`."""
     ask = "\n".join([f"{_HOW_TO_ASK} {description}".strip(), *_agent_lines(offers)])
-    shared = ["data", "thread", "wait_seconds"]
+    common = ["data", "thread", "wait_seconds"]
     if files:
-        shared.insert(0, "files")
+        common.insert(0, "files")
+
+    def starting_a_run(name: str, about: str, optional: list[str]) -> Tool:
+        tool = _tool(name, about, ["request"], optional, **_WORKS)
+        if settable is not None:
+            tool.input_schema["properties"]["shared"] = _shared_schema(settable)
+        return tool
+
     return [
-        _tool("ask", ask, ["request"], ["to", "steps", *shared], **_WORKS),
+        starting_a_run("ask", ask, ["to", "steps", *common]),
         *_FIXED,
-        *(
-            _tool(tool, flows[flow].description, ["request"], shared, **_WORKS)
-            for tool, flow in flow_tools(flows).items()
-        ),
+        *(starting_a_run(tool, flows[flow].description, common) for tool, flow in flow_tools(flows).items()),
     ]
+
+
+def _shared_schema(settable: Sequence[str]) -> dict[str, str]:
+    schema = SCHEMAS["shared"]
+    return schema | {"description": f"{schema['description']} The keys: {', '.join(settable)}."}
 
 
 def _agent_lines(offers: Mapping[str, Card]) -> list[str]:
