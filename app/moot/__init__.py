@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from moot_agents.kinds.remote import RemoteAgent
     from moot_agents.kinds.scripted import ScriptedAgent
     from moot_agents.workspace.output_masking import mask_secrets
+    from moot_coordinator.directory.agent_info import AgentInfo
     from moot_coordinator.flows import (
         Approve,
         Ask,
@@ -34,12 +35,14 @@ if TYPE_CHECKING:
         Supervise,
     )
     from moot_coordinator.journal.run_view import Run, RunEvent
+    from moot_coordinator.routing.preview import Ranked
     from moot_core import AgentError, File, Job, Question, Reply, Usage
     from moot_core.errors import Refusal
 
 __all__ = [
     "AcpAgent",
     "AgentError",
+    "AgentInfo",
     "Approve",
     "Ask",
     "BuiltinAgent",
@@ -55,6 +58,7 @@ __all__ = [
     "Parallel",
     "PythonAgent",
     "Question",
+    "Ranked",
     "Refusal",
     "RemoteAgent",
     "Reply",
@@ -78,6 +82,8 @@ _HOMES = {
     "moot_core": ("AgentError", "File", "Job", "Question", "Reply", "Usage"),
     "moot_core.errors": ("Refusal",),
     "moot_coordinator.journal.run_view": ("Run", "RunEvent"),
+    "moot_coordinator.directory.agent_info": ("AgentInfo",),
+    "moot_coordinator.routing.preview": ("Ranked",),
     "moot.teamfile.errors": ("TeamError",),
     "moot.team": ("Team",),
     "moot_agents.workspace.output_masking": ("mask_secrets",),

@@ -52,6 +52,7 @@ class LocalEndpoint:
         self._started: asyncio.Event | None = None
         self._failed_at = -_RESTART_PAUSE_SECONDS
         self._background = Background()
+        self._closing: asyncio.Task[None] | None = None
 
     async def keep_fresh(self) -> None:
         """Its card does not change, and its status is known without asking."""
@@ -79,7 +80,10 @@ class LocalEndpoint:
             self._serving.tie()
 
     async def close(self) -> None:
-        await self._background.close()
+        """A second caller waits with the first. Another cancel would cut short the server's own shutdown."""
+        if self._closing is None or self._closing.done():
+            self._closing = asyncio.create_task(self._background.close())
+        await asyncio.shield(self._closing)
 
     async def _run(self, started: asyncio.Event) -> None:
         token = secrets.token_urlsafe(32)
