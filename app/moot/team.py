@@ -36,6 +36,7 @@ from moot_core.errors import Refusal
 Location = str | PathLike[str]
 Files = Iterable[File | Location]
 Names = str | Sequence[str] | None
+Shared = Mapping[str, Any] | None
 
 # A change to a team reaches each of these that has it as an agent.
 _open_teams: "WeakSet[Team]" = WeakSet()
@@ -166,22 +167,36 @@ class Team(Nestable):
         return (await self._client.route(text)).ranking
 
     async def ask(
-        self, text: str, *, to: Names = None, thread: str | None = None, data: Any = None, files: Files = ()
+        self,
+        text: str,
+        *,
+        to: Names = None,
+        thread: str | None = None,
+        data: Any = None,
+        files: Files = (),
+        shared: Shared = None,
     ) -> Run:
         """The run, once it has ended or waits for an answer. Canceling this call cancels the run.
 
-        With a list as `to`, all of them are asked at once.
+        With a list as `to`, all of them are asked at once. `shared` sets keys of the thread's state.
         """
-        return await self._wait(await self._client.start(_request(text, to, thread, data, files)))
+        return await self._wait(await self._client.start(_request(text, to, thread, data, files, shared)))
 
     def ask_sync(
-        self, text: str, *, to: Names = None, thread: str | None = None, data: Any = None, files: Files = ()
+        self,
+        text: str,
+        *,
+        to: Names = None,
+        thread: str | None = None,
+        data: Any = None,
+        files: Files = (),
+        shared: Shared = None,
     ) -> Run:
         """`ask` for code with no event loop. It opens the team and closes it again."""
 
         async def once() -> Run:
             async with self:
-                return await self.ask(text, to=to, thread=thread, data=data, files=files)
+                return await self.ask(text, to=to, thread=thread, data=data, files=files, shared=shared)
 
         try:
             asyncio.get_running_loop()
@@ -192,10 +207,17 @@ class Team(Nestable):
         return asyncio.run(once())
 
     async def stream(
-        self, text: str, *, to: Names = None, thread: str | None = None, data: Any = None, files: Files = ()
+        self,
+        text: str,
+        *,
+        to: Names = None,
+        thread: str | None = None,
+        data: Any = None,
+        files: Files = (),
+        shared: Shared = None,
     ) -> AsyncGenerator[RunEvent]:
         """`ask`, as the run's events. The last has the `run`. Leaving the loop early leaves the run going."""
-        run_id = await self._client.start(_request(text, to, thread, data, files))
+        run_id = await self._client.start(_request(text, to, thread, data, files, shared))
         async with aclosing(self._client.watch(run_id)) as events:
             async for event in events:
                 yield event
@@ -255,8 +277,9 @@ def _optional_path(location: Location | None) -> Path | None:
     return Path(location) if location else None
 
 
-def _request(text: str, to: Names, thread: str | None, data: Any, files: Files) -> Request:
-    return Request(text, recipient_of(to), thread, data, [_attachment(file) for file in files])
+def _request(text: str, to: Names, thread: str | None, data: Any, files: Files, shared: Shared) -> Request:
+    attachments = [_attachment(file) for file in files]
+    return Request(text, recipient_of(to), thread, data, attachments, shared=dict(shared or {}))
 
 
 def _attachment(file: File | Location) -> File:
