@@ -83,6 +83,7 @@ def _settings_of(team: TeamSpec, paths: TeamPaths) -> TeamSettings:
         team.auth,
         team.tool_flows,
         team.settable,
+        kept_public=frozenset(name for name, agent in team.agents.items() if agent.internal is False),
     )
 
 

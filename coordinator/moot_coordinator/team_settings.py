@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ from pydantic_core import to_json
 from moot_coordinator.access.config import Auth
 from moot_coordinator.directory import Roster
 from moot_coordinator.flows import Step
-from moot_coordinator.flows.behind_approval import ways_to
+from moot_coordinator.flows.behind_approval import EVERYONE, guarded_names, named_in, ways_to
 from moot_coordinator.flows.plan import MOST_STEPS, PLAN, Plan, PlanStep, stored_plan
 from moot_coordinator.flows.validation import reachable
 from moot_coordinator.journal.store import Gate
@@ -57,11 +58,28 @@ class TeamSettings:
     tool_flows: Sequence[str] = ()
     # The keys of the shared state that a server's callers may set.
     settable: Sequence[str] = ()
+    # The agents that say `internal: false`.
+    kept_public: frozenset[str] = frozenset()
     _needed: dict[str, tuple[dict[str, Step], dict[str, Any]]] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def public_flows(self) -> dict[str, Step]:
         return {name: flow for name, flow in self.flows.items() if not flow.internal}
+
+    def open_agents(self, roster: Roster) -> list[str]:
+        """Those that a caller may ask for by name."""
+        return [name for name in roster.public if not self._is_behind_approval(name)]
+
+    def _is_behind_approval(self, agent: str) -> bool:
+        """Such an agent cannot be made internal, or `all` would leave it out."""
+        return self._open_names is not None and agent not in self._open_names
+
+    @cached_property
+    def _open_names(self) -> set[str] | None:
+        """None, unless the flows say `all` only after an approval."""
+        if EVERYONE not in guarded_names(self.flows, {}):
+            return None
+        return named_in(self.flows) | self.kept_public
 
     def flows_for(self, to: str | list[PlanStep]) -> tuple[dict[str, Step], dict[str, Any]]:
         """The flows that a run needs, and the copy of them that it stores."""
@@ -125,10 +143,16 @@ class TeamSettings:
         if to in self.flows and not self.flows[to].internal:
             return
         if to in roster.members and not roster.members[to].policy.internal:
-            return
+            if not self._is_behind_approval(to):
+                return
+            flows = " or ".join(map(repr, ways_to(EVERYONE, self.flows) or ["main"]))
+            raise Refusal(
+                f"The flows reach {to!r} only after an approval. Ask the flow {flows} instead, "
+                "or give the agent `internal: false` in the team file."
+            )
         ways = ways_to(to, self.flows)
         if ways:
             flows = " or ".join(map(repr, ways))
             raise Refusal(f"{to!r} is internal, so only a flow may call it. Ask the flow {flows} instead.")
-        message = unknown("agent or flow", to[:80], [*roster.public, *self.public_flows])
+        message = unknown("agent or flow", to[:80], [*self.open_agents(roster), *self.public_flows])
         raise Refusal(message[0].upper() + message[1:])

@@ -8,6 +8,9 @@ from moot_coordinator.flows.kinds.approve import Approve
 from moot_coordinator.flows.step import Step
 from moot_coordinator.flows.validation import descend, reachable
 
+# Here `all` counts as one more name. No agent or flow can have it.
+EVERYONE = "all"
+
 
 def guarded_names(flows: Mapping[str, Step], tools: Mapping[str, Iterable[str]]) -> set[str]:
     """Those that the flows name only after an `approve` step, directly or through such a flow.
@@ -31,6 +34,10 @@ def guarded_names(flows: Mapping[str, Step], tools: Mapping[str, Iterable[str]])
     return set(filter(is_guarded, namers))
 
 
+def named_in(flows: Mapping[str, Step]) -> set[str]:
+    return {name for step in flows.values() for name, _ in _names(step, False, flows)}
+
+
 def ways_to(name: str, flows: Mapping[str, Step]) -> list[str]:
     """The public flows that ask for an approval, and reach the name."""
     ways = []
@@ -42,6 +49,8 @@ def ways_to(name: str, flows: Mapping[str, Step]) -> list[str]:
 
 def _names(step: Step, after_approval: bool, flows: Mapping[str, Step]) -> Iterator[tuple[str, bool]]:
     """Each name in the step, and whether an approval comes before it."""
+    if step.takes_everyone:
+        yield EVERYONE, after_approval
     later = step.parts_after(lambda part: _approves(part, flows))
     for place, part in (*step.agent_parts(), *step.parts()):
         if isinstance(part, str):
@@ -64,4 +73,7 @@ def _parts_reached(step: Step, flows: Mapping[str, Step]) -> list[Step | str]:
     parts = [part for _, part in descend(step)]
     called = {name: flow for part in parts if isinstance(part, str) for name, flow in reachable(part, flows).items()}
     parts += [part for flow in called.values() for _, part in descend(flow)]
-    return parts + [name for part in parts if isinstance(part, Step) for _, name in part.agent_parts()]
+    steps = [part for part in parts if isinstance(part, Step)]
+    if any(each.takes_everyone for each in steps):
+        parts.append(EVERYONE)
+    return parts + [name for each in steps for _, name in each.agent_parts()]

@@ -10,6 +10,9 @@ from moot import AgentError, Question
 WORKERS = ["a", "b", "moody"]
 DESKS = ["front", "middle", "back"]
 NAMES = [*WORKERS, *DESKS, "bad", "lister", "judge", "asker", "hang", "router", "boss", "editor"]
+CHOICES = ["c1", "c9", "no way"]
+# The other agents are internal, so these are `all`.
+PUBLIC = WORKERS
 
 
 def roll(*texts):
@@ -55,8 +58,16 @@ def message(name, text, facts=None):
     return f"{name} as {facts['role']}{' again' * ('invalid' in facts)} after {labels} <- {text}"
 
 
-def answer_to(question):
+def answer_to(question, choices=()):
+    """With choices it is typed loosely, and is sometimes none of them until the question is asked again."""
+    if choices:
+        reason, _, question = question.partition("Which? ")
+        return f" {choice_for(question).upper()}." if reason or roll(question, "slip") % 3 else "neither"
     return "yes" if roll(question) % 4 else "no"
+
+
+def choice_for(question):
+    return CHOICES[roll(question) % len(CHOICES)]
 
 
 class Cast:
@@ -67,6 +78,10 @@ class Cast:
         self.hung = 0
         self._hanging = set()
         self.agents = {name: self._agent(name) for name in NAMES}
+
+    @property
+    def members(self):
+        return {name: {"python": agent, "internal": name not in PUBLIC} for name, agent in self.agents.items()}
 
     def _agent(self, name):
         async def agent(job):
@@ -96,13 +111,15 @@ class Cast:
 async def finish(team, run):
     """Answers the run's questions until it ends."""
     while run.status == "input_required":
-        run = await team.answer(run.run_id, answer_to(run.questions[0].text), run.questions[0].id)
+        question = run.questions[0]
+        run = await team.answer(run.run_id, answer_to(question.text, question.choices), question.id)
     return run
 
 
 # Each template and condition with its meaning, given the names in scope. A missing name raises KeyError.
 TEMPLATES = {
     "<{{ input }}>": lambda names: f"<{names['input']}>",
+    "{{ error.code | default('fine') }}={{ input }}": lambda names: f"{names.get('error', 'fine')}={names['input']}",
     "{{ request }}!": lambda names: f"{names['request']}!",
     "({{ kept | default('-') }})": lambda names: f"({names.get('kept', '-')})",
     "{{ index | default('') }}:{{ input }}": lambda names: f"{names.get('index', '')}:{names['input']}",
@@ -126,6 +143,7 @@ KINDS = [
     "handoff",
     "converse",
     "approve",
+    "question",
 ]
 
 
@@ -154,10 +172,15 @@ class Trees:
         first = self._name(depth, people)
         return [first, *self._random.sample([name for name in WORKERS if name != first], self._random.randint(1, 2))]
 
+    def _all_or_names(self, depth, people):
+        return "all" if self._maybe(0.3) else self._names(depth, people)
+
     def _step(self, depth, people, kind=None):
         pick = self._random.choice
         kind = kind or (pick([*KINDS, "sequence", "parallel", *["hang"] * self._waits]) if depth > 0 else "call")
-        step = getattr(self, f"_{kind}" if people or kind != "approve" else "_call")(depth - 1, people)
+        step = getattr(self, f"_{kind}" if people or kind not in ("approve", "question") else "_call")(
+            depth - 1, people
+        )
         for key, values in (("input", TEMPLATES), ("output", TEMPLATES), ("when", CONDITIONS), ("as", ["kept", "too"])):
             if self._maybe(0.12):
                 step[key] = pick(list(values))
@@ -184,6 +207,8 @@ class Trees:
         return options
 
     def _parallel(self, depth, people):
+        if self._maybe(0.15):
+            return {"parallel": "all"} | self._fan_out(len(PUBLIC))
         steps = self._steps(depth, people)
         if self._maybe(0.2):
             return {"parallel": [{"sequence": [step, "judge"]} for step in steps], "merge": "vote"}
@@ -221,13 +246,17 @@ class Trees:
         return {"states": states, "max": 4}
 
     def _supervise(self, depth, people):
-        return {"supervise": self._names(depth, people), "by": "boss", "max": self._random.randint(1, 3)}
+        return {"supervise": self._all_or_names(depth, people), "by": "boss", "max": self._random.randint(1, 3)}
 
     def _handoff(self, depth, people):
         return {"handoff": self._random.sample(DESKS, self._random.randint(2, 3)), "max": self._random.randint(1, 3)}
 
     def _converse(self, depth, people):
-        return {"converse": self._names(depth, people)} | self._until()
+        return {"converse": self._all_or_names(depth, people)} | self._until()
+
+    def _question(self, depth, people):
+        template = self._random.choice(list(TEMPLATES))
+        return {"question": f"Which? {template}", "choices": CHOICES} if self._maybe(0.7) else {"question": template}
 
     def _approve(self, depth, people):
         return {"approve": self._random.choice(list(TEMPLATES))}

@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from dataclasses import dataclass, field, replace
 
-from tests.coordinator.flows.cast import CONDITIONS, TEMPLATES, answer_to, behave, message
+from tests.coordinator.flows.cast import CONDITIONS, PUBLIC, TEMPLATES, answer_to, behave, choice_for, message
 
 # Stands for the wording of a failure.
 ANY = "…"
@@ -64,6 +64,7 @@ class Reference:
 
     def step(self, step, given, place):
         step = {"call": step} if isinstance(step, str) else step
+        step = {key: PUBLIC if value == "all" and key != "need" else value for key, value in step.items()}
         name, before, given = step.get("as", step.get("call")), given.partial, replace(given, partial=False)
         try:
             if "when" in step and not self.evaluate(step["when"], given, place):
@@ -75,10 +76,11 @@ class Reference:
             inner = replace(place, retries=step.get("retries", place.retries), marks=set())
             said = kind(step, given, inner)
             place.marks.update(inner.marks)
-        except Failed:
+        except Failed as failed:
             if "fallback" not in step:
                 raise
-            name, said = step.get("as"), self.step(step["fallback"], given, place)
+            after = replace(place, names=place.names | {"error": failed.args[0]})
+            name, said = step.get("as"), self.step(step["fallback"], given, after)
         if name:
             place.memory[name] = said
         if "output" in step:
@@ -257,6 +259,11 @@ class Reference:
             if "until" in step and self.evaluate(step["until"], given, place):
                 return given
         return replace(given, partial=True)
+
+    def _question(self, step, given, place):
+        text = self.evaluate(step["question"].removeprefix("Which? "), given, place)
+        place.marks.add("reply")
+        return Said(choice_for(text) if "choices" in step else answer_to(text))
 
     def _approve(self, step, given, place):
         if answer_to(self.evaluate(step["approve"], given, place)) != "yes":

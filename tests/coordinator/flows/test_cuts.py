@@ -16,7 +16,7 @@ from moot_agents.kinds.base import AgentContext
 from moot_coordinator.journal.store.sqlite.events import SqliteEvents
 from moot_core import Limits
 from moot_core.http.address import Address
-from tests.coordinator.flows.cast import KINDS, Cast, Trees, finish
+from tests.coordinator.flows.cast import CHOICES, KINDS, PUBLIC, Cast, Trees, finish
 from tests.support.actors import after, says
 
 REQUEST = "go"
@@ -37,6 +37,15 @@ FLOWS = {
     "converse": {"converse": ["a", "b"], "max": 3},
     "questions": {"parallel": ["asker", {"approve": "Go?", "fallback": "a"}], "timeout": 60},
     "timeout": {"sequence": ["hang"], "timeout": 0.05, "fallback": "asker"},
+    "choices": {"map": {"question": "Which? {{ item }}", "choices": CHOICES}, "over": "['u', 'v', 'w', 'x']"},
+    "error": {"call": "bad", "fallback": {"call": "a", "input": "{{ error.code }}: {{ error.message }}"}},
+    "all": {
+        "sequence": [
+            {"parallel": "all"},
+            {"converse": "all", "max": 2},
+            {"supervise": "all", "by": "boss", "max": 1, "fallback": "a"},
+        ]
+    },
     "retries": {"call": "bad", "retries": 1, "fallback": "a"},
 }
 # A cut between taking a turn and journalling the choice skips that turn, so another agent may rightly be picked.
@@ -53,9 +62,10 @@ class Stage:
         self._urls, self._stores = {}, count()
 
     async def prepare(self, flows):
-        self._flows = flows
+        self._flows, written = flows, json.dumps(flows)
         for name, function in self.cast.agents.items():
-            if f'"{name}"' in json.dumps(flows) and name not in self._urls:
+            is_needed = f'"{name}"' in written or (name in PUBLIC and '"all"' in written)
+            if is_needed and name not in self._urls:
                 around = AgentContext(None, self._folder / f"{name}.db", Limits())
                 server = hosted(name, PythonAgent(python=function), around, Address(), self._folder)
                 self._urls[name] = await self._servers.enter_async_context(server)
@@ -67,7 +77,8 @@ class Stage:
         self.cast.hung = 0
 
     def team(self):
-        return Team(self._urls, self._flows)
+        agents = {name: {"url": url, "internal": name not in PUBLIC} for name, url in self._urls.items()}
+        return Team(agents, self._flows)
 
     async def whole_run(self):
         self.new_store()

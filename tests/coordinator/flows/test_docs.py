@@ -11,10 +11,10 @@ from tests.support.actors import says
 from tests.support.programs import ROOT
 
 PAGE = (ROOT / "docs" / "flows.md").read_text()
-EXAMPLES = dict(re.findall(r"### (\w+)\n\n```yaml\n(.*?)```", PAGE, re.DOTALL))
+EXAMPLES = dict(re.findall(r"## (\w+|All agents)\n\n```yaml\n(.*?)```", PAGE, re.DOTALL))
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", [*KINDS, "All agents"])
 async def test_each_kind_has_an_example_that_completes(kind):
     agents = {name: says("text") for name in ("writer", "researcher", "triage")} | {
         "billing": says("refunded", about="Refunds invoices."),

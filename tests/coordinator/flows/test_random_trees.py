@@ -33,7 +33,7 @@ def unmatched(messages, expected):
 async def test_random_flows_agree_with_the_reference(seed, per_kind):
     trees, cast, codes = Trees(seed), Cast(), set()
     tops = [trees.flow(3, kind) for kind in KINDS * per_kind]
-    async with Team(cast.agents, trees.flows) as team:
+    async with Team(cast.members, trees.flows) as team:
         for top in tops:
             request = f"{{{{ 7*7 }}}} {seed} {top}"
             expected = Reference(trees.flows, top, request)

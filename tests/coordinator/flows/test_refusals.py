@@ -42,6 +42,17 @@ STEPS = {
     "by: a\nsupervise: []": "there is nobody to supervise",
     "handoff:\n- a\n- nobody": "unknown agent or flow 'nobody'",
     "converse: [a]": "at least 2 items",
+    **{f"{kind}: a": "this is `all`, or a list" for kind in ("parallel", "handoff", "converse")},
+    "by: a\nsupervise: everyone": "this is `all`, or a list",
+    "parallel:\n- a\n- {call: a, retrys: 1}": "Did you mean 'retries'?",
+    "handoff: [a, all]": "write it alone and with no brackets",
+    "question: ' '": "the question is empty",
+    "question: '{{ input'": "is not valid Jinja",
+    "question: Which?\nchoices: []": "at least 1 item",
+    "question: Which?\nchoices: a, b": "list",
+    "question: Which?\nchoices:\n- 1\n- '1'": "'1' is among the choices twice",
+    "question: Which?\nchoices:\n- a\n- ''": "one line of text",
+    "question: Which?\nchoices:\n- a\n- '{{ a }}'": "not a template",
 }
 HEAD = "agents:\n  a: {replies: [x]}\n  writer: {replies: [x]}\nflows:\n  other: a\n"
 

@@ -1,10 +1,11 @@
 """`converse`: agents speak in turn."""
 
 from collections.abc import Iterator
+from typing import Annotated
 
-from pydantic import Field, PositiveInt
+from pydantic import PositiveInt
 
-from moot_coordinator.flows.candidates import pinned_names
+from moot_coordinator.flows.candidates import Listed, all_or_list, drawn_names, pinned_names, too_few
 from moot_coordinator.flows.chart import Chart, End, repeat
 from moot_coordinator.flows.kinds.call import call_of
 from moot_coordinator.flows.passing_on import in_words
@@ -23,22 +24,32 @@ class Converse(Step):
     kind = "converse"
     child_word = "turn"
 
-    converse: list[str] = Field(min_length=2)
+    converse: Annotated[Listed, all_or_list(str, 2)]
     until: Expression | None = None
     max: PositiveInt = 10
 
+    @property
+    def takes_everyone(self) -> bool:
+        return self.converse == "all"
+
     def parts(self) -> Iterator[tuple[Place, str]]:
-        for index, name in enumerate(self.converse):
-            yield ("converse", index), name
+        if self.converse != "all":
+            for index, name in enumerate(self.converse):
+                yield ("converse", index), name
 
     def draw(self, chart: Chart, before: list[End]) -> list[End]:
-        speakers = [chart.member(self.converse[0], before)]
-        for name in self.converse[1:]:
+        first, *others = drawn_names(self.converse, self, chart)
+        speakers = [chart.member(first, before)]
+        for name in others:
             speakers.append(chart.member(name, [End(speakers[-1])]))
         return repeat(chart, speakers[0], [End(speakers[-1])], self.until, self.max)
 
     async def run(self, scope: Scope, content: Content) -> Outcome:
-        speakers = pinned_names(self.converse, scope) or self.converse
+        speakers = pinned_names(self.converse, self, scope)
+        if self.converse != "all":
+            speakers = speakers or self.converse
+        elif len(speakers) < 2:
+            return too_few(speakers, 2, scope)
         stateless = scope.run.pinned(scope.path, _STATELESS, lambda: _stateless(speakers, scope))
         utterances: list[tuple[str, Content]] = [("user", content)]
         heard: dict[str, int] = {}

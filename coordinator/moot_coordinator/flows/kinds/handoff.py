@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import Field, PositiveInt
+from pydantic import PositiveInt
 
-from moot_coordinator.flows.candidates import pinned_cards, pinned_names
+from moot_coordinator.flows.candidates import Listed, all_or_list, drawn_names, pinned_cards, pinned_names, too_few
 from moot_coordinator.flows.chart import Chart, End
 from moot_coordinator.flows.deciding_agents import (
     Invalid,
@@ -59,24 +59,34 @@ class Handoff(Step):
     kind = "handoff"
     child_word = "turn"
 
-    handoff: list[str] = Field(min_length=1)
+    handoff: Annotated[Listed, all_or_list(str, 1)]
     max: PositiveInt = 10
 
+    @property
+    def takes_everyone(self) -> bool:
+        return self.handoff == "all"
+
     def parts(self) -> Iterator[tuple[Place, str]]:
-        for index, name in enumerate(self.handoff):
-            yield ("handoff", index), name
+        if self.handoff != "all":
+            for index, name in enumerate(self.handoff):
+                yield ("handoff", index), name
 
     def draw(self, chart: Chart, before: list[End]) -> list[End]:
-        first, *others = self.handoff
+        first, *others = drawn_names(self.handoff, self, chart)
         nodes = [chart.member(first, before), *map(chart.member, others)]
         for index, node in enumerate(nodes):
             chart.link([End(other) for other in nodes[:index]], node, "maybe both ways")
         return [End(node) for node in nodes]
 
     async def run(self, scope: Scope, content: Content) -> Outcome:
-        names = pinned_names(self.handoff, scope) or self.handoff
+        names = pinned_names(self.handoff, self, scope)
+        note = "holder all"
+        if self.handoff != "all":
+            names = names or self.handoff
+            note = f"holder {' '.join(self.handoff)}"
+        elif not names:
+            return too_few(names, 1, scope)
         cards = await pinned_cards(names, scope)
-        note = f"holder {' '.join(self.handoff)}"
         # The items of a map are not the thread's conversation, so each starts at the first and leaves no holder.
         is_map_item = "item" in scope.names
         holder = scope.run.earlier_notes.get(note, "")

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, PositiveInt, TypeAdapter, model_validator
 
 from moot_coordinator.directory.reserved_names import ROUTE_STRATEGIES
+from moot_coordinator.flows.candidates import names_in
 from moot_coordinator.flows.chart import Chart, End
 from moot_coordinator.flows.deciding_agents import available, cards_of
 from moot_coordinator.flows.fan_out import FanOut
@@ -70,6 +71,10 @@ class Route(FanOut):
     def _rules(self) -> Sequence[Rule]:
         return () if isinstance(self.by, str) else self.by
 
+    @property
+    def takes_everyone(self) -> bool:
+        return self.route == "all" and not self._rules
+
     def parts(self) -> Iterator[tuple[Place, Step | str]]:
         if self.route != "all":
             for index, name in enumerate(self.route):
@@ -87,10 +92,7 @@ class Route(FanOut):
             yield ("unsure",), self.unsure
 
     def candidates(self, public: Sequence[str]) -> list[str]:
-        if self.route != "all":
-            return list(dict.fromkeys(self.route))
-        officers = {name for _, name in self.agent_parts()}
-        return [name for name in public if name not in officers]
+        return list(dict.fromkeys(names_in(self.route, self, public)))
 
     def takes_all(self, names: Sequence[str]) -> bool:
         """A team of one has nothing to choose between and nowhere else to turn, so its agent judges for itself."""

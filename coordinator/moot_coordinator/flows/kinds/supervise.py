@@ -3,12 +3,12 @@
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 from pydantic import NonNegativeInt, PositiveInt, model_validator
 
 from moot_coordinator.flows.branches import Branch, run_branches
-from moot_coordinator.flows.candidates import pinned_cards, pinned_names
+from moot_coordinator.flows.candidates import Listed, all_or_list, drawn_names, pinned_cards, pinned_names, too_few
 from moot_coordinator.flows.chart import Chart, End
 from moot_coordinator.flows.deciding_agents import Invalid, available, background, consult, roster
 from moot_coordinator.flows.functions import OrFunction
@@ -52,7 +52,7 @@ class Supervise(Step):
     kind = "supervise"
     child_word = "turn"
 
-    supervise: list[str]
+    supervise: Annotated[Listed, all_or_list(str, 0)]
     by: OrFunction[str]
     max: PositiveInt = 10
     spawn: NonNegativeInt = 0
@@ -63,16 +63,21 @@ class Supervise(Step):
             raise fault(("supervise",), "there is nobody to supervise. Name the workers, or allow `spawn`")
         return self
 
+    @property
+    def takes_everyone(self) -> bool:
+        return self.supervise == "all"
+
     def parts(self) -> Iterator[tuple[Place, str]]:
-        for index, name in enumerate(self.supervise):
-            yield ("supervise", index), name
+        if self.supervise != "all":
+            for index, name in enumerate(self.supervise):
+                yield ("supervise", index), name
 
     def agent_parts(self) -> Iterator[tuple[Place, str]]:
         yield ("by",), self.by
 
     def draw(self, chart: Chart, before: list[End]) -> list[End]:
         supervisor = chart.member(self.by, before)
-        workers = list(self.supervise)
+        workers = list(self.supervise and drawn_names(self.supervise, self, chart))
         if self.spawn:
             workers.append(f"up to {self.spawn} new workers")
         for name in workers:
@@ -80,7 +85,9 @@ class Supervise(Step):
         return [End(supervisor)]
 
     async def run(self, scope: Scope, content: Content) -> Outcome:
-        workers = pinned_names(self.supervise, scope)
+        workers = pinned_names(self.supervise, self, scope)
+        if self.takes_everyone and not (workers or self.spawn):
+            return too_few(workers, 1, scope)
         progress = _Progress(workers, await pinned_cards(workers, scope), self._tools(scope))
         last: Reply | None = None
         for turn in range(self.max):

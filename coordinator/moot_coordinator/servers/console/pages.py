@@ -41,7 +41,12 @@ async def home(coordinator: Coordinator, request: Request) -> Page:
     members = list(coordinator.directory.members.values())
     return Page(
         "home.html",
-        {"flows": flows, "agents": coordinator.directory.public, "members": members, "run_states": run_states},
+        {
+            "flows": flows,
+            "agents": coordinator.settings.open_agents(coordinator.directory),
+            "members": members,
+            "run_states": run_states,
+        },
     )
 
 
