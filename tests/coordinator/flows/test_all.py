@@ -99,7 +99,7 @@ async def test_all_leaves_out_what_is_named_only_after_an_approval():
 @pytest.mark.parametrize("step", [*STEPS, {"route": "all", "by": "round-robin"}])
 async def test_callers_cannot_go_around_an_approval_before_all(step):
     agents = {
-        "pay": wraps("pay"),
+        "pay": says("paid"),
         "draft": wraps("draft"),
         "kept": {"python": wraps("kept"), "internal": False},
         "boss": says({"calls": [{"agent": "pay", "instruction": "Pay."}]}, {"answer": "paid"}),

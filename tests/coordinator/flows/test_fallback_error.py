@@ -14,7 +14,7 @@ CODE = "{{ error.code }}"
 
 
 async def answer_of(main, flows=None, **agents):
-    agents |= {"a": wraps("a"), "bad": fails(), "broke": fails("budget")}
+    agents |= {"a": wraps("a"), "bad": fails(), "broke": fails("over_budget")}
     async with Team(agents, {"main": main} | (flows or {})) as team:
         run = await team.ask("x")
     return run.error.message if run.error else run.answer
@@ -39,7 +39,7 @@ async def test_the_example_in_the_docs_gives_the_writer_the_whole_reason():
         ("report", "a(agent_failed)"),
         (
             {"sequence": [{"call": "broke", "fallback": "report"}], "output": "{{ input }} " + CODE},
-            "a(budget) agent_failed",
+            "a(over_budget) agent_failed",
         ),
     ],
 )

@@ -47,7 +47,7 @@ class Map(FanOut):
         branches = [
             self.branch(
                 self.map,
-                scope.child(index, frame=scope.fork(), fresh=True, names={"item": item, "index": index}),
+                scope.child(index, frame=scope.fork(), fresh=True, names={**scope.names, "item": item, "index": index}),
                 Content(item) if isinstance(item, str) else Content.of_data(item),
             )
             for index, item in enumerate(found)
