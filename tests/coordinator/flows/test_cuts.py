@@ -42,6 +42,7 @@ FLOWS = {
     "all": {
         "sequence": [
             {"parallel": "all"},
+            {"handoff": "all"},
             {"converse": "all", "max": 2},
             {"supervise": "all", "by": "boss", "max": 1, "fallback": "a"},
         ]
