@@ -23,6 +23,9 @@ EVERY_KIND = [
     {"supervise": ["a"], "by": "c"},
     {"handoff": ["a", "b"]},
     {"converse": ["a", "b"]},
+    {"question": "Which?", "choices": [1, "<b>"]},
+    {"parallel": "all"},
+    {"handoff": "all"},
     {"approve": "Go?"},
     {"sequence": ["a", "b"]},
 ]

@@ -66,6 +66,15 @@ async def test_an_agent_is_routed_to_at_once_shares_work_with_its_replica_and_le
 
 
 @pytest.mark.slow
+async def test_all_takes_in_an_agent_that_registers(moot):
+    moot.write("moot.yaml", "agents: {front_desk: {replies: [Hello]}}\nflows: {main: {parallel: all}}")
+    server = moot.serve("up")
+    assert (await ask(server, "x")).answer == "Hello"
+    join(moot, server)
+    assert (await ask(server, "x")).answer == "## front_desk\n\nHello\n\n## refunds\n\none"
+
+
+@pytest.mark.slow
 def test_a_lease_ends_unless_it_is_renewed(moot, worker):
     server = moot.serve("up")
     join(moot, server)  # First, so that its lease would be the first to end.

@@ -34,7 +34,11 @@ async def gated(job):
 @pytest.fixture(scope="module")
 def team():
     with served(gated) as url:
-        yield {"agents": {"gated": url}, "flows": {"send": {"sequence": ["gated", {"approve": "Send?"}]}}}
+        flows = {
+            "send": {"sequence": ["gated", {"approve": "Send?"}]},
+            "pick": {"sequence": ["gated", {"question": "Which?", "choices": ["basic", "pro"]}]},
+        }
+        yield {"agents": {"gated": url}, "flows": flows}
 
 
 def message(method, capabilities, params):
@@ -123,6 +127,17 @@ async def test_a_form_left_empty_approves_nothing(caller):
     await caller(FORMS).send("tasks/update", taskId=task["taskId"], inputResponses={key: empty})
     run = (await caller(FORMS).stopped(task))["result"]["structuredContent"]
     assert (run["status"], "moot answer" in run["next"]) == ("input_required", True)
+
+
+async def test_a_tasks_form_has_the_choices_and_comes_again_after_another_answer(caller):
+    task = await caller(FORMS).call("ask", request="pick", to="pick")
+    released.add("pick")
+    for answer in ("gold", "pro"):
+        [(key, form)] = (await caller(FORMS).stopped(task))["inputRequests"].items()
+        assert form["params"]["requestedSchema"]["properties"]["answer"]["enum"] == ["basic", "pro"]
+        response = {"action": "accept", "content": {"answer": answer}}
+        await caller(FORMS).send("tasks/update", taskId=task["taskId"], inputResponses={key: response})
+    assert (await caller(FORMS).stopped(task))["result"]["structuredContent"]["answer"] == "pro"
 
 
 async def test_a_task_outlives_its_server(moot, team):
