@@ -1,6 +1,5 @@
 """`question` steps, and what counts as a yes."""
 
-
 from moot import AgentError, Ask, Question, Team
 from tests.support.actors import actor, says, wraps
 
