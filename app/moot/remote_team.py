@@ -11,7 +11,7 @@ from moot.teamfile.errors import TeamError
 from moot_coordinator.directory.agent_info import AgentInfo
 from moot_coordinator.journal.patches import PatchToApply
 from moot_coordinator.journal.run_view import Run, RunEvent
-from moot_coordinator.routing.preview import Preview
+from moot_coordinator.routing.preview import Preview, Ranked
 from moot_coordinator.team_client import Request
 from moot_core.config import as_url
 from moot_core.errors import Refusal
@@ -112,6 +112,9 @@ class Server:
 
     async def agents(self) -> list[AgentInfo]:
         return [AgentInfo.model_validate(agent) for agent in await self._call("agents")]
+
+    async def rank(self, text: str) -> list[Ranked]:
+        return [Ranked.model_validate(match) for match in await self._call("rank", text=text)]
 
     async def route(self, text: str, top: int | None = None) -> Preview:
         return Preview.model_validate(await self._call("route", text=text, top=top))

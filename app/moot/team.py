@@ -164,7 +164,7 @@ class Team(Nestable):
 
     async def find(self, text: str) -> list[Ranked]:
         """The agents by how well their cards fit the request, the best first. None is called."""
-        return (await self._client.route(text)).ranking
+        return await self._client.rank(text)
 
     async def ask(
         self,

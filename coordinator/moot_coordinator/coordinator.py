@@ -30,7 +30,7 @@ from moot_coordinator.journal.patches import PatchToApply, patch_to_apply
 from moot_coordinator.journal.run_view import Run, RunEvent
 from moot_coordinator.journal.state import RunState
 from moot_coordinator.journal.store import RunQuery, RunStore, ThreadBusy
-from moot_coordinator.routing.preview import Preview, preview_of
+from moot_coordinator.routing.preview import Preview, Ranked, preview_of
 from moot_coordinator.routing.skill_matcher import SkillMatcher
 from moot_coordinator.team_client import Request, result_of
 from moot_coordinator.team_settings import TeamSettings
@@ -267,6 +267,11 @@ class Coordinator:
             if flow.description or flow.skills:
                 cards[name] = flow.card(name)
         return cards
+
+    async def rank(self, text: str) -> list[Ranked]:
+        """The public agents whose cards are known, the best fit first."""
+        cards = await self.directory.cards(self.directory.public)
+        return (await preview_of(self._services.matcher, text, cards, 1)).ranking
 
     async def route(self, text: str, top: int | None = None) -> Preview:
         """As the main flow would choose by skills or, if it is not such a route, as the default one would."""

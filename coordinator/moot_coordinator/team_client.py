@@ -9,7 +9,7 @@ from moot_coordinator.flows.plan import PLAN, PlanStep, steps_in
 from moot_coordinator.journal import events as ev
 from moot_coordinator.journal.patches import PatchToApply
 from moot_coordinator.journal.run_view import Run, RunEvent
-from moot_coordinator.routing.preview import Preview
+from moot_coordinator.routing.preview import Preview, Ranked
 from moot_core import Content, File
 from moot_core.config import Budget
 from moot_core.shared_state import State
@@ -90,6 +90,8 @@ class TeamClient(Protocol):
         """Deletes the runs that ended before that time, and gives how many."""
 
     async def agents(self) -> list[AgentInfo]: ...
+
+    async def rank(self, text: str) -> list[Ranked]: ...
 
     async def route(self, text: str, top: int | None = None) -> Preview: ...
 

@@ -37,8 +37,8 @@ _BACKOFF = Decision[float | None]("back-off")
 _NOT_IN_TEAM = Failure("no_agent", "It is not in the team, or is switched off with `enabled: false`.", "unstarted")
 _SERVED_ELSEWHERE = Failure(
     "bad_flow",
-    "It is served elsewhere (MOOT_AGENT_URLS), so it cannot work in a worktree. Let the coordinator start it, or take "
-    "it out of the step.",
+    "It is another team, or is served elsewhere (MOOT_AGENT_URLS), so it cannot work in a worktree. Take it out of "
+    "the step, or make it a local agent of this team.",
     "unstarted",
 )
 

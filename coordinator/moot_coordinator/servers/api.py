@@ -63,6 +63,9 @@ def api_routes(coordinator: Coordinator) -> list[Route]:
     async def agents(user: Any, /) -> Any:
         return await coordinator.agents()
 
+    async def rank(user: Any, /, text: str) -> Any:
+        return await coordinator.rank(text)
+
     async def route(user: Any, /, text: str, top: int | None = None) -> Any:
         return await coordinator.route(text, top)
 
@@ -70,7 +73,7 @@ def api_routes(coordinator: Coordinator) -> list[Route]:
         check_may_prune(coordinator.settings.auth)
         return await coordinator.prune(before)
 
-    methods: list[_Method] = [start, watch, answer, cancel, retry, get, patch, runs, agents, route, prune]
+    methods: list[_Method] = [start, watch, answer, cancel, retry, get, patch, runs, agents, rank, route, prune]
     return [_route(method) for method in methods]
 
 

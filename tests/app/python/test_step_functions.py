@@ -89,12 +89,25 @@ async def main() -> float:
     team.remove((await team.agents())[0].name)
     return (await team.find("x"))[0].agent
 """
+# Only the modules that define those names are read, since all of them take a minute.
+SETTINGS = """
+[mypy]
+strict = true
+follow_imports = skip
+
+[mypy-moot,moot.team,moot.teamfile.kinds,moot_core.*,pydantic.*,moot_agents.kinds.base,moot_agents.kinds.model.agent]
+follow_imports = silent
+
+[mypy-moot_coordinator.flows.*,moot_coordinator.routing.preview,moot_coordinator.directory.agent_info]
+follow_imports = silent
+"""
 
 
 @pytest.mark.slow
 def test_a_user_s_mypy_takes_the_shorthands_and_knows_what_methods_give(tmp_path):
     (tmp_path / "program.py").write_text(PROGRAM)
-    command = [sys.executable, "-m", "mypy", "--strict", "--follow-imports=silent", "program.py"]
+    (tmp_path / "mypy.ini").write_text(SETTINGS)
+    command = [sys.executable, "-m", "mypy", "program.py"]
     errors = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False).stdout.splitlines()
     assert len(errors) == 2, errors
     assert 'got "str", expected "float"' in errors[0]
