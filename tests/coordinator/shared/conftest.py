@@ -1,0 +1,1 @@
+from tests.support.openai_server import in_process, model  # noqa: F401
