@@ -132,7 +132,7 @@ class _Environment(BoundedEnvironment):
         return _only_to_call(argument, super().getitem(obj, argument))
 
     def call(self, context: Context, callee: Any, /, *args: Any, **kwargs: Any) -> Any:
-        is_method = isinstance(callee, _Method | _Unset) and callable(callee._undefined_obj)
+        is_method = isinstance(callee, _Method | _Unset) and isinstance(callee._undefined_obj, BuiltinMethodType)
         function = callee._undefined_obj if is_method else callee
         return super().call(context, function, *args, **kwargs)
 

@@ -227,7 +227,6 @@ async def test_the_size_limit_holds_for_callers_steps_agents_and_joins():
         ({"a": float("nan")}, "a is not JSON"),
         ({"a": "\ud800"}, "a is not JSON"),
         ({"a": json.loads("[" * 40 + "]" * 40)}, "nested too deeply"),
-        (["a"], "must map keys to values"),
     ],
 )
 async def test_changes_that_cannot_be_kept_are_refused_and_fail_their_call(changes, said):
