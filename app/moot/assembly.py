@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -14,6 +14,7 @@ from moot_agents.kinds.base import Agent
 from moot_coordinator.coordinator import Coordinator
 from moot_coordinator.directory import Directory, Member
 from moot_coordinator.engine.approval_webhook import ApprovalWebhook
+from moot_coordinator.engine.worktrees.pruning import prune_with_folders
 from moot_coordinator.journal.store import store_at
 from moot_coordinator.routing.skill_matcher import SkillMatcher
 from moot_coordinator.team_settings import TeamSettings
@@ -91,6 +92,11 @@ async def _prune_agents(paths: TeamPaths, before: float) -> None:
     from moot_protocol.a2a.server.task_store import prune_tasks  # Few commands need an agent's store.
 
     await prune_tasks(paths.agent_stores, before)
+    for folder in sorted(paths.inner_teams.glob("*/")):
+        inner = replace(paths, own_state=folder, environment={})
+        await _prune_agents(inner, before)
+        async with store_at(inner.store) as store:
+            await prune_with_folders(store, before, folder / "worktrees")
 
 
 async def _cancel_stored(paths: TeamPaths, agent: str, task: str) -> Usage:

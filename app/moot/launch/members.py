@@ -158,7 +158,7 @@ def _is_moots_secret(variable: str) -> bool:
 def environment_of(agent: LocalAgent, team: TeamSpec, paths: TeamPaths) -> dict[str, str]:
     """Without Moot's, users' or other agents' secrets."""
     needs = agent.needs()
-    secrets = _secrets_withheld(needs, team)
+    secrets = _secrets_withheld(needs, team) | paths.outer_secrets
     source = paths.environment if needs.env_file else os.environ
     environment = {
         name: value for name, value in source.items() if not _is_moots_secret(name) and value.strip() not in secrets

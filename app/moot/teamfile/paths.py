@@ -19,7 +19,7 @@ from moot_core.storage.location import Location, agent_location
 class TeamPaths:
     """`folder` is where paths and modules are found. `environment` includes the `.env` beside the team file.
 
-    `own_state` is for a team whose stores are not found by its file or workspace.
+    A team inside another may be given its `own_state`, and keeps the `outer_secrets` from its agents.
     """
 
     file: Path | None
@@ -27,6 +27,7 @@ class TeamPaths:
     workspace: Path
     environment: Mapping[str, str] = field(repr=False)
     own_state: Path | None = None
+    outer_secrets: frozenset[str] = field(default=frozenset(), repr=False)
 
     @classmethod
     def of(cls, file: Path | None, workspace: Path | None, folder: Path | None = None) -> Self:
@@ -92,6 +93,11 @@ class TeamPaths:
         if self.own_state:
             return self.own_state
         return find_state(self._names, Path(os.path.realpath(self.file or self.workspace)), self._named_home)
+
+    @property
+    def inner_teams(self) -> Path:
+        """It has the `state` of each team that is an agent of this one."""
+        return self.state / "teams"
 
     @property
     def store(self) -> Path | str:

@@ -1,5 +1,6 @@
 """A `Team` as an agent of another. It can come only from Python."""
 
+import os
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -29,19 +30,22 @@ class Definition:
 
         It never has the outer team's store, whose coordinator would take up its runs with the wrong agents.
         """
-        environment = {key: value for key, value in self.paths.environment.items() if value.strip() not in secrets}
+        environment = dict(self.paths.environment)
         for key in _OUTER_SETTINGS:
-            if environment.get(key) == outer.environment.get(key):
+            is_own = self.paths.file and environment.get(key) not in (os.environ.get(key), outer.environment.get(key))
+            if not is_own:
                 environment.pop(key, None)
-        workspace = self.paths.workspace if self._states_workspace else outer.workspace
-        paths = replace(self.paths, workspace=workspace, environment=environment)
+        paths = replace(
+            self.paths,
+            workspace=self.paths.workspace if self._states_workspace else outer.workspace,
+            environment=environment,
+            outer_secrets=outer.outer_secrets.union(secrets),
+        )
         if paths.file and paths.state != outer.state:
             return paths
-        return replace(paths, own_state=outer.state / "teams" / name, environment=environment | _home_of(outer))
-
-
-def _home_of(paths: TeamPaths) -> dict[str, str]:
-    return {"MOOT_HOME": str(paths.home)}
+        return replace(
+            paths, own_state=outer.inner_teams / name, environment=environment | {"MOOT_HOME": str(outer.home)}
+        )
 
 
 class TeamAgent(Agent):

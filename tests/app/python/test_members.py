@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from moot import Refusal, Team, TeamError
-from tests.support.actors import actor, after, wraps
+from tests.support.actors import actor, after, asks, wraps
 
 
 async def test_find_ranks_the_public_agents_whatever_the_main_flow_does():
@@ -38,6 +38,13 @@ async def test_a_call_under_way_outlasts_its_agent_s_removal():
         assert (await asking).answer == "slow(x)"
         team.add("slow", wraps("new"))
         assert (await team.ask("z", to="slow")).answer == "new(z)"
+
+
+async def test_a_run_that_was_waiting_finds_its_agent_gone():
+    async with Team({"asks": asks("Which?")}) as team:
+        waiting = await team.ask("x")
+        team.remove("asks")
+        assert (await team.answer(waiting.run_id, "red")).error.code == "no_agent"
 
 
 async def test_what_a_flow_names_stays_and_what_was_behind_an_approval_stays_internal():

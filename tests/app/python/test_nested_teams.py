@@ -1,8 +1,10 @@
 """A `Team` as an agent of another."""
 
 import asyncio
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 
@@ -66,7 +68,8 @@ async def test_it_spends_the_outer_budget():
 async def test_it_has_its_own_store_and_a_thread_for_each_outer_one(tmp_path, monkeypatch):
     monkeypatch.setenv("MOOT_STORE", str(tmp_path / "runs.db"))
     counter = counts()
-    async with Team({"counter": Team({"counter": counter})}, limits={"runs": 1}, workspace=tmp_path) as team:
+    middle = Team({"counter": Team({"counter": counter}, limits={"runs": 1})})
+    async with Team({"counter": middle}, limits={"runs": 1}, workspace=tmp_path) as team:
         assert [(await team.ask("x", thread=thread)).answer for thread in "aab"] == ["1", "2", "1"]
     assert counter.jobs[0].workspace == tmp_path
 
@@ -82,6 +85,40 @@ async def test_a_change_to_it_reaches_the_outer_team_and_its_cache():
             inner.add("outer", team)
         async with inner:
             assert (await inner.ask("y")).answer == "new(y)"
+
+
+async def test_neither_team_sees_the_other_s_shared_state():
+    def look(job):
+        yield "Saw "
+        yield Reply("", data=dict(job.shared), save={"inner": 1})
+
+    async with Team({"inner": Team({"look": look})}) as team:
+        first = await team.ask("x", shared={"outer": 1})
+        second = await team.ask("x", thread=first.thread)
+    assert (first.data, second.data, second.shared) == ({}, {"inner": 1}, {"outer": 1})
+
+
+@pytest.mark.slow
+async def test_prune_covers_its_store(moot, home, tmp_path):
+    def stored():
+        (store,) = home.glob("teams/*/teams/inner/runs.db")
+        with closing(sqlite3.connect(store)) as database:
+            return database.execute("SELECT count(*) FROM runs").fetchone()[0]
+
+    async with Team({"inner": Team({"a": wraps("a")})}, workspace=tmp_path) as team:
+        await team.ask("x")
+    assert stored() == 1
+    moot.run("prune", "--days", "0")
+    assert stored() == 0
+
+
+@pytest.mark.slow
+async def test_its_programs_do_not_get_the_tokens_of_the_teams_around_it(worker, monkeypatch):
+    monkeypatch.setenv("LEGAL_TOKEN", "the-outer-secret")
+    inner = Team({"shell": {"command": ["sh", "-c", "echo token=$LEGAL_TOKEN"]}})
+    agents = {"middle": Team({"inner": inner}), "legal": {"url": worker.url, "token": "the-outer-secret"}}
+    async with Team(agents) as team:
+        assert (await team.ask("x", to="middle")).answer.strip() == "token="
 
 
 async def test_a_wrong_option_is_refused_with_its_place():

@@ -84,3 +84,10 @@ async def test_only_hides_the_other_tools_and_a_name_that_the_server_lacks_fails
     assert "Unknown tool name: 'odd_dump'" in results
     assert "calendar_list" in model.seen[-1].results
     assert "unknown tool 'dumb'. Did you mean 'dump'?" in run.error.message
+
+
+@pytest.mark.slow
+def test_check_names_the_tool_that_the_server_lacks(moot):
+    clerk = {"model": {"replies": ["Hi"]}, "tools": [{"mcp": [sys.executable, "-c", SERVER], "only": ["dumb"]}]}
+    moot.write("moot.yaml", json.dumps({"agents": {"clerk": clerk}}))
+    assert "unknown tool 'dumb'. Did you mean 'dump'?" in moot.run("check", code=1).stdout
