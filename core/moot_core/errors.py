@@ -1,6 +1,6 @@
 """The errors that cross from one part of Moot to another. Each has a message fit for a person."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 from moot_core.messages import ErrorCode, Failure, Usage
 
@@ -8,10 +8,15 @@ RefusalKind = Literal["invalid", "forbidden", "not_found", "wrong_state", "busy"
 
 
 class AgentError(Exception):
-    """Fails the task with a message for the caller. Any other exception's text stays in the agent's log."""
+    """Fails the task with a message for the caller. Any other exception's text stays in the agent's log.
+
+    A `code` of the agent's own goes before the message, since callers branch on a fixed set of codes.
+    """
 
     def __init__(self, message: str, *, code: ErrorCode = "agent_failed", usage: Usage | None = None) -> None:
         super().__init__(message)
+        if code not in get_args(ErrorCode):
+            code, message = "agent_failed", f"{code}: {message}"
         self.failure = Failure(code, message, usage=usage or Usage())
 
 

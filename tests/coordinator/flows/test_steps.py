@@ -181,3 +181,11 @@ async def test_a_question_parks_its_branch_while_the_others_go_on():
         assert (await team.answer(run.run_id, "yes", ids["approval"])).status == "input_required"
         run = await team.answer(run.run_id, "that")
     assert run.data == {"first": "told that", "1": "hi", "2": "late(late(hi))"}
+
+
+async def test_an_error_code_of_an_agents_own_is_kept_in_its_message():
+    def picky(job):
+        raise AgentError("Too dear.", code="price")
+
+    run = await play("picky", picky=picky)
+    assert (run.error.code, run.error.message) == ("agent_failed", "picky: price: Too dear.")
