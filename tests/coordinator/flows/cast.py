@@ -2,14 +2,15 @@
 
 import asyncio
 import hashlib
+import json
 import random
 import re
 
-from moot import AgentError, Question
+from moot import AgentError, Question, Reply
 
 WORKERS = ["a", "b", "moody"]
 DESKS = ["front", "middle", "back"]
-NAMES = [*WORKERS, *DESKS, "bad", "lister", "judge", "asker", "hang", "router", "boss", "editor"]
+NAMES = [*WORKERS, *DESKS, "bad", "lister", "judge", "asker", "hang", "router", "boss", "editor", "counter"]
 CHOICES = ["c1", "c9", "no way"]
 # The other agents are internal, so these are `all`.
 PUBLIC = WORKERS
@@ -90,6 +91,9 @@ class Cast:
             facts = job.data if name in (*DESKS, "router", "boss", "editor") else None
             text = facts["request"] if facts else job.text if job.answer is None else f"{job.answer} to {job.text}"
             self.messages.append(message(name, text, facts))
+            if name == "counter":
+                count = job.shared.get("count", 0) + 1
+                return Reply(f"n{count}", save={"count": count})
             if name == "asker" and job.answer is None:
                 return Question(text)
             if (reply := behave(name, text, facts)) is None:
@@ -116,10 +120,17 @@ async def finish(team, run):
     return run
 
 
+def shown(value):
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
 # Each template and condition with its meaning, given the names in scope. A missing name raises KeyError.
 TEMPLATES = {
     "<{{ input }}>": lambda names: f"<{names['input']}>",
     "{{ error.code | default('fine') }}={{ input }}": lambda names: f"{names.get('error', 'fine')}={names['input']}",
+    "[{{ shared.one }}|{{ shared.count | default(0) }}]": lambda names: (
+        f"[{shown(names['shared'].get('one', ''))}|{names['shared'].get('count', 0)}]"
+    ),
     "{{ request }}!": lambda names: f"{names['request']}!",
     "({{ kept | default('-') }})": lambda names: f"({names.get('kept', '-')})",
     "{{ index | default('') }}:{{ input }}": lambda names: f"{names.get('index', '')}:{names['input']}",
@@ -128,6 +139,7 @@ TEMPLATES = {
 CONDITIONS = {
     "input is matches('^.[0-7]')": lambda names: bool(re.match(".[0-7]", names["input"])),
     "input is not matches('^.[0-3]')": lambda names: not re.match(".[0-3]", names["input"]),
+    "not shared.two": lambda names: not names["shared"].get("two"),
     "kept is not defined": lambda names: "kept" not in names,
     "'Failed' not in input and b is defined": lambda names: "Failed" not in names["input"] and "b" in names,
 }
@@ -166,7 +178,7 @@ class Trees:
     def _name(self, depth, people):
         if depth > 0 and self._maybe(0.3):
             return self.flow(depth - 1, people=people)
-        return self._random.choice([*WORKERS * 3, "bad", "judge", *["asker"] * people])
+        return self._random.choice([*WORKERS * 3, "bad", "judge", "counter", *["asker"] * people])
 
     def _names(self, depth, people):
         first = self._name(depth, people)
@@ -184,6 +196,8 @@ class Trees:
         for key, values in (("input", TEMPLATES), ("output", TEMPLATES), ("when", CONDITIONS), ("as", ["kept", "too"])):
             if self._maybe(0.12):
                 step[key] = pick(list(values))
+        if self._maybe(0.25):
+            step["save"] = pick(["one", "two"])
         if self._maybe(0.15):
             step["fallback"] = self._step(depth - 1, people)
         if self._waits and self._maybe(0.01):

@@ -33,6 +33,7 @@ def of_data(data):
 @dataclass(frozen=True)
 class Place:
     memory: dict = field(default_factory=dict)
+    shared: dict = field(default_factory=dict)
     names: dict = field(default_factory=dict)
     retries: int = 0
     # What the branch has come across: "skip", "reply", both or neither.
@@ -52,18 +53,29 @@ class Reference:
         except Failed as failed:
             self.status, self.answer, self.code, self.partial = "failed", "", failed.args[0], False
         self.memory = {name: said.text for name, said in place.memory.items()}
+        self.shared = place.shared
 
     def evaluate(self, source, given, place):
         names = {name: said.text for name, said in place.memory.items()}
         try:
             return (TEMPLATES | CONDITIONS)[source](
-                names | place.names | {"request": self._request, "input": given.text}
+                names | place.names | {"request": self._request, "input": given.text, "shared": place.shared}
             )
         except KeyError:
             raise Failed("bad_flow") from None
 
     def step(self, step, given, place):
         step = {"call": step} if isinstance(step, str) else step
+        if "save" not in step:
+            return self.unsaved_step(step, given, place)
+        own = replace(place, marks=set())
+        said = self.unsaved_step(step, given, own)
+        place.marks.update(own.marks)
+        if own.marks != {"skip"}:
+            place.shared[step["save"]] = _value(said)
+        return said
+
+    def unsaved_step(self, step, given, place):
         step = {key: PUBLIC if value == "all" and key != "need" else value for key, value in step.items()}
         name, before, given = step.get("as", step.get("call")), given.partial, replace(given, partial=False)
         try:
@@ -93,6 +105,11 @@ class Reference:
     def send(self, name, text, place, facts=None):
         if name == "hang":
             raise Failed("timeout")
+        if name == "counter":
+            self.messages.append(message(name, text))
+            place.marks.add("reply")
+            place.shared["count"] = place.shared.get("count", 0) + 1
+            return Said(f"n{place.shared['count']}")
         if name == "asker":
             self.messages.append(message(name, text))
             text = f"{answer_to(text)} to {text}"
@@ -116,9 +133,11 @@ class Reference:
 
     def branches(self, branches, place, need=0, race=False):
         """Each branch's reply or failure, as far as the step waits for them. A branch is (step, input, names)."""
-        results, at_fork = [], dict(place.memory)
+        results, at_fork, shared = [], dict(place.memory), dict(place.shared)
         for step, given, names in branches:
-            own = replace(place, memory=_Writes(at_fork), names=place.names | names, marks=set())
+            own = replace(
+                place, memory=_Writes(at_fork), shared=_Writes(shared), names=place.names | names, marks=set()
+            )
             try:
                 said = self.step(step, given, own)
                 results.append(Skipped(said.partial) if own.marks == {"skip"} else said)
@@ -127,6 +146,9 @@ class Reference:
                 results.append(failed)
             for name in own.memory.written:
                 place.memory[name] = own.memory[name]
+            if not (race and isinstance(results[-1], Failed)):
+                for key in own.shared.written:
+                    place.shared[key] = own.shared[key]
             won = sum(isinstance(result, Said) for result in results)
             lost = sum(isinstance(result, Failed) for result in results)
             if need == "all":
@@ -273,7 +295,7 @@ class Reference:
 
 
 class _Writes(dict):
-    """A branch's memory, which knows what the branch wrote."""
+    """A branch's memory or shared state, which knows what the branch wrote."""
 
     def __init__(self, memory):
         super().__init__(memory)

@@ -20,6 +20,7 @@ from tests.coordinator.flows.cast import CHOICES, KINDS, PUBLIC, Cast, Trees, fi
 from tests.support.actors import after, says
 
 REQUEST = "go"
+SHARED = {"count": 10}
 FLOWS = {
     "sequence": {"sequence": [{"call": "a", "as": "kept"}, {"call": "b", "input": "{{ kept }}", "cache": 60}]},
     "parallel": {"parallel": ["a", "bad", "a"], "merge": "editor"},
@@ -45,6 +46,20 @@ FLOWS = {
             {"handoff": "all"},
             {"converse": "all", "max": 2},
             {"supervise": "all", "by": "boss", "max": 1, "fallback": "a"},
+        ]
+    },
+    "save": {
+        "sequence": [
+            {"call": "a", "save": "one"},
+            {
+                "parallel": [
+                    "counter",
+                    {"call": "b", "input": "{{ shared.one }}", "save": "one"},
+                    {"loop": "counter", "max": 2},
+                ]
+            },
+            {"parallel": [{"sequence": [{"call": "a", "save": "lost"}, "bad"]}, "counter"], "race": True, "limit": 1},
+            {"call": "asker", "input": "{{ shared }}", "save": "two"},
         ]
     },
     "retries": {"call": "bad", "retries": 1, "fallback": "a"},
@@ -79,12 +94,15 @@ class Stage:
 
     def team(self):
         agents = {name: {"url": url, "internal": name not in PUBLIC} for name, url in self._urls.items()}
+        if "counter" in agents:  # Only the team's own agent may read and write the shared state.
+            agents["counter"] = {"python": "elsewhere:counter", "internal": True}
+            self._monkeypatch.setenv("MOOT_AGENT_URLS", f"counter={self._urls['counter']}")
         return Team(agents, self._flows)
 
     async def whole_run(self):
         self.new_store()
         async with self.team() as team:
-            return await finish(team, await team.ask(REQUEST))
+            return await finish(team, await team.ask(REQUEST, shared=SHARED))
 
     async def resume(self, run_id):
         async with self.team() as team:
@@ -124,7 +142,7 @@ class Stage:
             return cut_off
 
         async def drive():
-            events = [event async for event in team.stream(REQUEST)]
+            events = [event async for event in team.stream(REQUEST, shared=SHARED)]
             await finish(team, events[-1].run)
             cut.set()
 
@@ -155,7 +173,7 @@ async def stage(tmp_path, monkeypatch):
 
 
 def ending(run):
-    return run.status, run.answer, run.data, run.error, run.gaps, run.memory, sorted(run.states)
+    return run.status, run.answer, run.data, run.error, run.gaps, run.memory, run.shared, sorted(run.states)
 
 
 async def check_every_prefix(stage):

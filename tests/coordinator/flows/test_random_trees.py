@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 import pytest
 
 from moot import Team
-from tests.coordinator.flows.cast import KINDS, Cast, Trees, finish
+from tests.coordinator.flows.cast import KINDS, Cast, Trees, finish, shown
 from tests.coordinator.flows.reference import ANY, Reference
 
 pytestmark = pytest.mark.usefixtures("either_store")
@@ -29,7 +29,7 @@ def unmatched(messages, expected):
 
 
 @pytest.mark.quick_cases(1)
-@pytest.mark.parametrize(("seed", "per_kind"), [(0, 3), *((seed, 10) for seed in range(9))])
+@pytest.mark.parametrize(("seed", "per_kind"), [(0, 5), *((seed, 10) for seed in range(9))])
 async def test_random_flows_agree_with_the_reference(seed, per_kind):
     trees, cast, codes = Trees(seed), Cast(), set()
     tops = [trees.flow(3, kind) for kind in KINDS * per_kind]
@@ -46,5 +46,7 @@ async def test_random_flows_agree_with_the_reference(seed, per_kind):
             assert fits(run.answer, expected.answer), case
             assert run.memory.keys() == expected.memory.keys(), case
             assert all(fits(run.memory[name], text) for name, text in expected.memory.items()), case
+            assert run.shared.keys() == expected.shared.keys(), case
+            assert all(fits(shown(run.shared[key]), shown(value)) for key, value in expected.shared.items()), case
             codes.add(expected.code or expected.partial)
     assert codes >= {True, False, "agent_failed", "bad_flow", "rejected"}, "The trees are too tame to prove much."
