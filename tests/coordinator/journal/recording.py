@@ -16,8 +16,10 @@ from moot import AgentError, File, Question, Reply, Team, Usage
 from tests.support.postgres import Server
 from tests.support.processes import Moot
 from tests.support.programs import program
+from tests.support.repository import make_repository
 
 FORMATS = Path(__file__).parent / "formats"
+LARGE_ID = 2**63 + 1
 
 
 def clerk(job):
@@ -26,6 +28,15 @@ def clerk(job):
         return Question("Which order?")
     text = f"{job.answer or job.text} after {len(job.history)}, visit {job.state['visits']}"
     return Reply(text, {"total": 3}, [File.of("receipt.txt", b"paid")], Usage(10, 0.5))
+
+
+def porter(job):
+    return Reply(f"Hello {job.shared.get('name', 'you')}", save={"greetings": job.shared.get("greetings", 0) + 1})
+
+
+def fitter(job):
+    (job.workspace / "a.txt").write_text("fitted\n")
+    return "Fitted."
 
 
 def team(*, mended):
@@ -38,8 +49,14 @@ def team(*, mended):
         "main": {"route": ["clerk"]},
         "pay": {"sequence": [{"parallel": ["clerk"], "race": True}, "till"]},
         "refund": {"sequence": [{"approve": "Go?"}, "clerk", "till"]},
+        "charge": {"sequence": ["porter", {"call": "till", "input": "{{ shared.id }}", "save": "receipt"}]},
+        "choose": {
+            "sequence": ["porter", {"question": "Which plan, {{ shared.name }}?", "choices": ["basic", "pro"]}],
+            "save": "plan",
+        },
+        "fit": {"sequence": [{"call": "fitter", "worktree": True}, {"approve": "Keep it?"}]},
     }
-    return Team({"clerk": clerk, "till": till}, flows)
+    return Team({"clerk": clerk, "till": till, "porter": porter, "fitter": fitter}, flows)
 
 
 async def make_runs(moot):
@@ -49,6 +66,12 @@ async def make_runs(moot):
         await shop.ask("Zoë", thread="chat")
         await shop.ask("bill", to="pay")
         await shop.answer((await shop.ask("refund", to="refund", thread="chat")).run_id, "yes")
+        # From format 3 on.
+        await shop.ask("hello", to="porter", thread="account", shared={"name": "Zoë", "id": LARGE_ID})
+        await shop.ask("charge", to="charge", thread="account")
+        await shop.ask("choose", to="choose", thread="account")
+        await shop.ask("both", to=["porter", "till"])
+        await shop.ask("fit", to="fit")
 
 
 def dump_sqlite(path):
@@ -73,6 +96,7 @@ def record(folder, moot):
         text = re.sub(r"(INSERT INTO \S*secret\S* VALUES ?\(')[^']*", r"\1none", text)
         (folder / name).write_text(text, "utf-8")
 
+    make_repository(moot.folder)
     asyncio.run(make_runs(moot))
     (state,) = moot.folder.glob("teams/*")
     save("runs.sql", dump_sqlite(state / "runs.db"))

@@ -8,7 +8,7 @@ from contextlib import closing
 
 import pytest
 
-from tests.coordinator.journal.recording import FORMATS, team
+from tests.coordinator.journal.recording import FORMATS, LARGE_ID, team
 from tests.support.postgres import sql
 
 
@@ -20,26 +20,39 @@ def restore_sqlite(folder, home, workspace):
             db.executescript((folder / dump).read_text("utf-8") + "PRAGMA journal_mode = WAL")
 
 
-@pytest.mark.parametrize("folder", sorted(FORMATS.iterdir()), ids=lambda folder: folder.name)
-@pytest.mark.parametrize("kept_as", ["dump", "export"])
-@pytest.mark.quick_cases(2)
-async def test_stored_runs_are_read_answered_and_retried(moot, home, monkeypatch, either_store, kept_as, folder):
-    monkeypatch.chdir(moot.folder)
-    if kept_as == "export":
-        moot.run("import", folder / "export.jsonl")
-    elif either_store == "sqlite":
-        restore_sqlite(folder, home, moot.folder)
-    else:
-        sql(os.environ["MOOT_STORE"], (folder / "postgres.sql").read_text("utf-8"))
+@pytest.fixture(params=["dump", "export"])
+def restore(request, moot, home, monkeypatch, either_store):
+    """Puts a folder's runs in the store."""
 
-    waiting, failed, completed = moot.json("runs")
+    def from_folder(folder):
+        if request.param == "export":
+            moot.run("import", folder / "export.jsonl")
+        elif either_store == "sqlite":
+            restore_sqlite(folder, home, moot.folder)
+        else:
+            sql(os.environ["MOOT_STORE"], (folder / "postgres.sql").read_text("utf-8"))
+
+    monkeypatch.chdir(moot.folder)
+    return from_folder
+
+
+def since(first):
+    folders = [folder for folder in sorted(FORMATS.iterdir()) if int(folder.name) >= first]
+    return pytest.mark.parametrize("folder", folders, ids=lambda folder: folder.name)
+
+
+@since(1)
+@pytest.mark.quick_cases(2)
+async def test_stored_runs_are_read_answered_and_retried(moot, restore, folder):
+    restore(folder)
+    waiting, failed, completed = moot.json("runs")[-3:]
     assert (completed["answer"], completed["data"]) == ("Zoë after 0, visit 1", {"total": 3})
     assert completed["files"][0]["uri"] == "data:text/plain;base64,cGFpZA=="
     assert completed["usage"] == {"calls": 1, "tokens": 10, "cost": 0.5}
     assert failed["error"] == {"code": "agent_failed", "message": "till: The till is shut."}
     assert [question["text"] for question in waiting["questions"]] == ["Which order?"]
     audit = [json.loads(line) for line in moot.run("audit").stdout.splitlines()]
-    assert [line["request"] for line in audit if line["event"] == "asked"] == ["pruned", "Zoë", "bill", "refund"]
+    assert [line["request"] for line in audit if line["event"] == "asked"][:4] == ["pruned", "Zoë", "bill", "refund"]
 
     async with team(mended=True) as shop:
         answered = await shop.answer(waiting["run_id"], "A-17")
@@ -48,3 +61,32 @@ async def test_stored_runs_are_read_answered_and_retried(moot, home, monkeypatch
     assert (answered.answer, answered.usage.calls) == ("paid A-17 after 1, visit 3", 2)
     assert (retried.answer, [step.reused for step in retried.steps]) == ("paid bill after 0, visit 1", [True, False])
     assert followed.answer == "thanks after 2, visit 4"
+
+
+@since(3)
+@pytest.mark.quick_cases(1)
+async def test_shared_state_choices_plans_and_patches_are_read_and_carried_on(moot, restore, folder):
+    restore(folder)
+    runs = {run["request"]: run for run in moot.json("runs")}
+    account = {"name": "Zoë", "id": LARGE_ID}
+    assert [runs[request]["shared"] for request in ("hello", "charge", "choose")] == [
+        account | {"greetings": count} for count in (1, 2, 3)
+    ]
+    (question,) = runs["choose"]["questions"]
+    assert (question["text"], question["choices"]) == ("Which plan, Zoë?", ["basic", "pro"])
+    assert runs["both"]["partial"] and [patch["name"] for patch in runs["fit"]["patches"]] == ["fitter"]
+
+    async with team(mended=True) as shop:
+        chosen = await shop.answer(runs["choose"]["run_id"], "Pro")
+        charged = await shop.retry(runs["charge"]["run_id"])
+        both = await shop.retry(runs["both"]["run_id"])
+        fitted = await shop.answer(runs["fit"]["run_id"], "yes")
+    assert (chosen.answer, chosen.usage.calls) == ("pro", 1)
+    assert charged.shared == account | {"greetings": 3, "plan": "pro", "receipt": f"paid {LARGE_ID}"}
+    for retried in (charged, both):
+        assert {step.agent: step.reused for step in retried.steps} == {"porter": True, "till": False}
+    assert "Hello you" in both.answer and "paid both" in both.answer
+    assert (fitted.status, fitted.usage.calls) == ("completed", 1)
+    moot.write("a.txt", "one\n")
+    moot.run("apply", fitted.run_id, "--workspace", moot.folder)
+    assert (moot.folder / "a.txt").read_text() == "fitted\n"
