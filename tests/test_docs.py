@@ -18,7 +18,7 @@ ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *ROOT.glob("examples/*.md")]
 PYTHON = [
     example
-    for page in ("docs/python.md", "docs/contributing.md", "docs/hooks.md", "docs/testing.md")
+    for page in ("docs/python.md", "docs/contributing.md", "docs/hooks.md", "docs/testing.md", "docs/shared-state.md")
     for example in re.findall(
         r"```python\n((?:(?!```).)*)```\n\n```text\n(.*?)```", (ROOT / page).read_text(), re.DOTALL
     )
@@ -83,7 +83,9 @@ def test_the_tutorials_coding_agents_fix_the_bug(moot, tmp_path_factory, monkeyp
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("page", ["agents", "cli", "flows", "guarantees", "hooks", "mcp", "routing", "testing"])
+@pytest.mark.parametrize(
+    "page", ["agents", "cli", "flows", "guarantees", "hooks", "mcp", "routing", "shared-state", "testing"]
+)
 def test_a_pages_opening_example_prints_what_the_page_says(moot, page):
     opening = (ROOT / f"docs/{page}.md").read_text().partition("\n## ")[0]
     assert "```text" in opening
