@@ -110,7 +110,7 @@ class _Unset(jinja2.ChainableUndefined):
 
 def _unset(key: Any, found: Any) -> _Unset:
     """`found` is the method of that name, if there is one, so that `shared.items()` can still be called."""
-    return _Unset(f"shared.{key} is not set", found)
+    return _Unset(f"shared.{key} is not set", found if isinstance(found, BuiltinMethodType) else None)
 
 
 def _only_to_call(name: Any, value: Any) -> Any:
@@ -132,7 +132,7 @@ class _Environment(BoundedEnvironment):
         return _only_to_call(argument, super().getitem(obj, argument))
 
     def call(self, context: Context, callee: Any, /, *args: Any, **kwargs: Any) -> Any:
-        is_method = isinstance(callee, _Method | _Unset) and isinstance(callee._undefined_obj, BuiltinMethodType)
+        is_method = isinstance(callee, _Method | _Unset) and callable(callee._undefined_obj)
         function = callee._undefined_obj if is_method else callee
         return super().call(context, function, *args, **kwargs)
 
