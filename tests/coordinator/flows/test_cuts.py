@@ -20,7 +20,6 @@ from tests.coordinator.flows.cast import CHOICES, KINDS, PUBLIC, Cast, Trees, fi
 from tests.support.actors import after, says
 
 REQUEST = "go"
-SHARED = {"count": 10}
 FLOWS = {
     "sequence": {"sequence": [{"call": "a", "as": "kept"}, {"call": "b", "input": "{{ kept }}", "cache": 60}]},
     "parallel": {"parallel": ["a", "bad", "a"], "merge": "editor"},
@@ -79,6 +78,7 @@ class Stage:
 
     async def prepare(self, flows):
         self._flows, written = flows, json.dumps(flows)
+        self._shared = {"count": 10} if "count" in written else {}
         for name, function in self.cast.agents.items():
             is_needed = f'"{name}"' in written or (name in PUBLIC and '"all"' in written)
             if is_needed and name not in self._urls:
@@ -102,7 +102,7 @@ class Stage:
     async def whole_run(self):
         self.new_store()
         async with self.team() as team:
-            return await finish(team, await team.ask(REQUEST, shared=SHARED))
+            return await finish(team, await team.ask(REQUEST, shared=self._shared))
 
     async def resume(self, run_id):
         async with self.team() as team:
@@ -142,7 +142,7 @@ class Stage:
             return cut_off
 
         async def drive():
-            events = [event async for event in team.stream(REQUEST, shared=SHARED)]
+            events = [event async for event in team.stream(REQUEST, shared=self._shared)]
             await finish(team, events[-1].run)
             cut.set()
 
