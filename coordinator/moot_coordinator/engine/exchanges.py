@@ -1,9 +1,11 @@
 """The back and forth of one call: its request, then an answer to each thing that the agent asks, until it replies."""
 
 import asyncio
+import json
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from moot_coordinator.directory import Member
 from moot_coordinator.engine.agents_as_tools import CallAgent, call_tool_agents
@@ -42,6 +44,14 @@ class CallRequest:
     timeout: float | None
     hints: Hints
     worktree: WorktreeCall | None = None
+
+
+def _saved_so_far(calls: Question) -> dict[str, Any]:
+    """What an agent's own tools and hooks had saved when it asked for other agents."""
+    try:
+        return as_changes(json.loads(calls.data["save"]))
+    except (KeyError, TypeError, ValueError):
+        return {}
 
 
 class Exchanges:
@@ -97,7 +107,7 @@ class Exchanges:
         if not (by_tools or reply.save):
             return result
         try:
-            changes = by_tools | as_changes(own, self._context.services.limits.nesting)
+            changes = as_changes({**by_tools, **own}, self._context.services.limits.nesting)
         except ValueError as error:
             return replace(result, outcome=Failure("too_large", f"It cannot save: {error}.", usage=reply.usage))
         return replace(result, outcome=replace(reply, save=changes))
@@ -179,6 +189,8 @@ class Exchanges:
         if paused.question.kind != "calls":
             return Content(await self._ask_person(number, paused))
         self._tools_frame = self._tools_frame or self._request.scope.fork()
+        if self._member.policy.may_save:
+            self._tools_frame.save(_saved_so_far(paused.question))
         scope = self._request.scope.child(f"@calls{number}", cache=None, frame=self._tools_frame)
         return await call_tool_agents(scope, self._member, self._request.hints.spawn, paused.question, self._call_agent)
 

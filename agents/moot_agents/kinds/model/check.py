@@ -33,7 +33,7 @@ async def check_model_and_tools(config: ModelConfig, context: AgentContext, work
         toolbox = Toolbox(config.tools, context, stack)
         for tool in config.tools:
             try:
-                await toolbox.toolset_for(tool, hooks, Extras(), LongResults(), stack)
+                await toolbox.toolset_for(tool, hooks, Extras(hooks.job), LongResults(), stack)
             except AgentError as error:
                 problems.append(str(error))
     if problems:

@@ -121,9 +121,9 @@ class _Reasoner:
             raise self._unusable(error, meter.usage) from error
 
     async def _reason(self, job: Job, pause: Pause | None, meter: Meter) -> Reply | Question:
+        extras = pause.extras(job) if pause else Extras(job)
         role = self._role(job, job.channel.hints)
         hooks = JobHooks(self.hooks, job)
-        extras = pause.extras() if pause else Extras()
         long_results = LongResults(pause.long_results if pause else [])
         opening = await _opening(hooks, pause, extras)
         if isinstance(opening, Reply):

@@ -98,21 +98,26 @@ class Pause(BaseModel):
         return [wait for wait in waiting if wait.kind != "calls"][:1] or waiting
 
     def ask(self, job: Job) -> Question:
-        job.state[job.channel.task_id] = self.model_dump(mode="json")
+        """What has been saved so far goes with calls to agents, so that they see it and their writes come after."""
         waits = self.next()
-        if waits[0].kind != "calls":
+        is_for_agents = waits[0].kind == "calls"
+        job.state[job.channel.task_id] = self.model_dump(mode="json", exclude={"save"} if is_for_agents else None)
+        if not is_for_agents:
             data = PROTECTS_MACHINE if waits[0].danger else None
             return Question(waits[0].text, waits[0].kind, data=data)
         lines = ["To go on, I need other agents' replies. Send them as your answer."]
         lines += [f"Ask {wait.agent}: {wait.text}" for wait in waits]
         calls = [{"agent": wait.agent, "instruction": wait.text} for wait in waits]
-        return Question("\n".join(lines), "calls", data={"calls": calls})
+        saved = {"save": json.dumps(self.save)} if self.save else {}  # As text, since A2A rounds data's numbers.
+        return Question("\n".join(lines), "calls", data={"calls": calls, **saved})
 
     def messages(self) -> list[ModelMessage]:
         return ModelMessagesTypeAdapter.validate_json(json.dumps(self.transcript))
 
-    def extras(self) -> Extras:
-        return Extras({file.name: file for file in self.files}, dict(self.save))
+    def extras(self, job: Job) -> Extras:
+        extras = Extras(job)
+        extras.take(Reply(files=tuple(self.files), save=self.save))
+        return extras
 
     async def results(self, hooks: JobHooks, extras: Extras) -> DeferredToolResults | Reply:
         """A person's own words pass `before_model`, whose reply then stands in for the rest of the call."""

@@ -1,6 +1,7 @@
 """`before_tool` and `after_tool`, and what tools give the caller beside what the model reads."""
 
 from collections.abc import Awaitable, Callable
+from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -11,21 +12,24 @@ from pydantic_core import from_json, to_json
 from moot_agents.kinds.model.hooks import HookFailed, HookName, JobHooks, as_reply, unusable
 from moot_agents.kinds.model.long_results import READ_ON
 from moot_agents.request_text import clipped
-from moot_core import AgentError, File, Reply
+from moot_core import AgentError, File, Job, Reply
+from moot_core.shared_state import changed
 
 Handler = Callable[[Any], Awaitable[Any]]
 
 
 @dataclass
 class Extras:
-    """The files and the `save` of tools' replies. They go out with the agent's own."""
+    """The files and the `save` of tools' replies. They go out with the agent's own. The job sees a `save` at once."""
 
+    job: Job
     files: dict[str, File] = field(default_factory=dict)
     save: dict[str, Any] = field(default_factory=dict)
 
     def take(self, reply: Reply) -> None:
         self.files.update({file.name: file for file in reply.files})
         self.save.update(reply.save)
+        self.job.shared = changed(self.job.shared, deepcopy(reply.save))
 
     def added_to(self, reply: Reply) -> Reply:
         self.take(reply)
