@@ -22,7 +22,14 @@ from moot_coordinator.journal.decisions import Decision
 from moot_coordinator.journal.ids import digest
 from moot_coordinator.journal.paths import is_under
 from moot_coordinator.journal.routing_choice import RoutingChoice
-from moot_coordinator.journal.shared_state import SAVED, SHARED_BEFORE, shared_at_start, shared_to_leave
+from moot_coordinator.journal.shared_state import (
+    OVERTAKEN,
+    SAVED,
+    SHARED_BEFORE,
+    overtaken_keys,
+    shared_at_start,
+    shared_to_leave,
+)
 from moot_coordinator.journal.state import Spent
 from moot_coordinator.journal.writer import Journal, check_unchanged
 from moot_core import Content
@@ -50,9 +57,9 @@ class Replay:
         self.directory = context.roster
         self.matcher = context.services.matcher
         self.limits = context.services.limits
-        shared = shared_at_start(context.reusable.runs, context.thread.shared)
-        if shared:
-            shared = journal.pinned("", SHARED_BEFORE, partial(dict, shared))
+        earlier, thread = context.reusable.runs, context.thread.shared
+        self._overtaken = _pinned_if_any(journal, OVERTAKEN, overtaken_keys(earlier, thread))
+        shared = _pinned_if_any(journal, SHARED_BEFORE, dict(shared_at_start(earlier, thread)))
         self.frame = Frame(shared=shared, on_save=partial(_note_saved, journal, itertools.count()))
         self.is_idle = False
         self._context = context
@@ -74,7 +81,7 @@ class Replay:
         scope = Scope(self, Activity(None, self._set_moving), self.frame, final=True)
         if started.budget:
             scope.allowances = (Allowance("", "of the team", Budget(**started.budget)),)
-        too_large = save(scope, started.shared)
+        too_large = save(scope, {key: value for key, value in started.shared.items() if key not in self._overtaken})
         if too_large:
             return too_large
         call = call_of(started.to)
@@ -158,6 +165,12 @@ class Replay:
 
     def time_spent(self, path: str) -> float:
         return self._state.working_time(path) if self._is_resumed else 0.0
+
+
+def _pinned_if_any(journal: Journal, decision: Decision[T], value: T) -> T:
+    if value or journal.state.is_decided("", decision):
+        return journal.pinned("", decision, lambda: value)
+    return value
 
 
 def _note_saved(journal: Journal, numbers: Iterator[int], changes: State) -> None:

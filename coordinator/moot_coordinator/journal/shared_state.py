@@ -11,26 +11,46 @@ from moot_core.shared_state import State, changed
 SHARED_BEFORE = Decision[dict[str, Any]]("shared before")
 # Changes that have joined the run's outermost branch. The path is their number, and the caller's come first.
 SAVED = Decision[dict[str, Any]]("saved")
+# In a retry, the keys that other runs have changed meanwhile. Absent if there are none.
+OVERTAKEN = Decision[list[str]]("overtaken")
+
+
+def overtaken_keys(earlier: Sequence[RunState], thread: State) -> list[str]:
+    """Those that the thread's other runs have changed since the first of the `earlier` runs, which a retry follows."""
+    last = _last_to_have_its_turn(earlier)
+    if last is None:
+        return []
+    return sorted({*_changes_after(last, thread), *(last.decided("", OVERTAKEN) or ())})
 
 
 def shared_at_start(earlier: Sequence[RunState], thread: State) -> State:
-    """A retry sees what the first of the `earlier` runs that had its turn saw, or no reply could be reused."""
-    first = next((run for run in earlier if run.ended and run.ended.thread), None)
-    if first is None:
+    """A retry starts without what the `earlier` runs saved, since it saves that again, but with other runs' changes."""
+    last = _last_to_have_its_turn(earlier)
+    if last is None:
         return thread
-    return first.decided("", SHARED_BEFORE) or {}
+    return changed(last.decided("", SHARED_BEFORE) or {}, _changes_after(last, thread))
 
 
-def saved_by(*runs: RunState) -> dict[str, Any]:
-    return {key: value for run in runs for changes in run.all_decided(SAVED).values() for key, value in changes.items()}
+def _changes_after(run: RunState, thread: State) -> State:
+    left = shared_of(run)
+    return {key: thread.get(key) for key in {**left, **thread} if left.get(key) != thread.get(key)}
+
+
+def _last_to_have_its_turn(runs: Sequence[RunState]) -> RunState | None:
+    return next((run for run in reversed(runs) if run.ended and run.ended.thread), None)
+
+
+def saved_by(run: RunState) -> dict[str, Any]:
+    return {key: value for changes in run.all_decided(SAVED).values() for key, value in changes.items()}
 
 
 def shared_to_leave(run: RunState, earlier: Sequence[RunState], thread: State) -> dict[str, Any]:
-    """The thread's state after the run. A retry leaves alone each key that another run has changed meanwhile."""
+    """The thread's state after the run. A retry does not repeat a write that another run has replaced meanwhile."""
     changes = saved_by(run)
-    if earlier:
-        expected = changed(shared_at_start(earlier, thread), saved_by(*earlier))
-        changes = {key: value for key, value in changes.items() if thread.get(key) == expected.get(key)}
+    for key in run.decided("", OVERTAKEN) or ():
+        before = [saved[key] for each in earlier for saved in each.all_decided(SAVED).values() if key in saved]
+        if key in changes and changes[key] in before:
+            del changes[key]
     return changed(thread, changes)
 
 

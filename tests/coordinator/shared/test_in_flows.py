@@ -143,7 +143,7 @@ async def test_a_canceled_run_keeps_what_it_had_saved_and_a_refused_one_sets_not
         assert (await team.ask("go", to="seen", thread="t")).answer == '{"given": 1, "x": 1}'
 
 
-async def test_a_retry_sees_the_first_runs_state_and_undoes_no_later_write(either_store):
+async def test_a_retry_sees_other_runs_changes_and_repeats_no_write_that_they_replaced(either_store):
     login, till = (
         saves(verified=True),
         says(AgentError("shut"), AgentError("shut"), Reply("paid", save={"n": 1, "paid": 1})),
@@ -155,8 +155,8 @@ async def test_a_retry_sees_the_first_runs_state_and_undoes_no_later_write(eithe
         await team.ask("go", to="seen", thread="t", shared={"verified": False, "plan": "pro", "n": 7})
         await team.retry(failed.run_id)
         retried = await team.retry(failed.run_id)
-    assert [job.shared for job in till.jobs] == [{"verified": True, "n": 0, "plan": "basic"}] * 3
-    assert (len(login.jobs), retried.shared) == (1, {"verified": False, "n": 7, "plan": "pro", "paid": 1})
+    assert [(job.shared["n"], job.shared["plan"]) for job in till.jobs] == [(0, "basic"), (7, "pro"), (7, "pro")]
+    assert (len(login.jobs), retried.shared) == (2, {"verified": False, "n": 1, "plan": "pro", "paid": 1})
 
 
 async def test_a_cached_reply_is_for_the_same_state_and_saves_again():
