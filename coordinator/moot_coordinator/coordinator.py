@@ -256,11 +256,13 @@ class Coordinator:
         return await prune_with_folders(self.store, before, self.settings.worktree_host.folder)
 
     async def agents(self) -> list[AgentInfo]:
-        return await self.directory.describe()
+        agents = await self.directory.describe()
+        open_agents = set(self.settings.open_agents(self.directory))
+        return [agent.model_copy(update={"internal": agent.name not in open_agents}) for agent in agents]
 
     async def offers(self) -> dict[str, Card]:
         """What callers can ask for by name: the public agents, and the flows that say what they do."""
-        public = self.directory.public
+        public = self.settings.open_agents(self.directory)
         known = await self.directory.cards(public)
         cards = {name: known.get(name, Card(name)) for name in public}
         for name, flow in self.settings.public_flows.items():
@@ -270,7 +272,7 @@ class Coordinator:
 
     async def rank(self, text: str) -> list[Ranked]:
         """The public agents whose cards are known, the best fit first."""
-        cards = await self.directory.cards(self.directory.public)
+        cards = await self.directory.cards(self.settings.open_agents(self.directory))
         return (await preview_of(self._services.matcher, text, cards, 1)).ranking
 
     async def route(self, text: str, top: int | None = None) -> Preview:

@@ -108,6 +108,8 @@ async def test_callers_cannot_go_around_an_approval_before_all(step):
         for to in ("pay", ["draft", "pay"], "work"):
             with pytest.raises(Refusal, match="Ask the flow 'main' instead"):
                 await team.ask("x", to=to)
+        listed = {agent.name for agent in await team.agents() if not agent.internal}
+        assert listed == {match.agent for match in await team.find("pay")} == {"draft", "kept"}
         assert [(await team.ask("x", to=name)).answer for name in ("draft", "kept")] == ["draft(x)", "kept(x)"]
         run = await team.answer((await team.ask("x")).run_id, "yes")
         assert run.status == "completed" and len(run.steps) > 1
