@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -92,11 +92,10 @@ async def _prune_agents(paths: TeamPaths, before: float) -> None:
     from moot_protocol.a2a.server.task_store import prune_tasks  # Few commands need an agent's store.
 
     await prune_tasks(paths.agent_stores, before)
-    for folder in sorted(paths.inner_teams.glob("*/")):
-        inner = replace(paths, own_state=folder, environment={})
+    for inner in paths.stored_inner_teams().values():
         await _prune_agents(inner, before)
         async with store_at(inner.store) as store:
-            await prune_with_folders(store, before, folder / "worktrees")
+            await prune_with_folders(store, before, inner.state / "worktrees")
 
 
 async def _cancel_stored(paths: TeamPaths, agent: str, task: str) -> Usage:

@@ -4,10 +4,11 @@ import json
 from collections import Counter
 from collections.abc import AsyncIterator, Iterable, Iterator
 from dataclasses import dataclass
+from functools import reduce
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import Field, PlainValidator, TypeAdapter
+from pydantic import AfterValidator, Field, PlainValidator, TypeAdapter
 from pydantic_core import to_json
 
 from moot.teamfile.errors import TeamError
@@ -16,6 +17,7 @@ from moot_coordinator.journal import events as ev
 from moot_coordinator.journal.audit import Entry, entries_of
 from moot_coordinator.journal.state import RunState
 from moot_coordinator.journal.store import store_at
+from moot_core.config import check_spelling
 from moot_core.storage.schema import check_format
 from moot_protocol.a2a.server.task_store import AgentRecord, export_tasks, import_tasks
 
@@ -60,7 +62,19 @@ class _Footer:
     records: int
 
 
-_Record = _RunRecord | _AuditRecord | AgentRecord
+_OwnRecord = _RunRecord | _AuditRecord | AgentRecord
+
+
+@dataclass(frozen=True)
+class _InnerRecord:
+    """A record of a team that is an agent of this one. `team` has the names that lead to it, the outermost first."""
+
+    kind: Literal["inner"]
+    team: tuple[Annotated[str, AfterValidator(check_spelling)], ...]
+    record: Annotated[_OwnRecord, Field(discriminator="kind")]
+
+
+_Record = _OwnRecord | _InnerRecord
 _Line = _Header | _Record | _Footer
 _LINE: TypeAdapter[_Line] = TypeAdapter(Annotated[_Line, Field(discriminator="kind")])
 
@@ -70,6 +84,9 @@ async def exported(paths: TeamPaths, counts: Counter[str]) -> AsyncIterator[byte
     yield to_json(_Header("moot_export", _FORMAT))
     records = 0
     async for line in _record_lines(paths, counts):
+        records += 1
+        yield line
+    async for line in _inner_lines(paths, ()):
         records += 1
         yield line
     yield to_json(_Footer("end", records))
@@ -87,21 +104,46 @@ async def _record_lines(paths: TeamPaths, counts: Counter[str]) -> AsyncIterator
         yield line
 
 
+async def _inner_lines(paths: TeamPaths, outer: tuple[str, ...]) -> AsyncIterator[bytes]:
+    for name, inner in paths.stored_inner_teams().items():
+        team = (*outer, name)
+        async for line in _record_lines(inner, Counter()):
+            yield b'{"kind":"inner","team":%b,"record":%b}' % (to_json(team), line)
+        async for line in _inner_lines(inner, team):
+            yield line
+
+
 async def import_file(paths: TeamPaths, file: Path) -> tuple[int, int]:
     """How many runs were added, and how many were there already. Nothing is, unless the whole file is sound."""
-    total = sum(isinstance(record, _RunRecord) for record in _read_records(file))
+    inner_teams = {record.team for record in _read_records(file) if isinstance(record, _InnerRecord)}
+    for team in sorted(inner_teams, reverse=True):  # Each before the team that calls it.
+        await _import_team(reduce(TeamPaths.of_inner_team, team, paths), file, team)
+    return await _import_team(paths, file, ())
+
+
+async def _import_team(paths: TeamPaths, file: Path, team: tuple[str, ...]) -> tuple[int, int]:
     # First, since a coordinator may take a run up as soon as it is there.
-    agent_records = (record for record in _read_records(file) if isinstance(record, AgentRecord))
+    agent_records = (record for record in _records_of(team, file) if isinstance(record, AgentRecord))
     await import_tasks(paths.agent_stores, agent_records)
-    added = 0
+    added = total = 0
     async with store_at(paths.store) as store:
-        for record in _read_records(file):
+        for record in _records_of(team, file):
             if isinstance(record, _RunRecord):
+                total += 1
                 added += await store.runs.load(RunState(record.run_id, record.events), record.events)
             elif isinstance(record, _AuditRecord):
                 await store.audit.keep_entry(record.entry)
         await store.sync()
     return added, total - added
+
+
+def _records_of(team: tuple[str, ...], file: Path) -> Iterator[_OwnRecord]:
+    for record in _read_records(file):
+        if isinstance(record, _InnerRecord):
+            if record.team == team:
+                yield record.record
+        elif not team:
+            yield record
 
 
 def _read_records(file: Path) -> Iterator[_Record]:

@@ -3,7 +3,7 @@
 import os
 import shlex
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Self
@@ -98,6 +98,13 @@ class TeamPaths:
     def inner_teams(self) -> Path:
         """It has the `state` of each team that is an agent of this one."""
         return self.state / "teams"
+
+    def of_inner_team(self, name: str) -> Self:
+        """Enough to find its stores."""
+        return replace(self, own_state=self.inner_teams / name, environment={})
+
+    def stored_inner_teams(self) -> dict[str, Self]:
+        return {folder.name: self.of_inner_team(folder.name) for folder in sorted(self.inner_teams.glob("*/"))}
 
     @property
     def store(self) -> Path | str:

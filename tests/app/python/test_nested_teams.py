@@ -1,6 +1,7 @@
 """A `Team` as an agent of another."""
 
 import asyncio
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -171,3 +172,19 @@ def test_after_kill_9_a_new_process_resumes_both_teams_and_repeats_no_call(tmp_p
             process.kill()
     answer = subprocess.check_output([*command, run_id], cwd=tmp_path, text=True, timeout=60)
     assert (answer, (tmp_path / "calls").read_text()) == ("one two\n", "first\n")
+
+
+@pytest.mark.slow
+async def test_a_run_that_waits_inside_it_goes_on_after_export_and_import(moot, home, tmp_path):
+    def team():
+        return Team({"middle": Team({"inner": Team({"a": asks("Which?")})})}, workspace=tmp_path)
+
+    async with team() as first:
+        waiting = await first.ask("x")
+    moot.run("export", str(tmp_path / "runs.jsonl"))
+    (state,) = home.glob("teams/*")
+    shutil.rmtree(state)
+    moot.run("import", str(tmp_path / "runs.jsonl"))
+    async with team() as second:
+        run = await second.answer(waiting.run_id, "the blue one")
+    assert run.status == "completed" and "the blue one" in run.answer
