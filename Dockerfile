@@ -7,7 +7,7 @@ RUN pip install --no-cache-dir --no-deps --requirement requirements-postgres.loc
 COPY . .
 RUN pip install --no-cache-dir --no-deps .
 # With the embedding model in the image, a container needs no network to route.
-RUN python -c "from moot_coordinator.routing.skills import model_files, router; model_files.find_model(router.DEFAULT_MODEL)"
+RUN python -c "from moot_core.embedding import DEFAULT_MODEL, model_files; model_files.find_model(DEFAULT_MODEL)"
 
 FROM python:3.13-slim
 COPY --from=build /opt/moot /opt/moot

@@ -20,11 +20,11 @@ from pathlib import Path
 import numpy as np
 
 from moot_coordinator.routing.skills import SkillRouter
-from moot_coordinator.routing.skills.encoder import Encoder, unit
 from moot_coordinator.routing.skills.lexical import LexicalIndex, grams
-from moot_coordinator.routing.skills.model_files import find_model
 from moot_coordinator.routing.skills.router import DEFAULT_MODEL
 from moot_core.card import Card, Skill
+from moot_core.embedding.encoder import Encoder, unit
+from moot_core.embedding.model_files import find_model
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 from huggingface_hub import constants
 
-from moot_coordinator.routing.skills.model_files import find_model
 from moot_coordinator.routing.skills.router import DEFAULT_MODEL
+from moot_core.embedding.model_files import find_model
 from tests.support.programs import ROOT, program
 
 LOGGING = """

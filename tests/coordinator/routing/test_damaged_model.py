@@ -9,9 +9,9 @@ import pytest
 from huggingface_hub import constants, hf_api
 
 from moot_coordinator.routing.skills import SkillRouter
-from moot_coordinator.routing.skills.model_files import find_model
 from moot_coordinator.routing.skills.router import DEFAULT_MODEL
 from moot_core.card import Card
+from moot_core.embedding.model_files import find_model
 
 MODEL, COMMIT = "moot/small", "c" * 40
 

@@ -7,9 +7,9 @@ import pytest
 from huggingface_hub import hf_hub_download
 
 from moot import Team
-from moot_coordinator.routing.skills.encoder import Encoder
-from moot_coordinator.routing.skills.model_files import ModelFiles, find_model
 from moot_coordinator.routing.skills.router import DEFAULT_MODEL
+from moot_core.embedding.encoder import Encoder
+from moot_core.embedding.model_files import ModelFiles, find_model
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(900)]
 

@@ -11,9 +11,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from moot_coordinator.routing.skills import SkillRouter
-from moot_coordinator.routing.skills.model_files import find_model
 from moot_coordinator.routing.skills.router import DEFAULT_MODEL
 from moot_core.card import Card, Skill
+from moot_core.embedding.model_files import find_model
 from tests.support.programs import ROOT
 
 SUPPORT = {"billing": Card("billing", "Answers billing questions."), "tech": Card("tech", "Fixes technical problems.")}

@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from moot_coordinator.routing.skills.choice import Match
-from moot_coordinator.routing.skills.encoder import Embedding
 from moot_coordinator.routing.skills.lexical import LexicalIndex
 from moot_coordinator.routing.skills.meaning import CardMeaning, Chance, MeaningIndex
-from moot_coordinator.routing.skills.networks import Floats
 from moot_coordinator.routing.skills.topics import Topic
 from moot_coordinator.routing.skills.words import is_identifier, opening
+from moot_core.embedding.encoder import Embedding
+from moot_core.embedding.networks import Floats
 
 # The parts of a score, which sum to one. Crowding is taken off.
 SKILL_WEIGHT, CARD_WEIGHT, SPELLING_WEIGHT, TOKEN_WEIGHT = 0.55, 0.15, 0.15, 0.15

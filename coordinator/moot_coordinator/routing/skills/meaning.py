@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from moot_coordinator.routing.skills.encoder import Embedding, unit
-from moot_coordinator.routing.skills.networks import Floats
 from moot_coordinator.routing.skills.topics import Topic
 from moot_coordinator.routing.skills.vectors import TOKEN_SCALE, VectorCache
+from moot_core.embedding.encoder import Embedding, unit
+from moot_core.embedding.networks import Floats
 
 HEADING_WEIGHT = 1.5  # In examples: a heading speaks for the whole skill.
 RIDGE = 4.0  # Whitening starts to matter when examples vary this much in one direction.

@@ -11,19 +11,17 @@ from threadpoolctl import threadpool_limits
 
 from moot_coordinator.routing.skills.choice import Choice
 from moot_coordinator.routing.skills.decide import decide
-from moot_coordinator.routing.skills.encoder import Encoder
 from moot_coordinator.routing.skills.index import SPELLING_CHANCE, Profile, TeamIndex
 from moot_coordinator.routing.skills.meaning import CardMeaning, Chance
-from moot_coordinator.routing.skills.model_files import download, find_model, may_be_damaged
 from moot_coordinator.routing.skills.topics import topics_of
 from moot_coordinator.routing.skills.vectors import VectorCache
 from moot_coordinator.routing.skills.words import as_identifier, clauses, gist, is_identifier
 from moot_core.card import Card
+from moot_core.embedding import DEFAULT_MODEL, NO_MODEL
+from moot_core.embedding.encoder import Encoder, load_encoder
 
 log = logging.getLogger(__name__)
 
-DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
-NO_MODEL = "none"
 TEAMS_KEPT = 32
 CARDS_KEPT = 10_000
 
@@ -97,7 +95,7 @@ class SkillRouter:
 
     def _load_model(self) -> None:
         try:
-            encoder = _load_encoder(self._model)
+            encoder = load_encoder(self._model)
             self._chance = Chance.measure(VectorCache(self._folder, encoder))
             self._encoder = encoder
         except Exception as error:  # Hugging Face's client, the tokenizer and ONNX Runtime share no narrower class.
@@ -114,13 +112,3 @@ class SkillRouter:
         if self._encoder is None:
             return Profile(name, topics, None)
         return Profile(name, topics, CardMeaning(topics, VectorCache(self._folder, self._encoder)))
-
-
-def _load_encoder(model: str) -> Encoder:
-    files = find_model(model)
-    try:
-        return Encoder(files)
-    except Exception:
-        if not may_be_damaged(model, files):
-            raise
-    return Encoder(download(model))

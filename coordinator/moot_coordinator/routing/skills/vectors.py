@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from moot_coordinator.routing.skills.encoder import Encoder, unit
-from moot_coordinator.routing.skills.networks import Floats
+from moot_core.embedding.encoder import Encoder, unit
+from moot_core.embedding.networks import Floats
 from moot_core.files import write_atomically
 
 FORMAT = 3  # Raise it when the same texts and model would give another file.

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from tokenizers import Tokenizer, Truncation
 
-from moot_coordinator.routing.skills.model_files import ModelFiles
-from moot_coordinator.routing.skills.networks import Floats, load_network
-from moot_coordinator.routing.skills.words import FUNCTION_WORDS, WORD
+from moot_core.embedding.model_files import ModelFiles, download, find_model, may_be_damaged
+from moot_core.embedding.networks import Floats, load_network
+from moot_core.embedding.words import FUNCTION_WORDS, WORD
 
 MAX_TOKENS = 256
 
@@ -64,3 +64,13 @@ class Encoder:
 
     def _count(self, text: str) -> int:
         return len(self._tokenizer.encode(text, add_special_tokens=False, padding=None, truncation=None))
+
+
+def load_encoder(model: str) -> Encoder:
+    files = find_model(model)
+    try:
+        return Encoder(files)
+    except Exception:
+        if not may_be_damaged(model, files):
+            raise
+    return Encoder(download(model))
