@@ -28,9 +28,12 @@ def folded(path: Path) -> Path:
 
 
 class Scripts:
+    """`sources` are the scripts and modules that were followed. Some may not exist."""
+
     def __init__(self, workspace: Path, runnable: Sequence[Path]) -> None:
         self._workspace = workspace
         self._files: set[Path] = set()
+        self.sources: set[Path] = set()
         # For each folder that Python imports from, the top-level names that it is asked for.
         self._imports: dict[Path, set[str]] = {}
         for path in runnable:
@@ -51,10 +54,12 @@ class Scripts:
         text = _read(script)
         first_line = text.partition("\n")[0]
         if script.suffix == ".py" or re.match("#!.*python", first_line):
+            self.sources.add(script)
             for folder in {script.parent, Path(os.path.realpath(script)).parent}:
                 for name in (script.stem, *_imports_in(text)):
                     self._add_import(folder, name)
         elif first_line.startswith("#!") or script.suffix in _SCRIPT_SUFFIXES or script.name in _BUILD_FILES:
+            self.sources.add(script)
             for mention in _MENTION.findall(text):
                 self._add_script(script.parent / mention.lstrip("/"))
                 self._add_script(self._workspace / mention)
@@ -69,6 +74,7 @@ class Scripts:
         with suppress(OSError):
             for module in (folder / f"{name}.py", *(folder / name).rglob("*.py")):
                 self._files.add(folded(module))
+                self.sources.add(module)
                 for imported in _imports_in(_read(module)):
                     self._add_import(folder, imported)
 

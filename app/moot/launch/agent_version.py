@@ -3,17 +3,21 @@
 import hashlib
 import secrets
 import weakref
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
+from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from pydantic_core import to_json
 
+from moot.teamfile.paths import TeamPaths
+from moot.teamfile.runnable import source_files
 from moot.teamfile.team import TeamSpec
 from moot.teamfile.team_agent import TeamAgent
 from moot_agents.kinds.base import Agent
-from moot_coordinator.flows import Step
+from moot_coordinator.flows import Call, Step
 from moot_coordinator.flows.validation import descend
 
 _NO_EFFECT_ON_REPLIES = ("timeout", "limit", "budget", "internal", "approvers")
@@ -25,10 +29,42 @@ class _HoldsState(Exception):
     """A function holds a value that cannot be compared with another process's."""
 
 
-def version_of(agent: Agent, team: TeamSpec) -> str:
+def version_of(agent: Agent, team: TeamSpec, paths: TeamPaths) -> str:
     tools = _reached([name for _, name in agent.agents_used()], team)
     definitions = [_definition(part, team) for part in (agent, *tools)]
-    return hashlib.sha256(to_json(definitions, fallback=_identify)).hexdigest()
+    sources = sources_of([agent, *tools], team, paths)
+    return hashlib.sha256(to_json([definitions, sources], fallback=_identify)).hexdigest()
+
+
+def sources_of(parts: Sequence[Agent | Step], team: TeamSpec, paths: TeamPaths) -> list[str]:
+    """A digest of each file of code that they run. A team that caches nothing is spared reading them."""
+    files = (file for part in parts for file in _files_run(part, team, paths))
+    return [digest for digest in map(_digest_of, files) if digest]
+
+
+def _files_run(part: Agent | Step, team: TeamSpec, paths: TeamPaths) -> Iterator[Path]:
+    if isinstance(part, TeamAgent):
+        for agent in part.team.spec.agents.values():
+            yield from _files_run(agent, team, part.team.paths)
+    elif isinstance(part, Agent):
+        needs = part.needs()
+        if (needs.programs or needs.python_modules) and _uses_cache(team):
+            yield from source_files(needs, paths)
+
+
+def _uses_cache(team: TeamSpec) -> bool:
+    return any(isinstance(step, Call) and step.cache for flow in team.flows.values() for _, step in descend(flow))
+
+
+def _digest_of(file: Path) -> str | None:
+    with suppress(OSError, ValueError):
+        if file.is_file():
+            return hashlib.sha256(file.read_bytes()).hexdigest()
+    return None
+
+
+# A function keeps the code that it was loaded with, whatever becomes of its file.
+_first_digest_of = cache(_digest_of)
 
 
 def _reached(names: list[str], team: TeamSpec) -> list[Agent | Step]:
@@ -102,4 +138,5 @@ def _parts(value: Any) -> tuple[Any, ...]:
         closure = tuple(cell.cell_contents for cell in value.__closure__ or ())
     except ValueError as error:  # A variable that it uses has no value yet.
         raise _HoldsState from error
-    return value.__code__, value.__defaults__, closure, *(value.__kwdefaults__ or {}).items()
+    source = _first_digest_of(Path(value.__code__.co_filename))  # It has the helpers and constants that it uses.
+    return source, value.__code__, value.__defaults__, closure, *(value.__kwdefaults__ or {}).items()

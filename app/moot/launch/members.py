@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from moot.launch.agent_version import version_of
+from moot.launch.agent_version import sources_of, version_of
 from moot.launch.local_endpoint import LocalEndpoint, in_a_child, in_this_process
 from moot.launch.orders import Launch
 from moot.launch.team_endpoint import TeamEndpoint
@@ -48,7 +48,7 @@ def member_of(name: str, agent: Agent, team: TeamSpec, paths: TeamPaths, pool: P
         budget=agent.budget,
         may_call=_agent_tools(agent),
         tools=agent.tool_names(),
-        version=version_of(agent, team),
+        version=version_of(agent, team, paths),
         approvers=agent.approvers,
         hears=agent.hears,
         shared_keys=agent.shared_keys(),
@@ -83,15 +83,15 @@ def _agent_tools(agent: Agent) -> dict[str, str]:
 def recipe_of(name: str, agent: Agent, team: TeamSpec, paths: TeamPaths) -> object:
     """All that a member is made from."""
     if isinstance(agent, TeamAgent):
-        return agent, agent.team.spec, version_of(agent, team)
+        return agent, agent.team.spec, version_of(agent, team, paths)
     if not isinstance(agent, LocalAgent):
         return agent
-    tools_version = version_of(agent, team) if any(agent.agents_used()) else None
+    code = version_of(agent, team, paths) if any(agent.agents_used()) else sources_of([agent], team, paths)
     served_at = _served_elsewhere(team, paths).get(name)
     if served_at:
-        return agent, served_at, _agent_token(name, team, paths), tools_version
+        return agent, served_at, _agent_token(name, team, paths), code
     environment = {name: value for name, value in environment_of(agent, team, paths).items() if value}
-    return agent, context_of(name, agent, team, paths), environment, tools_version
+    return agent, context_of(name, agent, team, paths), environment, code
 
 
 def _served_elsewhere(team: TeamSpec, paths: TeamPaths) -> dict[str, list[str]]:

@@ -9,7 +9,7 @@ from moot.teamfile.paths import TeamPaths
 from moot.teamfile.team import TeamSpec
 from moot.teamfile.team_agent import TeamAgent
 from moot_agents.kinds.needs import Needs
-from moot_agents.workspace.scripts import ANY_MODULE
+from moot_agents.workspace.scripts import ANY_MODULE, Scripts
 from moot_coordinator.flows import Step
 from moot_coordinator.flows.validation import descend
 
@@ -40,6 +40,12 @@ def runnable_files(team: TeamSpec, paths: TeamPaths) -> tuple[Path, ...]:
         if isinstance(agent, TeamAgent):
             files += runnable_files(agent.team.spec, agent.team.paths)
     return tuple(dict.fromkeys([*files, *copies]))
+
+
+def source_files(needs: Needs, paths: TeamPaths) -> list[Path]:
+    """The scripts and modules that an agent runs, with those beside them that they use."""
+    named = [*_run_by(needs, paths.folder), *_imported_by(needs, paths.folder)]
+    return sorted(Scripts(paths.workspace, named).sources)
 
 
 def _setup_commands(team: TeamSpec) -> Iterator[Sequence[str]]:
