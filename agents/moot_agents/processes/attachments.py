@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 
 from moot_core import File
 
+FOLDER_PREFIX = "moot-files-"
 _LONGEST_NAME_BYTES = 200
 
 
@@ -21,7 +22,7 @@ class Attachments:
 @contextmanager
 def as_files(files: Sequence[File], under: Path | None = None) -> Iterator[Attachments]:
     """They are in a private folder, which goes at the end. A link is left out, since Moot never opens one."""
-    with TemporaryDirectory(prefix="moot-files-", dir=under, ignore_cleanup_errors=True) as folder:
+    with TemporaryDirectory(prefix=FOLDER_PREFIX, dir=under, ignore_cleanup_errors=True) as folder:
         paths = [_write(file, Path(folder)) for file in files if file.base64 is not None]
         yield Attachments(Path(folder), paths)
 

@@ -12,8 +12,10 @@ from moot_agents.tools.paging import page
 from moot_agents.workspace.credential_files import is_private_key
 from moot_agents.workspace.files import MAX_TEXT_BYTES, Entry, Workspace, credentials_refused
 from moot_agents.workspace.masking import MASK, mask
+from moot_agents.workspace.rewriting import saved_like
 from moot_agents.workspace.unmasking import with_secrets_kept
 from moot_core import AgentError, File, Reply
+from moot_core.decoding import NOT_TEXT
 from moot_core.files import write_atomically
 
 _MOST_LISTED = 300
@@ -82,16 +84,15 @@ def save(workspace: Workspace, path: str, content: bytes) -> str:
 
 def _write(workspace: Workspace, path: str, content: str) -> str:
     name = workspace.resolve(path).relative_to(workspace.root).as_posix()
-    old = workspace.read_text(Entry(name, 0, 0))
+    old = workspace.read_as_saved(Entry(name, 0, 0))
     if old is None:
         if MASK in content and os.path.lexists(workspace.root / name):
             raise AgentError(f"{path} cannot be read whole, so {MASK} might replace a secret. Choose another path.")
         return save(workspace, path, content.encode())
-    if is_private_key(old):
+    if is_private_key(old.text):
         raise credentials_refused(path)
-    if "\ufffd" in content and "\ufffd" in old and "\ufffd".encode() not in (workspace.root / name).read_bytes():
-        raise AgentError(f"{path} is not UTF-8, so what you read as \ufffd would be lost. The user must convert it.")
-    return save(workspace, path, with_secrets_kept(content, old, name).encode())
+    content = with_secrets_kept(content, old.text.replace("\r\n", "\n"), name)
+    return save(workspace, path, saved_like(old, content, path))
 
 
 def read_masked(workspace: Workspace, path: str) -> str:
@@ -107,7 +108,7 @@ def read_masked(workspace: Workspace, path: str) -> str:
     name = target.relative_to(workspace.root).as_posix()
     text = workspace.read_text(Entry(name, status.st_size, status.st_mtime_ns))
     if text is None:
-        raise AgentError(f"{path} is not UTF-8 text, or may not be read. Choose another file.")
+        raise AgentError(f"{path} {NOT_TEXT}, or may not be read. Choose another file.")
     if is_private_key(text):
         raise credentials_refused(path)
     return mask(text, name)

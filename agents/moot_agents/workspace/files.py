@@ -17,6 +17,7 @@ from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
 from moot_agents.workspace.credential_files import holds_credentials
 from moot_core import AgentError
+from moot_core.decoding import Decoded, decode, decode_text
 
 MAX_TEXT_BYTES = 1_000_000
 
@@ -136,12 +137,15 @@ class Workspace:
 
         Windows line ends become `\\n`. Use `split("\\n")` for lines: `splitlines` also breaks at form feeds.
         """
+        decoded = self.read_as_saved(entry)
+        return decoded.text.replace("\r\n", "\n") if decoded else None
+
+    def read_as_saved(self, entry: Entry) -> Decoded | None:
+        """As `read_text`, with the file's own line ends and its encoding."""
         if entry.size > MAX_TEXT_BYTES:
             return None
         content = _read(self.root / entry.path)
-        if content is None or b"\0" in content:
-            return None
-        return content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+        return None if content is None else decode(content)
 
     def _is_private(self, path: str, is_folder: bool) -> bool:
         # The workspace may itself be a folder such as ~/.aws. One called `.env-tools` or `secrets` is a project.
@@ -206,7 +210,7 @@ class _IgnoreFile:
 
     def __init__(self, content: bytes) -> None:
         self._patterns: list[tuple[re.Pattern[str], bool, bool]] = []
-        for line in reversed(content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n").split("\n")):
+        for line in reversed((decode_text(content) or "").replace("\r\n", "\n").split("\n")):
             folders_only = line.rstrip(" ").endswith("/")
             # Git passes over a malformed pattern in silence.
             with suppress(ValueError, re.error):

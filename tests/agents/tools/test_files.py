@@ -53,8 +53,8 @@ async def test_following_the_cuts_reads_a_long_file_whole(tool, workspace):
     [
         ("read_file", ["gone.txt"], "No such file"),
         ("read_file", ["."], "is a folder"),
-        ("read_file", ["binary"], "not UTF-8 text"),
-        ("read_file", ["pipe"], "not UTF-8 text"),
+        ("read_file", ["binary"], "not text in UTF-8"),
+        ("read_file", ["pipe"], "not text in UTF-8"),
         ("read_file", ["a.txt", 9], "from 0 to 2"),
         ("write_file", ["", "x"], "is a folder"),
         ("write_file", ["pipe", "x"], "special file"),
