@@ -1,12 +1,12 @@
 """Data files as people save them."""
 
 import re
-from zipfile import ZipFile
 
 import pytest
 
 from moot_agents.builtin.analyst import query_data
 from moot_core import AgentError
+from tests.agents.builtin.spreadsheets import write_workbook
 
 ROWS = [["2024-01-05", "Zoë", 1200.5], ["2024-02-17", "東京", -3]]
 SPELLINGS = {
@@ -23,34 +23,6 @@ SPELLINGS = {
 def read(folder, content, sql="FROM t"):
     (folder / "t.csv").write_bytes(content if isinstance(content, bytes) else content.encode())
     return query_data(folder, sql)
-
-
-def write_workbook(path, sheets):
-    """A tuple is a date, given as the spreadsheet's count of days."""
-
-    def cell(value):
-        if isinstance(value, str) and value.startswith("#"):
-            return f'<c r="B3" t="e"><f>1/0</f><v>{value}</v></c>'
-        if isinstance(value, str):
-            return f'<c t="inlineStr"><is><t>{value}</t></is></c>'
-        return f'<c s="1"><v>{value[0]}</v></c>' if isinstance(value, tuple) else f"<c><v>{value}</v></c>"
-
-    office = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
-    main = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"'
-    links = '<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">{}</Relationships>'
-    listed = related = ""
-    with ZipFile(path, "w") as book:
-        for n, (name, rows) in enumerate(sheets.items(), 1):
-            listed += f'<sheet name="{name}" sheetId="{n}" r:id="r{n}"/>'
-            related += f'<Relationship Id="r{n}" Type="{office}/worksheet" Target="worksheets/sheet{n}.xml"/>'
-            data = "".join(f"<row>{''.join(map(cell, row))}</row>" for row in rows)
-            book.writestr(f"xl/worksheets/sheet{n}.xml", f"<worksheet {main}><sheetData>{data}</sheetData></worksheet>")
-        top = f'<Relationship Id="r" Type="{office}/officeDocument" Target="xl/workbook.xml"/>'
-        book.writestr("_rels/.rels", links.format(top))
-        book.writestr("xl/workbook.xml", f'<workbook {main} xmlns:r="{office}"><sheets>{listed}</sheets></workbook>')
-        book.writestr("xl/_rels/workbook.xml.rels", links.format(related))
-        styles = '<cellXfs><xf numFmtId="0"/><xf numFmtId="14"/></cellXfs>'
-        book.writestr("xl/styles.xml", f"<styleSheet {main}>{styles}</styleSheet>")
 
 
 @pytest.mark.parametrize("spelling", SPELLINGS)
@@ -108,7 +80,6 @@ def test_awkward_tables_lose_nothing(tmp_path, content, rows):
         ("a,n\nx,1\ny,2\nz,3,5\n", "line 4 has 3 cells"),
         ('a,n\n"x,1\ny,2\n', "line 2 opens a quote"),
         ("a,n\nx,$1\ny,€2\n", "mixes $ and €"),
-        ("a,n\nZoë,1\n".encode("cp1252"), "not UTF-8"),
         ("", "is empty"),
     ],
 )

@@ -4,7 +4,7 @@ import csv
 import glob
 import json
 import secrets
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,8 @@ from moot_agents.builtin.analyst.grid import write_grid
 from moot_agents.builtin.analyst.masking import mask_table
 from moot_agents.builtin.analyst.quoting import identifier, literal
 from moot_agents.builtin.analyst.sources import Source
+from moot_agents.builtin.analyst.spellings import macros
+from moot_agents.builtin.analyst.totals import Totals, remove_totals
 from moot_agents.builtin.markup import code
 from moot_core import AgentError
 
@@ -24,12 +26,17 @@ _LONGEST_CELL = 10_000_000
 
 @dataclass(frozen=True)
 class Table:
-    """A loaded file. `notes` say how it was read, and `column_notes` how each doubtful column was."""
+    """A loaded file. `notes` say how it was read, and `column_notes` how each doubtful column was.
+
+    `doubts` are those of the notes that name rows which are counted, but may be totals. `units` are by column.
+    """
 
     sql: str
     source: Source
     notes: list[str]
     column_notes: dict[str, str]
+    units: dict[str, str] = field(default_factory=dict)
+    doubts: list[str] = field(default_factory=list)
 
 
 class Database:
@@ -48,6 +55,7 @@ class Database:
         }
         self.db = duckdb.connect(config=settings)
         self.db.execute("SET TimeZone = 'UTC'; SET python_enable_replacements = false; CREATE SCHEMA loaded")
+        self.db.execute(macros())
         csv.field_size_limit(_LONGEST_CELL)
 
     def seal(self) -> None:
@@ -81,12 +89,14 @@ class Database:
             self.db.execute(
                 f"CREATE TABLE {table} AS FROM read_parquet({_exact(source.path)}, hive_partitioning=false)"
             )
-            return Table(table, source, [], {})
+            described = self.db.execute(f"DESCRIBE {table}").fetchall()
+            zoned = [name for name, kind, *_ in described if kind == "TIMESTAMP WITH TIME ZONE"]
+            return Table(table, source, [], {name: f"{code(name)} is in UTC." for name in zoned})
         plain = self._scratch / "plain"
         if suffix in (".csv", ".tsv", ".xlsx"):
             grid = write_grid(source, plain)
             names, notes, place = grid.columns, grid.notes, "line"
-            usual_mark = "." if grid.delimiter == "," else None
+            delimiter = grid.delimiter
             text = list(range(len(names)))
             types = ", ".join(["line: 'BIGINT'", *(f"c{index}: 'VARCHAR'" for index in text)])
             self.db.execute(
@@ -94,14 +104,18 @@ class Database:
                 f"""header=false, delim=',', quote='"', escape='"', new_line='\\n', max_line_size={_LONGEST_CELL})"""
             )
         else:
-            notes, place, usual_mark = _write_records(source, plain), "record", "."
+            notes, place, delimiter = _write_records(source, plain), "record", ","
             names, text = self._raw_from_json(plain)
 
-        columns = {index: TextColumn(self.db, f"c{index}", names[index], place) for index in text}
+        totals = Totals()
+        if source.view != "all":
+            totals = remove_totals(self.db, list(range(len(names))), place, source)
+        if source.view == "text":
+            text = []
+        columns = {index: TextColumn(self.db, f"c{index}", names[index], place, source) for index in text}
         marks = {index: column.decimal_marks() for index, column in columns.items()}
-        proven = {min(found) for found in marks.values() if len(found) == 1}
-        file_mark = min(proven) if len(proven) == 1 else None
-        selected, column_notes, seen = [], {}, set()
+        likely_mark = _likely_mark(delimiter, {min(found) for found in marks.values() if len(found) == 1})
+        selected, column_notes, units, seen = [], {}, {}, set()
         for index, name in enumerate(names):
             if not name and not self.db.execute(f"FROM raw WHERE c{index}::VARCHAR <> '' LIMIT 1").fetchall():
                 continue
@@ -110,19 +124,23 @@ class Database:
                 name += "_2"
             seen.add(name.lower())
             reading = Reading(f"c{index}")
+            if source.view == "text":
+                reading = Reading(f"nullif(c{index}::VARCHAR, '')")
             if index in columns:
-                reading = columns[index].read(marks[index], file_mark, usual_mark)
+                reading = columns[index].read(marks[index], likely_mark)
             selected.append(f"{reading.sql} AS {identifier(name)}")
             if reading.note:
                 column_notes[name] = reading.note
+            if reading.unit:
+                units[name] = reading.unit
         self.db.execute(
             f"CREATE TABLE {table} AS SELECT {', '.join(selected)} FROM raw ORDER BY raw.line; DROP TABLE raw"
         )
-        return Table(table, source, notes, column_notes)
+        return Table(table, source, [*notes, *totals.left_out, *totals.doubts], column_notes, units, totals.doubts)
 
     def _raw_from_json(self, path: Path) -> tuple[list[str], list[int]]:
         """The columns' names, and which hold text."""
-        # Left to itself, DuckDB would guess whether the day or the month comes first.
+        # Left to itself, DuckDB would guess whether the day or the month comes first, and move times to UTC.
         self.db.execute(
             f"CREATE TABLE records AS FROM read_json({_exact(path)}, format='newline_delimited', sample_size=-1, "
             "dateformat='%Y-%m-%d', timestampformat='%Y-%m-%dT%H:%M:%S', map_inference_threshold=-1, "
@@ -142,6 +160,20 @@ class Database:
         return [row[0] for row in described], text
 
 
+def _likely_mark(delimiter: str | None, proven: set[str]) -> str | None:
+    """The decimal mark that goes with the delimiter, if the marks that other columns prove agree with it."""
+    if delimiter == "," and proven <= {"."}:
+        return "."
+    if delimiter == ";" and proven == {","}:
+        return ","
+    return None
+
+
+def _integer(digits: str) -> int | str:
+    """DuckDB would round a longer one. As text it gets its type with the rest of its column."""
+    return digits if len(digits) > 15 else int(digits)
+
+
 def _exact(path: Path) -> str:
     """DuckDB takes every path for a pattern."""
     return literal(glob.escape(str(path)))
@@ -157,7 +189,7 @@ def _constant(name: str) -> float | None:
 def _write_records(source: Source, target: Path) -> list[str]:
     """Writes a JSON file's records one a line, whether it is an array, JSON Lines, or an object round an array."""
     text = source.path.read_text(encoding="utf-8-sig")
-    decoder = json.JSONDecoder(parse_constant=_constant)
+    decoder = json.JSONDecoder(parse_constant=_constant, parse_int=_integer)
     notes = []
     records: list[Any] = []
     at = 0

@@ -14,15 +14,17 @@ from zipfile import ZipFile
 from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
 from moot_agents.builtin.analyst.sources import Source
+from moot_agents.builtin.analyst.totals import TOTAL_WORD
 from moot_agents.builtin.markup import code, some
+from moot_agents.workspace.masking import mask
 from moot_core import AgentError
 
 Row = tuple[int, list[str]]
 
 _SAMPLE = 200
-_FIGURE = re.compile(r"[-+(]?[$€£]? ?\d[\d.,/: -]*[%)€]?")
+_FIGURE = re.compile(r"[-−+(]?[$€£]?\s*[-(]?\d[\d.,/:'’\s-]*[%€]?\)?|[$€£]\s*-|-\s*€")
 _ERROR_CELL = re.compile(r'<(?:\w+:)?c(?=[^>]* t="e")(?:[^>]* r="(?P<place>\w+)")?[^>]*>.*?v>(?P<error>#[^<]*)', re.S)
-_TOTAL = re.compile(r"(?i)(?:grand |sub-?)?(?:totals?|totale|totaal|sum|summe|gesamt|итого|合計|合计):?")
+
 
 
 @dataclass
@@ -119,6 +121,8 @@ def _error_cells(path: Path, sheet: str) -> list[str]:
 
 
 def _cell_text(cell: object) -> str:
+    if isinstance(cell, float) and cell.is_integer() and abs(cell) <= 2**53:
+        return str(int(cell))
     if isinstance(cell, float):
         text = f"{cell:.15g}"
         # A fourth decimal keeps a true number from looking like 1.234 with a thousands point.
@@ -190,37 +194,31 @@ def _holds_units(cells: list[str], below: list[str]) -> bool:
 
 
 def _body(rows: Iterable[Row], header: list[str], notes: list[str]) -> Iterator[Row]:
-    """The rows without repeats of the header, or the totals and remarks at the end, which would be counted twice."""
+    """The rows without repeats of the header, or the remarks at the end."""
     held: list[Row] = []
-    previous = 0
-    subtotal_noted = False
+    repeats: list[str] = []
+    previous: Row = (0, [])
     for line, cells in rows:
         if cells == header:
+            repeats.append(str(line))
             continue
-        first = cells[0] or next(filter(None, cells))
-        apart = held or line > previous + 1 > 1
+        filled = [cell for cell in cells if cell]
         # In a table of two columns, one filled cell is as likely to be a row with a gap.
-        remark = apart and sum(map(bool, cells)) == 1 and len(header) > min(len(cells), 2)
-        total = _TOTAL.fullmatch(first) and all(_FIGURE.match(cell) for cell in cells if cell and cell != first)
-        if remark or (total and previous and len(header) > 1):
+        lone_words = len(filled) == 1 and len(header) > min(len(cells), 2) and not _FIGURE.fullmatch(filled[0])
+        if lone_words and (held or line > previous[0] + 1 > 1 or _is_total(previous[1])):
             held.append((line, cells))
         else:
-            if held:
-                subtotal_noted = subtotal_noted or _note_subtotal(held, notes)
-                yield from held
-                held = []
+            yield from held
+            held = []
             yield line, cells
-        previous = line
+        previous = line, cells
+    if repeats:
+        notes.append(f"The header is repeated, and left out, at line {some(repeats)}.")
     for line, cells in held[:5]:
-        notes.append(f"Line {line} ({code(next(filter(None, cells))[:40])}) is left out, as a total or a remark.")
+        notes.append(f"Line {line} ({code(mask(next(filter(None, cells)))[:40])}) is left out, as a remark.")
     if held[5:]:
         notes.append(f"So are the {len(held) - 5} lines after it.")
 
 
-def _note_subtotal(rows: list[Row], notes: list[str]) -> bool:
-    """Notes the first row that looks like one, and says whether any did."""
-    for line, cells in rows:
-        if _TOTAL.fullmatch(next(filter(None, cells))):
-            notes.append(f"Line {line} looks like a subtotal, and is counted as data. Leave it out with WHERE.")
-            return True
-    return False
+def _is_total(cells: list[str]) -> bool:
+    return any(re.search(TOTAL_WORD, cell) for cell in cells)

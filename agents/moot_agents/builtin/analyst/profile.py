@@ -24,16 +24,14 @@ def profile(database: Database, source: Source, request: str) -> Reply:
     notes = [*loaded.notes, *loaded.column_notes.values()]
     if len(described) > len(columns):
         notes.append(f"Only the first {len(columns)} columns are described. DESCRIBE in SQL lists the rest.")
-    name = source.name
-    if source.sheet:
-        name = f"{source.name}#{source.sheet}"
+    name = source.address
     example = _example(name, columns, request)
     cells = [_cells(column) for column in columns]
     blocks = [
         f"{code(name)} has **{count(rows, 'row')}** and {count(len(described), 'column')}.",
         table(["column", "type", "nulls", "distinct", *_FIGURES, "commonest"], cells),
         "\n".join(f"- {note}" for note in notes),
-        "These figures cover the whole file: I apply no filter or grouping asked for in words. For that, send SQL:",
+        "These figures cover the whole file. For a part of it, ask in words or send SQL:",
         fenced(example, "sql"),
     ]
     data = {"file": name, "rows": rows, "columns": columns, "notes": notes, "example": example}

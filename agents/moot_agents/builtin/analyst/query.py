@@ -21,6 +21,7 @@ from moot_core import AgentError, Reply
 
 ROWS_SHOWN = 100
 _LARGEST_REPLY = 1_000_000
+_LONG_TABLE = 10_000
 _TABLE_FUNCTIONS = ("range", "generate_series", "unnest", "json_each", "json_tree")
 _READER = re.compile(r"(?i)\bread_(?:csv|json|ndjson|parquet|xlsx)(?:_auto)?\(\s*('[^']+')\s*\)")
 _EXAMPLE = "such as `SELECT * FROM 'data/sales.csv'`"
@@ -91,7 +92,10 @@ def run_query(database: Database, sources: Sources, sql: str) -> Reply:
     else:
         blocks = [table(columns, rows), f"{count(len(rows), 'row')}."]
     data = {"sql": sql, "columns": columns, "rows": rows, "truncated": truncated, "notes": notes}
-    return Reply("\n\n".join(filter(None, [*blocks, "\n".join(f"- {note}" for note in notes)])), data)
+    # A model is shown only the start of a long result, and must not miss how the files were read.
+    at = 0 if len(blocks[0]) > _LONG_TABLE else len(blocks)
+    blocks.insert(at, "\n".join(f"- {note}" for note in notes))
+    return Reply("\n\n".join(filter(None, blocks)), data)
 
 
 def _parses(sql: str) -> bool:
@@ -156,7 +160,7 @@ def _columns(database: Database, loaded: Table) -> str:
 
 def _notes(tables: list[Table], sql: str) -> list[str]:
     """How the files were read, leaving out columns that the query cannot have used."""
-    everything = re.search(r"(?i)(?<!count\()\*|columns\(", sql) or not sql.lower().startswith(("select", "with"))
+    everything = re.search(r"(?i)(?<!count\()\*|columns\(|#\d|\"\"|\(\s*from\b", sql) or not sql.lower().startswith(("select", "with"))
     notes = []
     for loaded in tables:
         used = [note for name, note in loaded.column_notes.items() if everything or name.lower() in sql.lower()]

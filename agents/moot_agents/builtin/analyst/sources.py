@@ -16,11 +16,20 @@ _SETTINGS = re.compile(r"(?:^|/)(?:\.|(?:package|composer|[tj]sconfig)[\w.-]*\.j
 
 @dataclass(frozen=True)
 class Source:
-    """`name` is what the user calls the file, and `path` is where its bytes are."""
+    """`name` is what the user calls the file, and `path` is where its bytes are.
+
+    The `view` "all" keeps the rows that are totals, and "text" gives every cell as it is written.
+    """
 
     name: str
     path: Path
     sheet: str | None = None
+    view: str | None = None
+
+    @property
+    def address(self) -> str:
+        """What a query calls the file or sheet."""
+        return f"{self.name}#{self.sheet}" if self.sheet else self.name
 
 
 class Sources:
@@ -36,7 +45,10 @@ class Sources:
         }
 
     def find(self, name: str) -> Source:
-        """The file with this path, file name or stem. `book.xlsx#Costs` is a sheet."""
+        """The file with this path, file name or stem. `book.xlsx#Costs` is a sheet, and `sales.csv?all` a view."""
+        viewed = re.fullmatch(r"(.+)\?(all|text)", name)
+        if viewed:
+            return replace(self.find(viewed[1]), view=viewed[2])
         sheet = re.fullmatch(r"(?i)(.+\.xlsx)#(.+)", name)
         if sheet:
             return replace(self.find(sheet[1]), sheet=sheet[2])

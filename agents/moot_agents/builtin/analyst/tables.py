@@ -17,10 +17,12 @@ _CELL_WIDTH = 120
 def plain(value: Any) -> Any:
     """A value that is safe as JSON, and of bounded size."""
     match value:
+        case int() if abs(value) >= 2**53:  # A2A would round it.
+            return str(value)
         case None | bool() | int():
             return value
         case Decimal() if value == value.to_integral_value():
-            return int(value)
+            return plain(int(value))
         case Decimal() if Decimal(repr(float(value))) == value:
             return float(value)
         case float() if math.isfinite(value):
