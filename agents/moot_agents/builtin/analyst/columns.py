@@ -110,7 +110,9 @@ class TextColumn:
         if self._plain:
             return []
         unit = f"nullif(regexp_extract({self._value}, '{UNIT}'), '')"
-        units = sorted(self._row(f"SELECT list(DISTINCT {unit}) FILTER ({unit} IS NOT NULL) FROM {self._values}")[0] or [])
+        units = sorted(
+            self._row(f"SELECT list(DISTINCT {unit}) FILTER ({unit} IS NOT NULL) FROM {self._values}")[0] or []
+        )
         # Beside 50%, 0.5 may be as much or a hundredth of it.
         if units == ["%"] and self._first(f"{unit} IS NULL AND regexp_matches({self._value}, '[1-9]')"):
             units.append("bare numbers")
@@ -122,7 +124,9 @@ class TextColumn:
         values = self._row("SELECT " + ", ".join(call.format(literal(example[1])) for call in calls))
         decimals, thousands = (f"{value.normalize():f}" for value in values)
         fixes = [code(call.format(identifier(self._name))) for call in calls]
-        doubt = f"{self._cite(example)}, which is {decimals} if {code(sign)} marks decimals, or {thousands} if thousands"
+        doubt = (
+            f"{self._cite(example)}, which is {decimals} if {code(sign)} marks decimals, or {thousands} if thousands"
+        )
         if not mark:
             return f"{doubt}, so it is kept as text. In SQL, use {fixes[0]} for decimals or {fixes[1]} for thousands."
         if mark == sign:
@@ -130,7 +134,10 @@ class TextColumn:
         return f"{doubt}. It is read as {thousands}. For {decimals}, select {fixes[0]} {self._as_text}."
 
     def _dash_note(self) -> str | None:
-        if self._plain or not self._row(f"SELECT count(*) FROM {self._values} WHERE {self._column} IN ('-', '–', '—')")[0]:
+        if (
+            self._plain
+            or not self._row(f"SELECT count(*) FROM {self._values} WHERE {self._column} IN ('-', '–', '—')")[0]
+        ):
             return None
         zero = code(f"coalesce({identifier(self._name)}, 0)")
         return f"A dash in {code(self._name)} is read as no value, which averages skip. If it means 0, use {zero}."
@@ -145,7 +152,9 @@ class TextColumn:
         )
         inexact = exponent or places > 6
         if whole > 15 if inexact else longest > 30:
-            return Reading(self._text, f"{code(self._name)} has more digits than a number holds, so it is kept as text.")
+            return Reading(
+                self._text, f"{code(self._name)} has more digits than a number holds, so it is kept as text."
+            )
         if inexact:
             return Reading(f"{digits}::DOUBLE")
         if self._called(_DATE):
@@ -179,7 +188,9 @@ class TextColumn:
     def _date(self) -> Reading | None:
         value = self._value
         written = rf"regexp_replace({value}, '{_OFFSET}', '\1')"
-        if self._all(rf"regexp_matches({value}, '^\d{{4}}-\d\d-\d\d') AND try_cast({written} AS TIMESTAMP) IS NOT NULL"):
+        if self._all(
+            rf"regexp_matches({value}, '^\d{{4}}-\d\d-\d\d') AND try_cast({written} AS TIMESTAMP) IS NOT NULL"
+        ):
             return self._moment(f"({written})::TIMESTAMP").noting(self._offsets_note())
         shape = r"^(?:\d{4}|\d\d?\.\d\d?\.\d{4}|\d\d?[/-]\d\d?[/-]\d\d|\d\d\.\d\d\.\d\d|.*[A-Za-z]{3})"
         if not self._all(f"regexp_matches({value}, '{shape}') AND length({value}) < 40"):

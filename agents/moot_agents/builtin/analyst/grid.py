@@ -26,7 +26,6 @@ _FIGURE = re.compile(r"[-−+(]?[$€£]?\s*[-(]?\d[\d.,/:'’\s-]*[%€]?\)?|[$
 _ERROR_CELL = re.compile(r'<(?:\w+:)?c(?=[^>]* t="e")(?:[^>]* r="(?P<place>\w+)")?[^>]*>.*?v>(?P<error>#[^<]*)', re.S)
 
 
-
 @dataclass
 class Grid:
     """A table of text in a plain CSV file, whose first column is each row's line in the original."""

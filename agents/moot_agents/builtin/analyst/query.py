@@ -160,7 +160,9 @@ def _columns(database: Database, loaded: Table) -> str:
 
 def _notes(tables: list[Table], sql: str) -> list[str]:
     """How the files were read, leaving out columns that the query cannot have used."""
-    everything = re.search(r"(?i)(?<!count\()\*|columns\(|#\d|\"\"|\(\s*from\b", sql) or not sql.lower().startswith(("select", "with"))
+    everything = re.search(r"(?i)(?<!count\()\*|columns\(|#\d|\"\"|\(\s*from\b", sql) or not sql.lower().startswith(
+        ("select", "with")
+    )
     notes = []
     for loaded in tables:
         used = [note for name, note in loaded.column_notes.items() if everything or name.lower() in sql.lower()]

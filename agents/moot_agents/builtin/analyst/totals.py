@@ -276,7 +276,9 @@ class _Search:
         if not added.rows:
             return False
         equal = [_equal(*pair, added.rows, row.labelled) for pair in zip(row.figures, added.figures, strict=True)]
-        filled = [at for at in range(0, len(equal), 2) if row.figures[at] is not None or row.figures[at + 1] is not None]
+        filled = [
+            at for at in range(0, len(equal), 2) if row.figures[at] is not None or row.figures[at + 1] is not None
+        ]
         agreeing = [at for at in filled if equal[at] or equal[at + 1]]
         telling = [at for at in agreeing if row.figures[at]]
         everywhere = bool(filled) and agreeing == filled
@@ -322,7 +324,9 @@ def _certain(rows: list[_Row], matches: dict[int, _Match]) -> list[_Row]:
 
 def _doubtful(row: _Row, match: _Match | None) -> bool:
     if not match:
-        return row.look in (_Look.TOTAL, _Look.STATISTIC) or (row.look is _Look.PHRASE and len(row.labels) - row.labels.count("") == 1)
+        return row.look in (_Look.TOTAL, _Look.STATISTIC) or (
+            row.look is _Look.PHRASE and len(row.labels) - row.labels.count("") == 1
+        )
     if row.look is _Look.ORDINARY:
         # 1, 2, 3 is no cause for doubt.
         return match.rows > 1 and (match.columns > 1 or max(abs(figure or 0) for figure in row.figures) > 20)
