@@ -94,8 +94,9 @@ def draw(
     if kind == "pie":
         drawing, total = pygal.Pie(**settings), sum(value or 0 for value in rows[0][1])
         for label, value in zip(labels, rows[0][1], strict=True):
-            drawing.add(f"{_text(label)} ({(value or 0) / total:.1%})", value or 0)
-    elif kind == "scatter" or (kind == "line" and xs and _uneven(xs)):
+            share = "no value" if value is None else f"{value / total:.1%}"
+            drawing.add(f"{_text(label)} ({share})", value or 0)
+    elif kind == "scatter" or (kind == "line" and xs and _uneven(xs) and not _versions(labels)):
         if xs is None:
             raise AgentError("A scatter chart's labels are its x numbers. Give numbers, or use a bar or line chart.")
         drawing = pygal.XY(stroke=kind == "line", dots_size=4, x_value_formatter=_position, **settings, **axes)
@@ -155,6 +156,11 @@ def _positions(labels: Sequence[str | float]) -> list[float] | None:
     return None
 
 
+def _versions(labels: Sequence[str | float]) -> bool:
+    """On an axis of numbers, the version 3.10 would be shown as 3.1."""
+    return any(isinstance(label, str) and re.fullmatch(r"\d+\.[1-9]0", label) for label in labels)
+
+
 def _uneven(xs: list[float]) -> bool:
     """Rising numbers that would mislead if they were set out at equal steps."""
     steps = [after - before for before, after in pairwise(xs)]
@@ -176,7 +182,7 @@ def _number(value: float) -> str:
 
 def _position(value: float) -> str:
     """With no separator, since it may be a year."""
-    return f"{value:.12g}"
+    return f"{value:.0f}" if value % 1 == 0 and abs(value) < 2**53 else f"{value:.12g}"
 
 
 def _text(label: str | float, longest: int = 32) -> str:

@@ -17,6 +17,7 @@ SPELLINGS = {
     "report": "Sales, by day\n\nday;name;amount\n5 Jan 2024;Zoë;1 200,5\n17-Feb-24;東京;−3\nTotal;;1197,5\n\nDraft\n",
     "words": 'day\tname\tamount\n\t\tUSD\n"January 5th, 2024"\t Zoë \t1200.5\n2024/02/17\t東京\t-3\n',
     "serial": "date,name,amount\n45296,Zoë,1200.5\n45339,東京,-3\n",
+    "pasted": "```csv\nday,name,amount\n2024-01-05,Zoë,1200.50\n2024-02-17,東京,-3\n```\n",
 }
 
 

@@ -65,3 +65,14 @@ async def test_a_saved_chart_replaces_only_an_earlier_chart(tool, workspace):
 async def test_data_that_cannot_be_drawn_is_refused(tool, kind, labels, values, told):
     with pytest.raises(AgentError, match=told):
         await tool("chart")(kind, labels, values)
+
+
+@pytest.mark.parametrize("labels", [["3.10", "3.11", "3.14"], [1234567890123451, 1234567890123452, 1234567890123453]])
+async def test_versions_and_long_ids_label_a_line_as_given(tool, labels):
+    reply = await tool("chart")("line", labels, [1, 2, 3])
+    assert set(map(str, labels)) <= {each.text for each in drawn(reply, "text")}
+
+
+async def test_a_missing_slice_is_not_called_zero(tool):
+    reply = await tool("chart")("pie", ["a", "b"], [None, 2])
+    assert "a (no value)" in {each.text for each in drawn(reply, "text")}

@@ -148,10 +148,12 @@ class TextColumn:
             digits = self._figure
         places, longest, whole, exponent = self._row(
             "SELECT max(length(rtrim(split_part(d, '.', 2), '0'))), max(length(d)), "
-            f"max(length(split_part(d, '.', 1))), bool_or(d ILIKE '%e%') FROM (SELECT {digits} AS d FROM {self._values})"
+            "max(length(split_part(d, '.', 1))), bool_or(d ILIKE '%e%') "
+            f"FROM (SELECT {digits} AS d FROM {self._values})"
         )
         inexact = exponent or places > 6
-        if whole > 15 if inexact else longest > 30:
+        too_long = whole > 15 if inexact else longest > 30
+        if too_long:
             return Reading(
                 self._text, f"{code(self._name)} has more digits than a number holds, so it is kept as text."
             )

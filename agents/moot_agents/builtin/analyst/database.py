@@ -66,11 +66,9 @@ class Database:
         if source not in self._tables:
             try:
                 self._tables[source] = self._masked(self._load(source, f"loaded.file{len(self._tables)}"))
-            except UnicodeError as error:
-                raise AgentError(f"{code(source.name)} is not UTF-8 text. Save it again as UTF-8.") from error
             except duckdb.OutOfMemoryException as error:
                 raise AgentError(f"{code(source.name)} is too large to load. Split it into smaller files.") from error
-            except (duckdb.Error, CalamineError, csv.Error, OSError, RecursionError) as error:
+            except (duckdb.Error, CalamineError, csv.Error, OSError, UnicodeError, RecursionError) as error:
                 cause = str(error).partition("\n")[0].replace(str(source.path), source.name)
                 raise AgentError(f"{code(source.name)} cannot be read: {code(cause)}. Export it again.") from error
         return self._tables[source]
@@ -188,7 +186,7 @@ def _constant(name: str) -> float | None:
 
 def _write_records(source: Source, target: Path) -> list[str]:
     """Writes a JSON file's records one a line, whether it is an array, JSON Lines, or an object round an array."""
-    text = source.path.read_text(encoding="utf-8-sig")
+    text = source.read_text()
     decoder = json.JSONDecoder(parse_constant=_constant, parse_int=_integer)
     notes = []
     records: list[Any] = []

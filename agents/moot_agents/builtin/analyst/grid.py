@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, time
+from io import BytesIO, TextIOWrapper
 from itertools import chain, islice, zip_longest
 from pathlib import Path
 from xml.etree import ElementTree
@@ -23,6 +24,7 @@ Row = tuple[int, list[str]]
 
 _SAMPLE = 200
 _FIGURE = re.compile(r"[-−+(]?[$€£]?\s*[-(]?\d[\d.,/:'’\s-]*[%€]?\)?|[$€£]\s*-|-\s*€")
+_FENCE = re.compile(r"```\w*")
 _ERROR_CELL = re.compile(r'<(?:\w+:)?c(?=[^>]* t="e")(?:[^>]* r="(?P<place>\w+)")?[^>]*>.*?v>(?P<error>#[^<]*)', re.S)
 
 
@@ -39,10 +41,9 @@ def write_grid(source: Source, target: Path) -> Grid:
     notes: list[str] = []
     if source.path.suffix.lower() == ".xlsx":
         return Grid(_write(source, _sheet_rows(source, notes), target, notes), None, notes)
-    with source.path.open(encoding="utf-8-sig", newline="") as file:
+    # As bytes, since StringIO would take four for each character.
+    with TextIOWrapper(BytesIO(source.read_text().encode()), encoding="utf-8", newline="") as file:
         head = list(islice(file, _SAMPLE))
-        if any("\0" in line for line in head):
-            raise UnicodeError
         declared = re.fullmatch(r'"?sep=(.)"?\s*', "".join(head[:1]))
         if declared:
             delimiter = declared[1]
@@ -134,7 +135,7 @@ def _cell_text(cell: object) -> str:
 
 
 def _write(source: Source, rows: Iterator[Row], target: Path, notes: list[str]) -> list[str]:
-    filled = (row for row in rows if any(row[1]))
+    filled = (row for row in rows if any(row[1]) and not _FENCE.fullmatch("".join(row[1])))
     head = list(islice(filled, _SAMPLE))
     if not head:
         raise AgentError(f"{code(source.name)} is empty. Give it a header and some rows.")

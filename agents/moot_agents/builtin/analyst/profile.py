@@ -31,7 +31,7 @@ def profile(database: Database, source: Source, request: str) -> Reply:
         f"{code(name)} has **{count(rows, 'row')}** and {count(len(described), 'column')}.",
         table(["column", "type", "nulls", "distinct", *_FIGURES, "commonest"], cells),
         "\n".join(f"- {note}" for note in notes),
-        "These figures cover the whole file. For a part of it, ask in words or send SQL:",
+        "These figures cover the whole file, with no filter or grouping; for those, ask in words or send SQL:",
         fenced(example, "sql"),
     ]
     data = {"file": name, "rows": rows, "columns": columns, "notes": notes, "example": example}

@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 from moot_agents.builtin.markup import code, some
 from moot_agents.workspace.files import Workspace
 from moot_core import AgentError, File
+from moot_core.decoding import NOT_TEXT, decode_text
 
 SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx")
 _FILE_NAME = re.compile(rf"""(?i)[^\s'"`(),;]+(?:{"|".join(map(re.escape, SUFFIXES))})(?!\.?\w)""")
@@ -30,6 +31,12 @@ class Source:
     def address(self) -> str:
         """What a query calls the file or sheet."""
         return f"{self.name}#{self.sheet}" if self.sheet else self.name
+
+    def read_text(self) -> str:
+        text = decode_text(self.path.read_bytes())
+        if text is None:
+            raise AgentError(f"{code(self.name)} {NOT_TEXT}. Save it again as UTF-8.")
+        return text
 
 
 class Sources:

@@ -24,7 +24,8 @@ _WORDS = (
 )
 # Python and DuckDB both read this pattern.
 TOTAL_WORD = rf"(?i)(?:^|[ (*:_-])(?:{_WORDS})(?:$|[ )*:_-])|^\(?all\)?$|合計|合计|小計|小计|総計|总计|합계"
-_STATISTIC = r"(?i)^(?:average|avg|mean|median):?$"
+_STATISTIC = r"(?i:^(?:average|avg|mean|median):?$)"
+_SUMMARY = f"{TOTAL_WORD}|{_STATISTIC}"
 _SAMPLE = 500
 _NAMED = 10
 _OPEN_GROUPS = 100
@@ -119,7 +120,7 @@ def _list(rows: list[_Row], place: str) -> str:
     names = []
     for row in rows[:_NAMED]:
         # Other cells are not quoted, as secrets are not yet masked.
-        label = next((cell for cell in row.labels if re.search(f"{TOTAL_WORD}|{_STATISTIC[4:]}", cell)), "")
+        label = next((cell for cell in row.labels if re.search(_SUMMARY, cell)), "")
         names.append(f"{place} {row.line}")
         if re.fullmatch(r"[\w ()*:-]{1,30}", label) and not re.search(r"\w{16}", label):
             names[-1] += f" ({code(label)})"
@@ -134,7 +135,7 @@ def _read(db: duckdb.DuckDBPyConnection, columns: list[int]) -> list[_Row]:
     if not measures:
         return []
     figures = [_number(cell, mark) for cell in measures for mark in spellings.MARKS]
-    worded = " OR ".join(f"regexp_matches({cell}, {literal(f'{TOTAL_WORD}|{_STATISTIC[4:]}')})" for cell in labels)
+    worded = " OR ".join(f"regexp_matches({cell}, {literal(_SUMMARY)})" for cell in labels)
     suspect = " OR ".join(filter(None, [worded, *(f"{cell} = ''" for cell in usual)])) or "false"
     cells = ", ".join([*labels, *figures])
     if db.execute(f"FROM raw WHERE {suspect} LIMIT 1").fetchall() or _is_small(db):
@@ -193,11 +194,10 @@ def _has_words_later(db: duckdb.DuckDBPyConnection, columns: list[int]) -> bool:
 
 
 def _number(cell: str, mark: str) -> str:
-    plain = r"-?\d{1,15}(?:\.\d+)?" if mark == "." else r"-?\d{1,15}"
+    # Cleaning is slow, and only a point before three digits can mark thousands.
+    plain = rf"regexp_full_match({cell}, '-?\d+(?:\.(?:\d\d?|\d{{4,}}))?')"
     digits = spellings.digits(spellings.figure(cell), mark)
-    # Only a point before three digits can mark thousands.
-    skipped = rf"WHEN regexp_full_match({cell}, '-?\d+\.(?:\d\d?|\d{{4,}})') THEN {cell}::DOUBLE"
-    return f"CASE WHEN regexp_full_match({cell}, '{plain}') THEN {cell}::DOUBLE {skipped} ELSE try_cast({digits} AS DOUBLE) END"
+    return f"try_cast(CASE WHEN {plain} THEN {cell} ELSE {digits} END AS DOUBLE)"
 
 
 def _look(labels: tuple[str, ...]) -> _Look:
@@ -324,9 +324,8 @@ def _certain(rows: list[_Row], matches: dict[int, _Match]) -> list[_Row]:
 
 def _doubtful(row: _Row, match: _Match | None) -> bool:
     if not match:
-        return row.look in (_Look.TOTAL, _Look.STATISTIC) or (
-            row.look is _Look.PHRASE and len(row.labels) - row.labels.count("") == 1
-        )
+        alone = sum(map(bool, row.labels)) == 1
+        return row.look in (_Look.TOTAL, _Look.STATISTIC) or (row.look is _Look.PHRASE and alone)
     if row.look is _Look.ORDINARY:
         # 1, 2, 3 is no cause for doubt.
         return match.rows > 1 and (match.columns > 1 or max(abs(figure or 0) for figure in row.figures) > 20)
