@@ -1,16 +1,22 @@
 """What an agent says it can do."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+# The tag of a skill that answers any question about the workspace.
+SEARCHES_WORKSPACE = "workspace"
+# The input mode for source code in any language.
+SOURCE_CODE = "text/x-source-code"
 
 
 @dataclass(frozen=True)
 class Skill:
-    """One thing that an agent does. Routing compares requests with these words."""
+    """One thing that an agent does. Routing compares requests with these words, and files with `input_modes`."""
 
     name: str
     description: str = ""
     tags: tuple[str, ...] = ()
     examples: tuple[str, ...] = ()
+    input_modes: tuple[str, ...] = field(default=(), kw_only=True)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,15 @@
 """The cards of the built-in agents. Routing reads these words, so the examples vary in subject and phrasing."""
 
-from moot_core.card import Card, Skill
+from moot_core.card import SEARCHES_WORKSPACE, SOURCE_CODE, Card, Skill
+
+_PAGES = ("text/markdown", "text/x-rst", "text/plain")
+_TABLES = (
+    "text/csv",
+    "text/tab-separated-values",
+    "application/json",
+    "application/vnd.apache.parquet",
+    "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+)
 
 _CODE = Card(
     "code",
@@ -18,6 +27,7 @@ _CODE = Card(
                 "Where is MAX_RETRIES set?",
                 "Where is the main entry point?",
             ),
+            input_modes=(SOURCE_CODE,),
         ),
         Skill(
             "find uses",
@@ -42,7 +52,7 @@ _CODE = Card(
         Skill(
             "locate behaviour",
             "Finds the code that implements or handles something.",
-            ("code", "implementation"),
+            ("code", "implementation", SEARCHES_WORKSPACE),
             (
                 "Where do we handle refunds?",
                 "Where do we handle keyboard input?",
@@ -57,6 +67,20 @@ _CODE = Card(
                 "Where is the login implemented?",
                 "Which tests cover the parser?",
                 "Show the backoff logic",
+            ),
+        ),
+        Skill(
+            "locate a safeguard",
+            "Finds the code that authenticates, encrypts, verifies or limits something.",
+            ("code", "implementation"),
+            (
+                "Where does the app encrypt its cookies?",
+                "Where does the client store its API key?",
+                "Where does the gateway verify a signature?",
+                "Where do we sanitise user input?",
+                "Where are secrets loaded?",
+                "How are access tokens generated?",
+                "What prevents one user from reading another's account?",
             ),
         ),
         Skill(
@@ -139,7 +163,7 @@ _DOCS = Card(
         Skill(
             "what the docs say",
             "Quotes what the docs say about a subject.",
-            ("docs", "documentation"),
+            ("docs", "documentation", SEARCHES_WORKSPACE),
             (
                 "What do the docs say about caching?",
                 "What do the docs say about invoices?",
@@ -148,6 +172,7 @@ _DOCS = Card(
                 "According to the docs, how does sorting work?",
                 "Search the docs for discounts",
             ),
+            input_modes=_PAGES,
         ),
         Skill(
             "policies",
@@ -192,7 +217,7 @@ _DOCS = Card(
 
 _SECURITY = Card(
     "security",
-    "Scans for security vulnerabilities (in Python code, with ruff's rules) and for leaked secrets (in any text file).",
+    "Scans for security vulnerabilities in source code, and for leaked secrets in any text file.",
     (
         Skill(
             "scan for vulnerabilities",
@@ -205,6 +230,7 @@ _SECURITY = Card(
                 "Check src/api for security issues",
                 "Could an attacker exploit the upload handler?",
             ),
+            input_modes=(SOURCE_CODE,),
         ),
         Skill(
             "find unsafe calls",
@@ -229,14 +255,33 @@ _SECURITY = Card(
                 "Scan the repository for leaked secrets",
                 "Are any passwords or private keys exposed?",
             ),
+            input_modes=("text/*", "application/json"),
         ),
     ),
 )
 
 _ANALYST = Card(
     "analyst",
-    "Profiles the workspace's data files, runs read-only SQL on them with DuckDB, and does arithmetic.",
+    "Answers questions about the workspace's data files, runs read-only SQL on them, and does arithmetic.",
     (
+        Skill(
+            "answer a question about data",
+            "Answers a plain question about a table: totals, counts, averages, extremes and rankings.",
+            ("data",),
+            (
+                "Total revenue by region",
+                "Top 5 customers by spend",
+                "What was the average order value in March?",
+                "How many tickets are still open?",
+                "Which product sold the most units?",
+                "Median salary per department",
+                "How many different suppliers are there?",
+                "Monthly expenses in 2025",
+                "What is the highest price?",
+                "How many orders were over 100?",
+            ),
+            input_modes=_TABLES,
+        ),
         Skill(
             "profile a data file",
             "Gives the rows, columns and summary statistics of a CSV, JSON or Parquet file.",

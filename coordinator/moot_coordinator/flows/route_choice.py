@@ -1,18 +1,49 @@
 """Routing that needs the run: by skills with a second opinion, and by a deciding agent."""
 
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Self
 
 from moot_coordinator.flows.candidates import CARDS, pinned_cards
 from moot_coordinator.flows.deciding_agents import Invalid, background, cards_of, consult, roster
 from moot_coordinator.flows.scope import Scope
 from moot_coordinator.journal.decisions import Decision
 from moot_coordinator.journal.routing_choice import RoutingChoice
+from moot_coordinator.routing.attachments import media_types
 from moot_core import Content, Failure
 
 # Whether nobody was chosen only because no agent could be reached.
 NO_CARDS = Decision[bool]("no cards")
+# The strategy of a choice by skills to which searchers of the workspace were added in case.
+IN_DOUBT = "workspace"
 _SHOWN_WHEN_UNSURE = 5
+_SEES_FILES_SINCE = 4
+
+
+@dataclass(frozen=True)
+class FilesSeen:
+    """The media types of a route's files or, if it has none, of the last that came to it in the thread."""
+
+    attached: Sequence[str] = ()
+    earlier: Sequence[str] = ()
+
+    @classmethod
+    def at(cls, scope: Scope, content: Content) -> Self:
+        """Also leaves them for the thread's next run."""
+        run, note = scope.run, f"files {scope.path}"
+        if run.flow_rules < _SEES_FILES_SINCE:
+            return cls()
+        if not content.files:
+            return cls(earlier=run.earlier_notes.get(note, "").split())
+        attached = media_types(content.files)
+        run.notes[note] = " ".join(attached)
+        return cls(attached)
+
+    def with_text(self, content: Content) -> Content:
+        """All that the choice depends on, for its digest."""
+        if not (self.attached or self.earlier):
+            return content
+        return Content.of_data([content.text, self.attached, self.earlier])
 
 
 async def by_skills(
@@ -24,11 +55,13 @@ async def by_skills(
         down = " ".join(f"{name}: {members[name].trouble}" for name in names[:5])
         await scope.run.decide(scope.path, NO_CARDS, True)
         return RoutingChoice("skills", (), 0.0, f"No agent has sent its card, so none can be chosen. {down}")
-    choice = await scope.run.matcher.choose(content.text, cards, top, last)
+    files = FilesSeen.at(scope, content)
+    choice = await scope.run.matcher.choose(content.text, cards, top, last, files.attached, files.earlier)
     if unsure and not choice.sure:
         best = [match.agent for match in choice.ranking[: max(top, _SHOWN_WHEN_UNSURE)]]
         return await by_agent(scope, content, best or list(cards), top, unsure)
-    return RoutingChoice("skills", tuple(choice.agents), choice.confidence, choice.reason)
+    strategy = IN_DOUBT if choice.in_doubt else "skills"
+    return RoutingChoice(strategy, tuple(choice.agents), choice.confidence, choice.reason)
 
 
 def has_asked_router(scope: Scope) -> bool:

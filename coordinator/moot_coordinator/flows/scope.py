@@ -19,7 +19,7 @@ Outcome = Reply | Failure
 T = TypeVar("T")
 NO_HINTS = Hints()
 # The rules that new runs begin under: see `Started.flow_rules`.
-FLOW_RULES = 3
+FLOW_RULES = 4
 
 
 @dataclass(frozen=True)

@@ -42,6 +42,7 @@ class Started(_Event):
     # A replay must send what the run sent before, so a run keeps the rules that it began under. Under 1, a skipped
     # branch counts as a reply, prompts leave out replies' data and files, and a decision may not stand amid prose.
     # Under 1 and 2, a fallback has no `error`, and a rejection quotes only the start of the answer.
+    # Under 1 to 3, a route does not see files.
     flow_rules: int = 1
     # The caller's changes to the thread's shared state.
     shared: dict[str, Any] = field(default_factory=dict)

@@ -3,7 +3,7 @@
 import asyncio
 import importlib
 import threading
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,7 +15,10 @@ if TYPE_CHECKING:
 
 
 class SkillMatcher:
-    def __init__(self, cache: Path, model: str | None) -> None:
+    """`in_workspace` says whether the team's workspace speaks of a text's subject."""
+
+    def __init__(self, cache: Path, model: str | None, in_workspace: Callable[[str], bool] = lambda _: False) -> None:
+        self.in_workspace = in_workspace
         self._cache = cache
         self._model = model
         self._router: SkillRouter | None = None
@@ -23,9 +26,24 @@ class SkillMatcher:
         # Threads of its own, so that a queue of decisions never holds up name look-ups in the default pool.
         self._threads = ThreadPoolExecutor(2, "moot-routing")
 
-    async def choose(self, text: str, cards: Mapping[str, Card], top: int, last: str | None = None) -> "Choice":
-        loop = asyncio.get_running_loop()
-        return await loop.run_in_executor(self._threads, lambda: self._load().choose(text, cards, top, last))
+    async def choose(
+        self,
+        text: str,
+        cards: Mapping[str, Card],
+        top: int,
+        last: str | None = None,
+        attached: Sequence[str] = (),
+        earlier: Sequence[str] = (),
+    ) -> "Choice":
+        """`attached` are the media types of the request's files, and `earlier` those of the thread's last ones."""
+
+        def choose() -> "Choice":
+            router = self._load()
+            from moot_coordinator.routing.evidence import Evidence  # It imports the router.
+
+            return Evidence(router, self.in_workspace, text, cards, top).choose(last, attached, earlier)
+
+        return await asyncio.get_running_loop().run_in_executor(self._threads, choose)
 
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)

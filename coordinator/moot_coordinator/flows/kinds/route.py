@@ -7,13 +7,15 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, PositiveInt, TypeAdapter, model_validator
 
 from moot_coordinator.directory.reserved_names import ROUTE_STRATEGIES
+from moot_coordinator.flows.best_first import best_first
 from moot_coordinator.flows.candidates import names_in
 from moot_coordinator.flows.chart import Chart, End
 from moot_coordinator.flows.deciding_agents import available, cards_of
 from moot_coordinator.flows.fan_out import FanOut
 from moot_coordinator.flows.functions import OrFunction
 from moot_coordinator.flows.kinds.call import call_of
-from moot_coordinator.flows.route_choice import NO_CARDS, by_agent, by_skills, has_asked_router
+from moot_coordinator.flows.merging import merge
+from moot_coordinator.flows.route_choice import IN_DOUBT, NO_CARDS, FilesSeen, by_agent, by_skills, has_asked_router
 from moot_coordinator.flows.rules import Rule
 from moot_coordinator.flows.scope import Outcome, Scope
 from moot_coordinator.flows.step import AnyStep, Step
@@ -114,7 +116,8 @@ class Route(FanOut):
     async def run(self, scope: Scope, content: Content) -> Outcome:
         run = scope.run
         names = available(self.candidates(run.directory.public), scope)
-        earlier = run.routed(scope.path, content) or self._choice_to_retry(scope, content, names)
+        seen = FilesSeen.at(scope, content).with_text(content)
+        earlier = run.routed(scope.path, seen) or self._choice_to_retry(scope, seen, names)
         choice = earlier or await self._choose(scope, content, names)
         if isinstance(choice, Failure):
             return choice
@@ -123,9 +126,9 @@ class Route(FanOut):
             if self.default and not enough:
                 taker = f"The default, {self.default.callee}," if self.default.callee else "The default step"
                 choice = replace(choice, reason=f"{choice.reason} {taker} takes it.")
-            run.route(scope.path, content, choice)
+            run.route(scope.path, seen, choice)
         if enough:
-            return await self._call(scope, content, choice.agents)
+            return await self._call(scope, content, choice)
         if self.default:
             run.notes[f"last {scope.path}"] = ""  # What follows up the default's answer is not for an earlier agent.
             return await self.default.execute(scope.child("@default", final=True), content)
@@ -143,13 +146,23 @@ class Route(FanOut):
         scope.run.route(scope.path, content, choice)
         return choice
 
-    async def _call(self, scope: Scope, content: Content, chosen: Sequence[str]) -> Outcome:
+    async def _call(self, scope: Scope, content: Content, choice: RoutingChoice) -> Outcome:
+        chosen = choice.agents
         scope.run.notes[f"last {scope.path}"] = chosen[0]
         final = scope.final and len(chosen) == 1 and self.merge == "sections"
         branches = [
             self.branch(call_of(name), replace(scope, frame=scope.fork(), final=final), content) for name in chosen
         ]
-        return await self.fan_out(scope, content, branches)
+        if choice.strategy != IN_DOUBT or self.merge in ("json", "vote"):
+            return await self.fan_out(scope, content, branches)
+        sections = await self.gather(scope, branches)
+        if isinstance(sections, Failure):
+            return sections
+        if not sections:
+            return content.as_reply()
+        sections = best_first(sections)
+        scope.run.notes[f"last {scope.path}"] = sections[0].label
+        return await merge(self.merge, sections, scope, content, as_list=False)
 
     async def _choose(self, scope: Scope, content: Content, names: Sequence[str]) -> RoutingChoice | Failure:
         run = scope.run

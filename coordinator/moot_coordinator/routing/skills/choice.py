@@ -18,7 +18,7 @@ class Choice:
     """The agents that fit a request, best first; none when nobody fits.
 
     `sure` is false when the best scores are too close or all too low. `confidence` runs from 0 to 1.
-    `why_lexical` says why no embedding model was used, if none was.
+    `why_lexical` says why no embedding model was used, if none was. With `in_doubt`, searchers were added in case.
     """
 
     agents: list[str]
@@ -27,3 +27,4 @@ class Choice:
     reason: str
     sure: bool
     why_lexical: str | None = None
+    in_doubt: bool = False

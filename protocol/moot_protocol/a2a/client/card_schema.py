@@ -109,8 +109,15 @@ class CardDocument(_Lenient):
         return tuple(dict.fromkeys((*self.default_input_modes, *of_skills)))
 
     def card(self) -> Card:
-        skills = (Skill(s.name or s.id, s.description, s.tags, tuple(map(str, s.examples))) for s in self.skills)
-        return Card(self.name, self.description, tuple(skills))
+        return Card(self.name, self.description, tuple(map(self._skill, self.skills)))
+
+    def _skill(self, skill: _Skill) -> Skill:
+        modes = skill.input_modes or self.default_input_modes
+        # Nearly every card lists text and JSON, for a message's own parts. Only beside "any" do they single out files.
+        vague = {"*/*"} if "*/*" in skill.input_modes else {"*/*", "text", "text/plain", "application/json"}
+        files = tuple(mode for mode in modes if mode not in vague)
+        examples = tuple(map(str, skill.examples))
+        return Skill(skill.name or skill.id, skill.description, skill.tags, examples, input_modes=files)
 
 
 _PART_NAMES = {

@@ -65,5 +65,7 @@ def _skills(skills: tuple[Skill, ...]) -> list[Json]:
             "description": skill.description or skill.name or key,
             "tags": list(skill.tags) or [skill.name or key],
             "examples": list(skill.examples),
+            # A skill's modes replace the card's, so they must not rule out the rest.
+            "inputModes": [*skill.input_modes, "*/*"] if skill.input_modes else [],
         }
     return list(by_id.values())
