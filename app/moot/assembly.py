@@ -69,6 +69,12 @@ def matcher_for(team: TeamSpec, paths: TeamPaths) -> SkillMatcher:
     return SkillMatcher(paths.cache / "vectors", model)
 
 
+def _is_in_workspace(coordinator: Coordinator, text: str) -> bool:
+    from moot_agents.builtin.subject import speaks_of  # Only a route in doubt needs it.
+
+    return speaks_of(coordinator.settings.workspace, text)
+
+
 def _settings_of(team: TeamSpec, paths: TeamPaths) -> TeamSettings:
     flows, caller_approves = team.lineup()[1], team.approvals == "caller"
     return TeamSettings(
@@ -116,6 +122,7 @@ async def assembled(team: TeamSpec, paths: TeamPaths, *, serving_at: str | None 
             coordinator = Coordinator(
                 _settings_of(team, paths), directory, matcher, store, approval_webhook, prune, serving=bool(serving_at)
             )
+            matcher.in_workspace = partial(_is_in_workspace, coordinator)
             assembly = Assembly(coordinator, paths, pool, approval_webhook)
             assembly.adopt(team, paths)
             secret = paths.setting("REGISTER_TOKEN")

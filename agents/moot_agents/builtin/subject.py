@@ -8,13 +8,14 @@ from pathlib import Path
 
 from moot_agents.builtin.code.sources import is_source
 from moot_agents.builtin.docs.pages import is_page
-from moot_agents.builtin.search.terms import Term, Text, identifier, word
+from moot_agents.builtin.search.terms import Identifier, Term, Text, identifier, word
 from moot_agents.builtin.search.vocabulary import FILLER, MINOR
 from moot_agents.workspace.files import Workspace
 
 _NEAR = 600  # Characters: about a paragraph, or a short function.
 _SHARE = 0.6
-_ENOUGH_WORDS = 4
+_ENOUGH_WORDS = 3
+_FILES_PER_MENTION = 200
 _MOST_WORDS = 12
 _MOST_BYTES = 40_000_000
 _LARGEST_FILE = 300_000
@@ -32,12 +33,17 @@ def speaks_of(root: Path, question: str) -> bool:
     workspace = Workspace(root)
     entries = [entry for entry in workspace.scan().files if _is_wanted(entry.path) and entry.size <= _LARGEST_FILE]
     entries.sort(key=lambda entry: (not is_page(entry.path), entry.path.count("/")))
+    files_wanted = 1
+    if len(terms) == 1 and not isinstance(terms[0], Identifier):  # One word turns up by chance, so it must recur.
+        files_wanted = math.ceil(len(entries) / _FILES_PER_MENTION)
     room = _MOST_BYTES
     for entry in entries:
         room -= entry.size
         if room < 0:
             break
         if _has_together(Text(workspace.read_text(entry) or ""), terms, needed):
+            files_wanted -= 1
+        if files_wanted == 0:
             return True
     return False
 

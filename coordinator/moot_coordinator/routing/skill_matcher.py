@@ -17,8 +17,8 @@ if TYPE_CHECKING:
 class SkillMatcher:
     """`in_workspace` says whether the team's workspace speaks of a text's subject."""
 
-    def __init__(self, cache: Path, model: str | None, in_workspace: Callable[[str], bool] = lambda _: False) -> None:
-        self.in_workspace = in_workspace
+    def __init__(self, cache: Path, model: str | None) -> None:
+        self.in_workspace: Callable[[str], bool] = lambda _: False
         self._cache = cache
         self._model = model
         self._router: SkillRouter | None = None
