@@ -69,10 +69,10 @@ def matcher_for(team: TeamSpec, paths: TeamPaths) -> SkillMatcher:
     return SkillMatcher(paths.cache / "vectors", model)
 
 
-def _is_in_workspace(coordinator: Coordinator, text: str) -> bool:
+def _is_in_workspace(coordinator: Coordinator, text: str, wholly: bool) -> bool:
     from moot_agents.builtin.subject import speaks_of  # Only a route in doubt needs it.
 
-    return speaks_of(coordinator.settings.workspace, text)
+    return speaks_of(coordinator.settings.workspace, text, wholly)
 
 
 def _settings_of(team: TeamSpec, paths: TeamPaths) -> TeamSettings:

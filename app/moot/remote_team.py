@@ -116,5 +116,5 @@ class Server:
     async def rank(self, text: str) -> list[Ranked]:
         return [Ranked.model_validate(match) for match in await self._call("rank", text=text)]
 
-    async def route(self, text: str, top: int | None = None) -> Preview:
-        return Preview.model_validate(await self._call("route", text=text, top=top))
+    async def route(self, text: str, top: int | None = None, attached: tuple[str, ...] = ()) -> Preview:
+        return Preview.model_validate(await self._call("route", text=text, top=top, attached=attached))

@@ -275,7 +275,7 @@ class Coordinator:
         cards = await self.directory.cards(self.settings.open_agents(self.directory))
         return (await preview_of(self._services.matcher, text, cards, 1)).ranking
 
-    async def route(self, text: str, top: int | None = None) -> Preview:
+    async def route(self, text: str, top: int | None = None, attached: tuple[str, ...] = ()) -> Preview:
         """As the main flow would choose by skills or, if it is not such a route, as the default one would."""
         flows = self.settings.flows
         main = flows["main"]
@@ -284,7 +284,7 @@ class Coordinator:
         names = main.candidates(self.directory.public)
         cards = await self.directory.cards(names)
         cards |= {name: flows[name].card(name) for name in names if name in flows}
-        preview = await preview_of(self._services.matcher, text, cards, top or main.top)
+        preview = await preview_of(self._services.matcher, text, cards, top or main.top, attached)
         if main.takes_all(names):
             return Preview(agents=names, ranking=preview.ranking, reason=f"{names[0]} is the only agent.", confidence=1)
         return preview

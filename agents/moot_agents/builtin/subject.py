@@ -12,7 +12,8 @@ from moot_agents.builtin.search.terms import Identifier, Term, Text, identifier,
 from moot_agents.builtin.search.vocabulary import FILLER, MINOR
 from moot_agents.workspace.files import Workspace
 
-_NEAR = 600  # Characters: about a paragraph, or a short function.
+_PASSAGE = 600  # In characters: about a paragraph, or a short function.
+_SENTENCE = 60
 _SHARE = 0.6
 _ENOUGH_WORDS = 3
 _FILES_PER_MENTION = 200
@@ -21,15 +22,21 @@ _MOST_BYTES = 40_000_000
 _LARGEST_FILE = 300_000
 _ASIDE = re.compile(r"(?i)(?:^|[/_.-])(?:tests?|specs?|testdata|fixtures?|vendor|third.?party|dist|min)(?:[/_.-]|$)")
 _WORD = re.compile(r"\w{2,}")
+_HOW_MUCH = re.compile(r"(?i)\bhow (?:long|often|big|large|far|old|soon|fast)\b")
 _NAME = re.compile(r"_|[a-z][A-Z]")
 
 
-def speaks_of(root: Path, question: str) -> bool:
-    """Whether one passage has most of the question's words. In a large project, nearly any word occurs somewhere."""
+def speaks_of(root: Path, question: str, wholly: bool) -> bool:
+    """Whether one passage has most of the question's words, since in a large project nearly any word occurs somewhere.
+
+    With `wholly`, one sentence must have them all, and they must be two or more.
+    """
     terms = _terms(question)
-    if not terms:
+    needed, span = min(math.ceil(len(terms) * _SHARE), _ENOUGH_WORDS), _PASSAGE
+    if wholly:
+        needed, span = max(len(terms), 2), _SENTENCE
+    if not 0 < needed <= len(terms):
         return False
-    needed = min(math.ceil(len(terms) * _SHARE), _ENOUGH_WORDS)
     workspace = Workspace(root)
     entries = [entry for entry in workspace.scan().files if _is_wanted(entry.path) and entry.size <= _LARGEST_FILE]
     entries.sort(key=lambda entry: (not is_page(entry.path), entry.path.count("/")))
@@ -41,7 +48,7 @@ def speaks_of(root: Path, question: str) -> bool:
         room -= entry.size
         if room < 0:
             break
-        if _has_together(Text(workspace.read_text(entry) or ""), terms, needed):
+        if _has_together(Text(workspace.read_text(entry) or ""), terms, needed, span):
             files_wanted -= 1
         if files_wanted == 0:
             return True
@@ -54,19 +61,19 @@ def _is_wanted(path: str) -> bool:
 
 
 def _terms(question: str) -> list[Term]:
-    labels = list(dict.fromkeys(_WORD.findall(question)))
+    labels = list(dict.fromkeys(_WORD.findall(_HOW_MUCH.sub("", question))))
     labels = [label for label in labels if label.lower() not in FILLER and label.lower() not in MINOR][:_MOST_WORDS]
     return [identifier(label) if _NAME.search(label) else word(label) for label in labels]
 
 
-def _has_together(text: Text, terms: Sequence[Term], needed: int) -> bool:
+def _has_together(text: Text, terms: Sequence[Term], needed: int, span: int) -> bool:
     likely = [term for term in terms if any(needle in text.lower for needle in term.needles)]
     if len(likely) < needed:
         return False
     places = sorted((at, number) for number, term in enumerate(likely) for at, _ in term.find(text))
     offsets = [at for at, _ in places]
     for first, at in enumerate(offsets):
-        near = places[first : bisect_right(offsets, at + _NEAR)]
+        near = places[first : bisect_right(offsets, at + span)]
         if len({number for _, number in near}) >= needed:
             return True
     return False

@@ -32,14 +32,21 @@ async def route(
         Path | None,
         typer.Option("--file", metavar="FILE", exists=True, dir_okay=False, help='JSON Lines of {"text", "agents"?}.'),
     ] = None,
+    attach: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="PATH", exists=True, dir_okay=False, help="Route as if this were attached; repeatable."),
+    ] = None,
 ) -> int:
     """Say who would be called, and call nobody."""
     from moot.cli.printing import print_json, print_table, print_text
+    from moot_coordinator.routing.attachments import media_types
+    from moot_core import File
 
     if (text is None) == (file is None):
         raise TeamError("Give one request as TEXT, or many with --file.")
     lines = _read_lines(file) if file else []
-    async with _router(options, cards, top) as choose:
+    attached = tuple(media_types(File.of(path.name, b"") for path in attach or ()))
+    async with _router(options, cards, top, attached) as choose:
         if text is None:
             chosen = []
             for line in lines:
@@ -60,18 +67,18 @@ async def route(
 
 @asynccontextmanager
 async def _router(
-    options: Options, cards: Path | None, top: int | None
+    options: Options, cards: Path | None, top: int | None, attached: tuple[str, ...]
 ) -> AsyncIterator[Callable[[str], Awaitable["Preview"]]]:
     if cards is None:
         async with options.client() as team:
-            yield lambda text: team.route(text, top)
+            yield lambda text: team.route(text, top, attached)
         return
     from moot.assembly import matcher_for
     from moot_coordinator.routing.preview import preview_of
 
     known = _read_cards(cards)
     with closing(matcher_for(*options.load())) as matcher:
-        yield lambda text: preview_of(matcher, text, known, top or 1)
+        yield lambda text: preview_of(matcher, text, known, top or 1, attached)
 
 
 def _parse(content: bytes, where: str) -> Any:

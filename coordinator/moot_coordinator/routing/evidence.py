@@ -11,9 +11,8 @@ from moot_coordinator.routing.skills import Choice, SkillRouter, words
 from moot_core import Card
 from moot_core.card import SEARCHES_WORKSPACE
 
-_ASKS = re.compile(
-    r"\?|^\W*(?:how|what|where|which|why|when|who|can|is|are|do|does|show|find|explain|tell me)\b", re.IGNORECASE
-)
+# A word such as "password" or "monthly" draws a question to a specialist. Above this it is more than that.
+_CLEAR = 0.6
 # Above this a searcher needs no second beside it.
 _CONFIDENT = 0.4
 # Below this a choice is little more than a guess.
@@ -25,7 +24,7 @@ class Evidence:
     """One request to one team. `in_workspace` says whether the workspace speaks of a text's subject."""
 
     def __init__(
-        self, router: SkillRouter, in_workspace: Callable[[str], bool], text: str, cards: Mapping[str, Card], top: int
+        self, router: SkillRouter, in_workspace: Callable[[str, bool], bool], text: str, cards: Mapping[str, Card], top: int
     ) -> None:
         self._router = router
         self._in_workspace = in_workspace
@@ -77,20 +76,24 @@ class Evidence:
         return self._ranked(choice, exact or able)[0]
 
     def _by_workspace(self, choice: Choice) -> Choice:
-        if choice.sure:
-            return choice
         text = words.gist(self._text)
         is_search = bool(choice.agents) and set(choice.agents) <= set(self._searchers)
-        if choice.agents and not is_search and not _ASKS.search(text):
+        may_refuse = all(self._is_about_workspace(name) for name in choice.agents)
+        if choice.sure and (is_search or not may_refuse or choice.confidence >= _CLEAR):
+            return choice
+        if choice.agents and not is_search and not words.asks(text):
             return choice
         everyday = self._likeness_to_everyday()
-        may_refuse = all(self._is_about_workspace(name) for name in choice.agents)
-        if may_refuse and (everyday == "fits" or (everyday == "nearest" and not self._in_workspace(text))):
+        if everyday != "far" and not self._in_workspace(text, everyday == "fits"):
+            if choice.sure or not may_refuse:
+                return choice
             return replace(choice, agents=[], confidence=0.0, reason=_not_about_project(choice))
-        if everyday == "fits" or (is_search and choice.confidence >= _CONFIDENT):
+        if is_search and choice.confidence >= _CONFIDENT:
             return choice
         agents = list(dict.fromkeys([*choice.agents, *self._ranked(choice, self._searchers)]))[: self._top]
-        if agents == choice.agents or not (is_search or self._in_workspace(text)):
+        if agents == choice.agents:
+            return choice
+        if everyday == "far" and not is_search and not self._in_workspace(text, False):
             return choice
         added = " and ".join(name for name in agents if name not in choice.agents)
         reason = f"No card fits clearly, but the workspace speaks of this, so {added} will look."
@@ -105,19 +108,17 @@ class Evidence:
         return name in self._searchers or bool(modes_of(self._cards[name]))
 
     def _cover_parts(self, choice: Choice) -> Choice:
-        """Gives each question of several the agent that it would get alone."""
-        text = words.gist(self._text)
-        parts = [text[part] for part in words.clauses(text)]
-        questions = [part for part in parts if words.stands_alone(part)]
+        """Gives each question of several an agent that it would get alone, and one of its own if two would do."""
+        questions = words.questions(words.gist(self._text))
         if self._top == 1 or len(questions) < 2:
             return choice
         wanted: dict[str, str] = {}
         for question in questions:
-            alone = Evidence(self._router, self._in_workspace, question, self._cards, 1).choose(None, (), ())
-            for name in alone.agents:
-                wanted.setdefault(name, question)
-        added = [name for name in wanted if name not in choice.agents]
-        if not added:
+            alone = Evidence(self._router, self._in_workspace, question, self._cards, 2).choose(None, (), ())
+            free = [name for name in alone.agents if name not in wanted]
+            if free:
+                wanted[free[0]] = question
+        if set(wanted) <= set(choice.agents):
             return replace(choice, in_doubt=choice.in_doubt and len(wanted) < 2)
         agents = list(dict.fromkeys([*wanted, *choice.agents]))[: self._top]
         reason = "; ".join(f'{name} takes "{wanted[name]}"' for name in agents if name in wanted)

@@ -1,6 +1,6 @@
 """Who a request would go to, for `moot route`."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from pydantic import BaseModel
 
@@ -26,8 +26,11 @@ class Preview(BaseModel):
     confidence: float
 
 
-async def preview_of(matcher: SkillMatcher, text: str, cards: Mapping[str, Card], top: int) -> Preview:
-    choice = await matcher.choose(text, cards, top)
+async def preview_of(
+    matcher: SkillMatcher, text: str, cards: Mapping[str, Card], top: int, attached: Sequence[str] = ()
+) -> Preview:
+    """`attached` are the media types of the request's files."""
+    choice = await matcher.choose(text, cards, top, attached=attached)
     ranking = [
         Ranked(agent=match.agent, score=round(match.score, 4), skill=match.skill, example=match.example)
         for match in choice.ranking

@@ -15,10 +15,10 @@ if TYPE_CHECKING:
 
 
 class SkillMatcher:
-    """`in_workspace` says whether the team's workspace speaks of a text's subject."""
+    """`in_workspace` says whether the team's workspace speaks of a text's subject, or `wholly` of it."""
 
     def __init__(self, cache: Path, model: str | None) -> None:
-        self.in_workspace: Callable[[str], bool] = lambda _: False
+        self.in_workspace: Callable[[str, bool], bool] = lambda text, wholly: False
         self._cache = cache
         self._model = model
         self._router: SkillRouter | None = None

@@ -66,8 +66,8 @@ def api_routes(coordinator: Coordinator) -> list[Route]:
     async def rank(user: Any, /, text: str) -> Any:
         return await coordinator.rank(text)
 
-    async def route(user: Any, /, text: str, top: int | None = None) -> Any:
-        return await coordinator.route(text, top)
+    async def route(user: Any, /, text: str, top: int | None = None, attached: tuple[str, ...] = ()) -> Any:
+        return await coordinator.route(text, top, attached)
 
     async def prune(user: Any, /, before: float) -> Any:
         check_may_prune(coordinator.settings.auth)

@@ -5,6 +5,7 @@ import math
 from moot_coordinator.routing.skills import words
 from moot_coordinator.routing.skills.choice import Choice, Match
 from moot_coordinator.routing.skills.index import Scores, TeamIndex, best_first
+from moot_core.embedding.words import WORD
 
 RANKING = 20
 TIED = 0.2  # An agent this near the best is as good.
@@ -21,7 +22,7 @@ def decide(text: str, index: TeamIndex, whole: Scores, parts: list[Scores], top:
     ranking = [index.match(agent, whole) for agent in order]
     if last is not None and last in index.names and _follows_up(text, index, whole, index.names.index(last)):
         return Choice([last], ranking, 0.75, f"A short follow-up stays with {last}, who served the last request.", True)
-    if not words.WORD.search(text):
+    if not WORD.search(text):
         return Choice([], ranking, 0.0, "The request has no words to route by.", False)
 
     behind = (whole.score[order[0]] - whole.score) / index.deviation

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from moot_coordinator.routing.skills.words import WORD
+from moot_core.embedding.words import WORD
 from moot_core.embedding.networks import Floats
 
 Grams = tuple[NDArray[np.uint64], NDArray[np.intp]]

@@ -4,8 +4,9 @@ import re
 from dataclasses import dataclass
 
 from moot_coordinator.routing.skills.lexical import Grams, grams
-from moot_coordinator.routing.skills.words import WORD, as_identifier, gist, is_identifier
+from moot_coordinator.routing.skills.words import as_identifier, gist, is_identifier
 from moot_core.card import Card, Skill
+from moot_core.embedding.words import WORD
 
 
 @dataclass(frozen=True)

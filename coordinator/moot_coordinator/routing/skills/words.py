@@ -8,11 +8,12 @@ MAX_CHARACTERS = 500
 MAX_CLAUSES = 4
 
 _BOUNDARY = re.compile(r"(?<=[.?!;])\s+|[。？！；\n]|,?\s+(?:and|as well as|along with|plus)\s+", re.IGNORECASE)
-_OPENS_REQUEST = re.compile(
-    r"^\W*(?:(?:also|and|then|please)\W+)*(?:how|what|where|which|why|when|who|can|is|are|do|does"
-    r"|show|find|explain|list|check|scan|summari[sz]e|calculate|tell)\b",
-    re.IGNORECASE,
+_OPENER = (
+    r"(?:(?:also|and|then|please)\W+)*(?:how|what|where|which|why|when|who|can|is|are|do|does"
+    r"|show|find|explain|list|check|scan|summari[sz]e|calculate|tell)\b"
 )
+_OPENS_REQUEST = re.compile(rf"^\W*{_OPENER}", re.IGNORECASE)
+_NEXT_REQUEST = re.compile(rf"(?:[.?!;,]\s|\n|\sand\s)\s*(?={_OPENER})", re.IGNORECASE)
 _NAME = re.compile(r"[A-Za-z_][\w.:]*(?:\(\))?")
 _CODE_MARK = re.compile(r"_|[a-z][A-Z]|[A-Z]{2}[a-z]|\w\.\w|::|\(\)")
 _FILE_ENDING = re.compile(r"\.(?:[a-z0-9]{1,5}|parquet)$")
@@ -61,9 +62,14 @@ def clauses(text: str) -> list[slice]:
     return []
 
 
-def stands_alone(clause: str) -> bool:
-    """Whether a clause is a request of its own, unlike the end of "Where are users and their roles stored?"."""
-    return bool(_OPENS_REQUEST.search(clause))
+def asks(text: str) -> bool:
+    return "?" in text or bool(_OPENS_REQUEST.search(text))
+
+
+def questions(text: str) -> list[str]:
+    """The parts that are requests of their own, unlike the end of "Where are users and their roles stored?"."""
+    parts = [part.strip(" ,") for part in _NEXT_REQUEST.split(text)]
+    return [part for part in parts if _OPENS_REQUEST.search(part) and content_words(part)][:MAX_CLAUSES]
 
 
 def may_follow_up(text: str) -> bool:
