@@ -24,7 +24,12 @@ class Evidence:
     """One request to one team. `in_workspace` says whether the workspace speaks of a text's subject."""
 
     def __init__(
-        self, router: SkillRouter, in_workspace: Callable[[str, bool], bool], text: str, cards: Mapping[str, Card], top: int
+        self,
+        router: SkillRouter,
+        in_workspace: Callable[[str, bool], bool],
+        text: str,
+        cards: Mapping[str, Card],
+        top: int,
     ) -> None:
         self._router = router
         self._in_workspace = in_workspace
@@ -50,7 +55,8 @@ class Evidence:
     def _may_mean_earlier_files(self, choice: Choice) -> bool:
         if choice.confidence >= _CONFIDENT or _NAMES_WORKSPACE.search(self._text):
             return False
-        return self._likeness_to_everyday() != "fits"
+        everyday = self._beside_everyday()
+        return not (everyday.agents == [EVERYDAY.name] and everyday.sure)
 
     def _by_files(self, choice: Choice, types: Sequence[str], whose: str) -> Choice:
         # An agent that names no types may well take any, so the words' clear choice of it stands.
@@ -59,7 +65,7 @@ class Evidence:
         chosen = [name for name in choice.agents if name in open_to_any or any(name in able for able in by_type)]
         if not choice.sure and choice.confidence < _WEAK:
             chosen = []
-        added = []
+        added: list[str] = []
         for able in by_type:
             if able and not open_to_any and not set(able) & {*chosen, *added}:
                 added.append(self._usual_reader(choice, able))
@@ -126,12 +132,15 @@ class Evidence:
 
     def _likeness_to_everyday(self) -> Literal["fits", "nearest", "far"]:
         """How the text compares with small talk and general knowledge, beside the agents' work."""
-        choice = self._router.choose(self._text, {**self._cards, EVERYDAY.name: EVERYDAY})
+        choice = self._beside_everyday()
         if choice.ranking[0].agent != EVERYDAY.name:
             return "far"
         if choice.agents == [EVERYDAY.name] and choice.confidence >= _WEAK and not choice.why_lexical:
             return "fits"
         return "nearest"
+
+    def _beside_everyday(self) -> Choice:
+        return self._router.choose(self._text, {**self._cards, EVERYDAY.name: EVERYDAY})
 
     def _ranked(self, choice: Choice, names: Sequence[str]) -> list[str]:
         ranked = [match.agent for match in choice.ranking if match.agent in names]

@@ -142,5 +142,5 @@ async def test_in_doubt_the_better_reply_comes_first(shop, best):
 def test_moot_route_sees_the_workspace_and_attachments(moot):
     moot.write("policy.md", POLICY)
     moot.write("orders.csv", "total\n40\n")
-    assert "docs" in moot("route", "How long does delivery take?").stdout.partition(".")[0]
-    assert "Would call: analyst." in moot("route", "What is the total?", "--attach", "orders.csv").stdout
+    assert "docs" in moot.run("route", "How long does delivery take?").stdout.partition(".")[0]
+    assert "Would call: analyst." in moot.run("route", "What is the total?", "--attach", "orders.csv").stdout

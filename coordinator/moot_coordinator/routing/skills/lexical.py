@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from moot_core.embedding.words import WORD
 from moot_core.embedding.networks import Floats
+from moot_core.embedding.words import WORD
 
 Grams = tuple[NDArray[np.uint64], NDArray[np.intp]]
 
