@@ -41,7 +41,7 @@ EVERYDAY = Card(
                 "When did the Roman empire fall?",
                 "Why do leaves change colour?",
                 "How do volcanoes work?",
-                "What is the longest river in the world?",
+                "Which river flows through Cairo?",
                 "How many people live in India?",
                 "Who painted the Mona Lisa?",
             ),

@@ -3,6 +3,7 @@
 import pytest
 
 from moot_agents.builtin.cards import CARDS
+from moot_coordinator.routing.evidence import Evidence
 from moot_coordinator.routing.skills import SkillRouter
 
 QUESTIONS = {
@@ -127,7 +128,10 @@ def test_the_security_question_goes_to_security_alone(router):
 
 
 def test_most_questions_in_two_parts_reach_both_agents(router):
-    missed = [q for q, agents in TWO_PARTS.items() if set(router.choose(q, CARDS, top=3).agents) != agents]
+    def chosen(question):
+        return set(Evidence(router, lambda text, wholly: False, question, CARDS, 3).choose(None, (), ()).agents)
+
+    missed = [question for question, agents in TWO_PARTS.items() if chosen(question) != agents]
     assert len(missed) <= 1, missed
 
 
