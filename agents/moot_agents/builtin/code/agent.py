@@ -10,8 +10,11 @@ from moot_agents.builtin.code.uses import UseKind, subject, uses
 from moot_agents.builtin.markup import code, count, fenced
 from moot_agents.builtin.search import report
 from moot_agents.builtin.search.corpus import Corpus
+from moot_agents.builtin.search.fusion import best_hits
 from moot_agents.builtin.search.ranking import Hit, Search
+from moot_agents.builtin.search.relevance import relevance
 from moot_core import Job, Reply
+from moot_core.embedding import EmbeddingChoice
 
 _corpus = Corpus(Source, is_source)
 _SNIPPET_LINES = 6
@@ -20,24 +23,24 @@ _MAX_USES = 20
 _FILE_NAME = re.compile(r"(?<![\w./-])[\w./-]+\.\w+")
 
 
-def handle(job: Job) -> Reply:
-    return search_code(job.workspace, job.text)
+def handle(job: Job, embedding: EmbeddingChoice | None = None) -> Reply:
+    return search_code(job.workspace, job.text, embedding)
 
 
-def search_code(workspace: Path, query: str) -> Reply:
+def search_code(workspace: Path, query: str, embedding: EmbeddingChoice | None = None) -> Reply:
     """Search the project's source code, in any language, and show the best places with file, line and a snippet.
 
-    Give an identifier (`parse_header`) or a few words that the code would use ("retry backoff"): the search matches
-    words, not meaning. Definitions come first. Ask "who calls NAME" to list a name's uses, say "tests" to prefer
-    tests, and name a file to search only that file.
+    Give an identifier (`parse_header`), or say what the code does, best in words that it would use ("retry with
+    backoff"). Definitions come first. Ask "who calls NAME" to list a name's uses, say "tests" to prefer tests, and
+    name a file to search only that file.
     """
     sources, skipped = _corpus.read(workspace)
     sources, query, scope = _narrow(sources, query)
     weights = role_weights(query)
     name = subject(query[-300:])
     answer = _list_uses(name, sources, weights) if name else None
-    sections, hits = answer or _rank(query, sources, weights)
-    return Reply("\n\n".join(filter(None, [scope, *sections, report.not_searched(skipped)])), {"hits": hits})
+    found = answer or _rank(query, sources, weights, embedding)
+    return Reply("\n\n".join(filter(None, [scope, found.text, report.not_searched(skipped)])), found.data)
 
 
 def _narrow(sources: list[Source], query: str) -> tuple[list[Source], str, str]:
@@ -57,10 +60,10 @@ def _narrow(sources: list[Source], query: str) -> tuple[list[Source], str, str]:
     return list(chosen), rest, f"Looking only in {', '.join(map(code, names))}."
 
 
-def _rank(query: str, sources: list[Source], weights: dict[Role, float]) -> tuple[list[str], list[dict[str, Any]]]:
+def _rank(query: str, sources: list[Source], weights: dict[Role, float], embedding: EmbeddingChoice | None) -> Reply:
     search = Search(query, sources)
     per_file = 3 if len(sources) > 3 else 6
-    hits = search.best(lambda source: weights[source.role], limit=6, per_file=per_file, name_boost=2)
+    hits = best_hits(search, lambda source: weights[source.role], embedding, limit=6, per_file=per_file, name_boost=2)
     # However well named, a test or a vendored copy follows the code itself.
     hits.sort(key=lambda hit: weights[hit.document.role] < 0.5)
     places = [_place(search, hit) for hit in hits]
@@ -68,7 +71,7 @@ def _rank(query: str, sources: list[Source], weights: dict[Role, float]) -> tupl
     for hit, place in zip(hits, places, strict=True):
         title = _title(place) + report.only(search, hit)
         sections.append(f"{title}\n{fenced(place['snippet'], hit.document.suffix)}")
-    return sections, places
+    return Reply("\n\n".join(sections), {"hits": places, "relevance": relevance(search, hits, "code")})
 
 
 def _place(search: Search[Source], hit: Hit[Source]) -> dict[str, Any]:
@@ -85,9 +88,7 @@ def _place(search: Search[Source], hit: Hit[Source]) -> dict[str, Any]:
     return _hit(source, line, kind, block.trail, snippet)
 
 
-def _list_uses(
-    name: str, sources: list[Source], weights: dict[Role, float]
-) -> tuple[list[str], list[dict[str, Any]]] | None:
+def _list_uses(name: str, sources: list[Source], weights: dict[Role, float]) -> Reply | None:
     search = Search(f"`{name}`", sources)
     if not search.identifiers:
         return None
@@ -102,7 +103,7 @@ def _list_uses(
     summary = f"Searched {count(len(sources), 'source file')} for the name {code(name)}: "
     summary += f"used on {count(len(used), 'line')}." if used else "no use found."
     if used and mentions:
-        summary += f" Left out: {count(len(mentions), 'line')} of imports, comments or lists of names."
+        summary += f" Left out: {count(len(mentions), 'line')} of imports, comments or strings."
     sections, hits = [summary], []
     for group, limit in ((used or mentions, _MAX_USES), (defined, 3)):
         rows = []
@@ -113,7 +114,7 @@ def _list_uses(
         if len(group) > limit:
             rows.append(f"- and {len(group) - limit:,} more. Name a file to see those in it.")
         sections.append("\n".join(rows))
-    return sections, hits
+    return Reply("\n\n".join(filter(None, sections)), {"hits": hits, "relevance": 1.0})
 
 
 def _hit(source: Source, line: int, kind: UseKind, trail: tuple[str, ...], snippet: str) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Spots definitions by how their first line looks, which serves every language without a parser for each."""
+"""Spots definitions by how their first line looks, which is quick, and serves languages that have no grammar."""
 
 import re
 from functools import cache

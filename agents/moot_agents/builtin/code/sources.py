@@ -4,12 +4,15 @@ import re
 from functools import cached_property
 from typing import Literal
 
+from moot_agents.builtin import roles
 from moot_agents.builtin.code.definitions import Definition, definitions
+from moot_agents.builtin.code.trees import tree_definitions
 from moot_agents.builtin.docs.pages import is_page
 from moot_agents.builtin.search.corpus import Block, Document
 from moot_agents.builtin.search.terms import Text
+from moot_agents.builtin.syntax import language_of
 
-Role = Literal["source", "settings", "example", "test", "vendored"]
+Role = roles.Role | Literal["settings", "style"]
 
 # Languages are too many to list, so everything is source but these: data, locks, keys, media and build products.
 _NOT_SOURCE = re.compile(
@@ -18,19 +21,17 @@ _NOT_SOURCE = re.compile(
     r"|exe|[oa]|wasm|bin|onnx|mo|ds_store)$|(?:^|/)(?:package-lock\.json|pnpm-lock\.yaml)$|\.(?:dist|egg)-info/"
     r"|(?:^|/)man/.*\.\d$|(?:^|/)docs?/.*\.html$"
 )
-_TEST = re.compile(
-    r"(?:^|/)(?:tests?|specs?|__tests__|__mocks__|testdata|fixtures|e2e)/"
-    r"|(?:^|/)(?:test_[^/]*|tests?\.\w+|conftest\.py)$|(?:[_.-](?:test|spec)|[a-z]Tests?)\.\w+$"
-)
-_VENDORED = re.compile(r"(?i)(?:^|/)(?:_?vendor(?:ed)?|third[-_]?party|dist)/|[._]pb2?(?:_grpc)?\.\w+$|[.-]min\.\w+$")
-_EXAMPLE = re.compile(r"(?i)(?:^|/)(?:examples?|samples?|docs?|man|bench(?:marks?|es))/")
 _SETTINGS = frozenset({"json", "yaml", "yml", "toml", "ini", "cfg", "xml", "html", "po", "ipynb", "txt"})
+_STYLES = frozenset({"css", "less", "sass", "scss", "styl"})
 _ASKS_FOR: dict[Role, re.Pattern[str]] = {
     "test": re.compile(r"(?i)\b(?:test(?:s|ed|ing)?|specs|fixtures?)\b"),
-    "vendored": re.compile(r"(?i)\b(?:vendor(?:ed)?|third.party|minified|bundled)\b"),
+    "vendored": re.compile(r"(?i)\b(?:vendor(?:ed)?|third.party|minified)\b"),
+    "generated": re.compile(r"(?i)\b(?:generated (?:code|files?)|minified)\b"),
     "example": re.compile(r"(?i)\b(?:examples?|samples?|benchmarks?)\b"),
+    "style": re.compile(r"(?i)\b(?:s?css|styl|colou?r|font|theme|layout|margin|padding)"),
     "settings": re.compile(r"(?i)\b(?:config|setting|dependenc|ya?ml|toml|template|workflow)"),
 }
+_WEIGHTS: dict[Role, float] = {"source": 1.0, "settings": 0.6, "style": 0.6, "example": 0.6, "test": 0.45, "vendored": 0.3, "generated": 0.3,}
 _BLOCK_LINES = 40
 _COMMENT_OR_DECORATOR = ("#", "//", "/*", "*", "@", "--")
 # At a definition's own depth, these carry it on: the end of its arguments, its braces, a label, the preprocessor.
@@ -43,10 +44,10 @@ def is_source(path: str) -> bool:
 
 def role_weights(question: str) -> dict[Role, float]:
     """The project's own source comes first, unless the question asks for another kind of file."""
-    weights: dict[Role, float] = {"source": 1.0, "settings": 0.6, "example": 0.6, "test": 0.45, "vendored": 0.3}
+    weights = dict(_WEIGHTS)
     for role, words in _ASKS_FOR.items():
         if words.search(question):
-            weights[role] = 1.0 if role == "settings" else 2.0
+            weights[role] = 1.0 if role in ("settings", "style") else 2.0
     return weights
 
 
@@ -60,26 +61,36 @@ class Source(Document):
 
     @cached_property
     def role(self) -> Role:
-        minified = len(self.source) > 1000 and len(self.source) > 300 * self.source.count("\n")
-        if minified or _VENDORED.search(self.path):
-            return "vendored"
-        if _TEST.search(self.path):
-            return "test"
-        if _EXAMPLE.search(self.path):
-            return "example"
-        if self.suffix in _SETTINGS:
+        role = roles.role_of(self.path, self.source)
+        if role == "source" and self.suffix in _SETTINGS:
             return "settings"
-        return "source"
+        if role == "source" and self.suffix in _STYLES:
+            return "style"
+        return role
+
+    @cached_property
+    def language(self) -> str | None:
+        """None unless its syntax tree is worth reading."""
+        if self.role == "generated":
+            return None
+        return language_of(self.path)
 
     @cached_property
     def definitions(self) -> list[Definition]:
+        if self.language:
+            return tree_definitions(self.source, self.language, self.suffix)
+        return self._apparent_definitions
+
+    @cached_property
+    def _apparent_definitions(self) -> list[Definition]:
         if self.suffix in _SETTINGS:
             return []
         return definitions(self.source, self.suffix)
 
     @cached_property
     def names(self) -> str:
-        return Text("\n".join(["", *(name for _, name in self.definitions), ""])).lower
+        # Asked of every file that has a word, which is too many to parse.
+        return Text("\n".join(["", *(name for _, name in self._apparent_definitions), ""])).lower
 
     @cached_property
     def blocks(self) -> list[Block]:

@@ -2,10 +2,12 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
 from moot_agents.builtin.code.sources import Source
+from moot_agents.builtin.code.trees import tree_uses
 from moot_agents.builtin.search.ranking import matching_lines
 from moot_agents.builtin.search.terms import Term
 
@@ -27,12 +29,16 @@ UseKind = Literal["definition", "call", "use", "mention"]
 
 @dataclass(frozen=True)
 class Use:
-    """A `mention` is an import, export or comment."""
+    """A `mention` is an import, export, comment or string."""
 
     source: Source
     line: int
     kind: UseKind
-    trail: tuple[str, ...]
+
+    @property
+    def trail(self) -> tuple[str, ...]:
+        blocks = self.source.blocks
+        return blocks[bisect_right(blocks, self.line, key=lambda block: block.start) - 1].trail
 
 
 def subject(question: str) -> str | None:
@@ -48,18 +54,20 @@ def uses(name: Term, source: Source) -> list[Use]:
     lines = [line for line, strength in matching_lines(name, source).items() if strength == 1]
     if not lines:
         return []
-    call = re.compile(rf"\b{re.escape(name.label)}!? ?\(")
-    starts = [block.start for block in source.blocks]
+    in_code = _uses_in_code(name.label, source, lines)
     defined = set(source.definitions)
     found = []
     for line in lines:
-        text = source.lines[line]
-        kind: UseKind = "use"
+        kind = in_code.get(line, "mention")
         if (line, name.label) in defined:
             kind = "definition"
-        elif _MENTION.match(text):
-            kind = "mention"
-        elif call.search(text):
-            kind = "call"
-        found.append(Use(source, line, kind, source.blocks[bisect_right(starts, line) - 1].trail))
+        found.append(Use(source, line, kind))
     return found
+
+
+def _uses_in_code(name: str, source: Source, lines: list[int]) -> Mapping[int, UseKind]:
+    if source.language:
+        return tree_uses(source.source, source.language, name)
+    call = re.compile(rf"\b{re.escape(name)}!? ?\(")
+    code = [line for line in lines if not _MENTION.match(source.lines[line])]
+    return {line: "call" if call.search(source.lines[line]) else "use" for line in code}

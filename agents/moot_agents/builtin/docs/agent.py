@@ -10,9 +10,12 @@ from moot_agents.builtin.docs.pages import Page, is_page
 from moot_agents.builtin.markup import code, fenced
 from moot_agents.builtin.search import report
 from moot_agents.builtin.search.corpus import Corpus
+from moot_agents.builtin.search.fusion import best_hits
 from moot_agents.builtin.search.ranking import Hit, Search
+from moot_agents.builtin.search.relevance import relevance
 from moot_agents.workspace.masking import mask
 from moot_core import Job, Reply
+from moot_core.embedding import EmbeddingChoice
 
 _corpus = Corpus(Page, is_page)
 _QUOTE_LINES = 14
@@ -35,15 +38,15 @@ _BACKGROUND = [
 ]
 
 
-def handle(job: Job) -> Reply:
-    return search_docs(job.workspace, job.text)
+def handle(job: Job, embedding: EmbeddingChoice | None = None) -> Reply:
+    return search_docs(job.workspace, job.text, embedding)
 
 
-def search_docs(workspace: Path, query: str) -> Reply:
+def search_docs(workspace: Path, query: str, embedding: EmbeddingChoice | None = None) -> Reply:
     """Search the project's documentation (Markdown, reStructuredText and text files) and quote the best passages.
 
-    Each passage comes with its file, line and heading. The search matches words, not meaning: give a few words that
-    the text would use, and try others if it reports no match.
+    Each passage comes with its file, line and heading. Ask a question, best in words that the text would use, and try
+    others if it reports no match.
     """
     pages, skipped = _corpus.read(workspace)
     search = Search(query, pages)
@@ -55,7 +58,7 @@ def search_docs(workspace: Path, query: str) -> Reply:
         quotes = [_quote(search, readme, trail, lines, lines.start) for trail, lines in parts]
         shown = [_section(quote, trail) for quote, (trail, _) in zip(quotes, parts, strict=True)]
         intro = "The question is a general one, so this is how the README introduces the project."
-        return Reply("\n\n".join([intro, *shown]), {"hits": quotes})
+        return Reply("\n\n".join([intro, *shown]), {"hits": quotes, "relevance": 1.0})
     unasked = [paths for paths, asking in _BACKGROUND if not asking.search(query)]
 
     def prior(page: Page) -> float:
@@ -63,9 +66,7 @@ def search_docs(workspace: Path, query: str) -> Reply:
             return 0.5
         return 1.0
 
-    hits = search.best(prior, limit=4, per_file=3, name_boost=1.2)
-    if search.off_topic:
-        hits = [hit for hit in hits if hit.named]
+    hits = best_hits(search, prior, embedding, limit=4, per_file=3, name_boost=1.2)
     passages: list[dict[str, Any]] = []
     sections = [report.summary(search, hits, "document")]
     for hit in hits:
@@ -75,7 +76,7 @@ def search_docs(workspace: Path, query: str) -> Reply:
         passages.append(passage)
         sections.append(_section(passage, hit.block.trail, report.only(search, hit)))
     sections.append(report.not_searched(skipped))
-    return Reply("\n\n".join(filter(None, sections)), {"hits": passages})
+    return Reply("\n\n".join(filter(None, sections)), {"hits": passages, "relevance": relevance(search, hits, "docs")})
 
 
 def _section(passage: dict[str, Any], trail: tuple[str, ...], remark: str = "") -> str:

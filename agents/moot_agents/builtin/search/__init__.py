@@ -1,1 +1,1 @@
-"""Word search over a workspace, shared by the code and docs agents."""
+"""Search over a workspace by words and meaning, shared by the code and docs agents."""

@@ -1,4 +1,4 @@
-"""Ranks blocks for a question: a quick count of letters shortlists files, and only those are read as words."""
+"""Scores blocks by a question's words: a quick count of letters shortlists files, and only those are read as words."""
 
 import heapq
 import math
@@ -14,17 +14,21 @@ from moot_agents.builtin.search.terms import Identifier, Term, Text, distinct, p
 
 _MAX_TERMS = 16
 _MAX_QUESTION = 10_000
-_SHORTLIST = 40
+_SHORTLIST = 30
 # Common words occur so often that, to stay quick, a search for them ends after fewer files.
-_LEAST_FILES = 10
-_MAX_OCCURRENCES = 8_000
-# A hit below this share of the best one's score is padding.
-_CUTOFF = 0.4
+_LEAST_FILES = 15
+_MAX_OCCURRENCES = 20_000
+# BM25's saturation, and how much a file's length counts against it.
+_K1, _B = 1.5, 0.6
+_IN_PATH = 1.0
 
 
 @dataclass(frozen=True)
 class Hit(Generic[D]):
-    """`lines` has the terms on each matching line. `named` counts the main words in the block's own name."""
+    """`lines` has the terms on each matching line. `named` counts the main words in the block's own name.
+
+    `similarity` is the block's cosine with the question, if meaning was used.
+    """
 
     document: D
     block: Block
@@ -32,13 +36,17 @@ class Hit(Generic[D]):
     terms: frozenset[Term]
     lines: dict[int, dict[Term, float]]
     named: int
+    file_score: float
+    similarity: float | None = None
 
 
 class Search(Generic[D]):
     """One question put to some documents. `terms` are looked for; those in `missing` occur nowhere."""
 
     def __init__(self, question: str, documents: Sequence[D]) -> None:
+        self.question = question[:_MAX_QUESTION]
         self.documents = documents
+        self._usual_size = max(1, sum(len(each.source) for each in documents) / max(1, len(documents)), 4000)
         self.terms: list[Term] = []
         self.missing: list[Term] = []
         self._counts: dict[Term, dict[D, int]] = {}
@@ -53,7 +61,7 @@ class Search(Generic[D]):
         self.identifiers = [term for term in self._counts if isinstance(term, Identifier)]
         # A missing identifier is already stood for by its parts.
         candidates = [term for term in self.terms if term in self._counts or not isinstance(term, Identifier)]
-        self._major = frozenset([term for term in candidates if not term.minor] or candidates)
+        self.major = frozenset([term for term in candidates if not term.minor] or candidates)
 
     def _add(self, term: Term) -> bool:
         if distinct([*self.terms, term]) == self.terms:
@@ -72,7 +80,7 @@ class Search(Generic[D]):
             return False
         # Letters overstate how common a word is ("port" is in every "import"), so a sample corrects the count.
         spread = len(counts) * max(1, sum(_occurs(term, document) for document in sample)) / len(sample)
-        rarity = 1 + math.log((len(self.documents) + 1) / spread)
+        rarity = 0.3 + math.log((len(self.documents) + 1) / spread)
         self._counts[term] = counts
         self._weights[term] = rarity * _importance(term)
         return True
@@ -84,14 +92,24 @@ class Search(Generic[D]):
     @property
     def off_topic(self) -> bool:
         """Whether most of the question's words occur nowhere."""
-        return not self.identifiers and 2 * len(self._major.intersection(self.missing)) > len(self._major)
+        return not self.identifiers and 2 * len(self.major.intersection(self.missing)) > len(self.major)
+
+    @property
+    def is_for_a_name(self) -> bool:
+        """Whether the question is no more than identifiers that occur."""
+        return bool(self.identifiers) and self.major.issubset(self.identifiers)
+
+    @property
+    def lacks_a_name(self) -> bool:
+        """Whether something that the question names, such as `Kafka` or `parse_header`, occurs nowhere."""
+        return any(isinstance(term, Identifier) or term.label[0].isupper() for term in self.missing)
 
     def is_partial(self, hit: Hit[D]) -> bool:
         """Whether the hit has too few of the question's words to pass as an answer."""
-        return 2 * len(hit.terms & self._major) <= len(self._major) and hit.terms.isdisjoint(self.identifiers)
+        return 2 * len(hit.terms & self.major) <= len(self.major) and hit.terms.isdisjoint(self.identifiers)
 
-    def best(self, prior: Callable[[D], float], *, limit: int, per_file: int, name_boost: float) -> list[Hit[D]]:
-        """The best blocks, best first. `prior` says how much a file matters whatever the question."""
+    def hits(self, prior: Callable[[D], float], name_boost: float) -> list[Hit[D]]:
+        """Every matching block of the most promising files."""
         rough = self._rough_scores()
         shortlist = heapq.nlargest(_SHORTLIST, rough, key=lambda document: rough[document] * prior(document))
         in_name = cache(lambda name: self._strengths(Text(name)))
@@ -102,39 +120,7 @@ class Search(Generic[D]):
             if occurrences > _MAX_OCCURRENCES and index >= _LEAST_FILES:
                 break
             hits += self._hits(document, prior(document), in_name, name_boost)
-        hits.sort(key=lambda hit: -hit.score)
-        # A rare identifier is what the question is about. A common one, such as the product's name, may not be.
-        exact = [hit for hit in hits if not hit.terms.isdisjoint(self.identifiers)]
-        if exact and exact[0] is hits[0]:
-            hits = exact
-        whole = [hit for hit in hits if not self.is_partial(hit)]
-        if whole:
-            # A well-named block with half of the words can beat one that merely mentions them all.
-            hits = [
-                hit
-                for hit in hits
-                if not self.is_partial(hit) or hit.named > 1 or (hit.named and hit.score > whole[0].score)
-            ]
-        else:
-            hits = [hit for hit in hits if hit.named or 2 * len(hit.terms & self._major) == len(self._major)]
-            limit = 3
-        return self._without_repeats(hits, limit, per_file)
-
-    def _without_repeats(self, hits: list[Hit[D]], limit: int, per_file: int) -> list[Hit[D]]:
-        chosen: list[Hit[D]] = []
-        shown_lines: set[str] = set()
-        for hit in hits:
-            if len(chosen) == limit or hit.score < _CUTOFF * hits[0].score:
-                break
-            # A line copied all over a project, such as a parameter's description, is worth showing once.
-            lines = {hit.document.lines[line].strip() for line in self.best_lines(hit)}
-            if not hit.named and lines <= shown_lines:
-                continue
-            same_file = [other for other in chosen if other.document is hit.document]
-            if len(same_file) < per_file and not any(hit.block.trail == other.block.trail for other in same_file):
-                chosen.append(hit)
-                shown_lines |= lines
-        return chosen
+        return hits
 
     def best_lines(self, hit: Hit[D]) -> list[int]:
         """The hit's lines that say most about the question, in order. Its first line, if only its path matched."""
@@ -153,16 +139,19 @@ class Search(Generic[D]):
                 strengths[term] = strength
         return strengths
 
+    def _bm25(self, term: Term, count: float, document: D) -> float:
+        saturated = count * (_K1 + 1) / (count + _K1 * (1 - _B + _B * len(document.source) / self._usual_size))
+        return self._weights[term] * (saturated + _IN_PATH * term.strength_in(document.path_text))
+
     def _rough_scores(self) -> dict[D, float]:
         scores: dict[D, float] = defaultdict(float)
         for term, counts in self._counts.items():
+            # A much-used name is defined in one file, which no count would single out.
+            may_be_name = isinstance(term, Identifier) or len(self.major) <= 2
             for document, count in counts.items():
-                score = 1 + count / (count + 1 + len(document.source) / 4000)
-                if any(needle in document.names for needle in term.needles):
-                    score += 1 + 2 * (f"\n{term.label.lower()}\n" in document.names)
-                if any(needle in document.path_text.lower for needle in term.needles):
-                    score += 1.5 * term.strength_in(document.path_text)
-                scores[document] += self._weights[term] * score
+                scores[document] += self._bm25(term, count, document)
+                if may_be_name and any(needle in document.names for needle in term.needles):
+                    scores[document] += self._weights[term] * (1 + 2 * (f"\n{term.label.lower()}\n" in document.names))
         return scores
 
     def _hits(
@@ -171,13 +160,16 @@ class Search(Generic[D]):
         starts = [block.start for block in document.blocks]
         in_path = self._strengths(document.path_text)
         by_block: dict[int, dict[int, dict[Term, float]]] = defaultdict(lambda: defaultdict(dict))
+        file_score = 0.0
         for term, counts in self._counts.items():
             if document in counts:
-                for line, strength in matching_lines(term, document).items():
+                matches = matching_lines(term, document)
+                file_score += prior * self._bm25(term, sum(matches.values()), document)
+                for line, strength in matches.items():
                     by_block[bisect_right(starts, line) - 1][line][term] = strength
         if in_path and not by_block and document.source.strip():
             by_block[next((index for index, block in enumerate(document.blocks) if block.opens), 0)] = {}
-        total = sum(self._weights.get(term, 0.0) for term in self._major)
+        total = sum(self._weights.get(term, 0.0) for term in self.major)
         hits = []
         for index, lines in by_block.items():
             block = document.blocks[index]
@@ -199,17 +191,17 @@ class Search(Generic[D]):
                 extra += 0.8 * in_path.get(term, 0) + 0.6 * max((each.get(term, 0) for each in in_outer), default=0)
                 if extra:
                     evidence[term] = evidence.get(term, 0) + extra
-            covered = sum(self._weights[term] for term in evidence if term in self._major)
+            covered = sum(self._weights[term] for term in evidence if term in self.major)
             if not covered:
                 continue
             together = max((self._worth(each) for each in lines.values() if len(each) > 1), default=0)
-            named = len(self._major.intersection(own))
+            named = len(self.major.intersection(own))
             focus = 1.0
             if named > 1:
                 # Any long block mentions several of the words. A short name that joins them is about them.
                 focus += 3 * (named - 1) * min(1, named / len(parts(name)))
             score = (self._worth(evidence) + 0.5 * together) * (covered / total) * prior * focus
-            hits.append(Hit(document, block, score, frozenset(evidence), lines, named))
+            hits.append(Hit(document, block, score, frozenset(evidence), lines, named, file_score))
         return hits
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from moot_agents.builtin.markup import code, count, some
 from moot_agents.builtin.search.corpus import D, Document
+from moot_agents.builtin.search.fusion import is_sure
 from moot_agents.builtin.search.ranking import Hit, Search
 from moot_agents.builtin.search.terms import Term, Text
 from moot_core.text import shorten
@@ -45,8 +46,8 @@ def summary(search: Search[D], hits: Sequence[Hit[D]], noun: str) -> str:
         if search.missing != search.terms:
             sentences.append("The words that do occur are never found with enough of the others.")
         return f"Nothing found. {' '.join(sentences)} Try other words."
-    if all(search.is_partial(hit) for hit in hits):
-        sentences.append("Nothing has most of these words together, so what follows matches only in part.")
+    if not any(is_sure(search, hit) for hit in hits):
+        sentences.append("Nothing matches well, so what follows is only the nearest, and may not be the answer.")
     return " ".join(sentences)
 
 
@@ -54,6 +55,8 @@ def only(search: Search[D], hit: Hit[D]) -> str:
     """Marks a hit that has few of the question's words."""
     if not search.is_partial(hit):
         return ""
+    if not hit.terms:
+        return " (near in meaning, with none of the words)"
     return f" (only {_labels(term for term in search.terms if term in hit.terms)})"
 
 
