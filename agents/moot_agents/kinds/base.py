@@ -12,6 +12,7 @@ from moot_agents.kinds.needs import Needs
 from moot_agents.model_choice import ModelChoice, Price
 from moot_core import Card, Handler, Limits, Skill
 from moot_core.config import Budget, Hearing, Names, Place, SkillSpec, Strict
+from moot_core.embedding import EmbeddingChoice
 from moot_core.shared_state import Readable
 from moot_core.storage.location import Location
 
@@ -31,6 +32,7 @@ class AgentContext:
     price: Price | None = None
     descriptions: dict[str, str] = field(default_factory=dict)
     runnable: tuple[Path, ...] = ()
+    embedding: EmbeddingChoice | None = None
 
 
 class Agent(Strict):

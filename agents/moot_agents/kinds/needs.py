@@ -52,6 +52,8 @@ class Needs:
     env_file: bool = True
     # Its card is read from the team's files, so an agent that has it as a tool needs them too.
     card_from_files: bool = False
+    # It searches by meaning, with the team's embedding model.
+    embedding: bool = False
 
     def __or__(self, other: "Needs") -> "Needs":
         """What both need, such as an agent and one of its tools."""
@@ -69,6 +71,7 @@ class Needs:
             in_this_process=self.in_this_process or other.in_this_process,
             env_file=self.env_file and other.env_file,
             card_from_files=self.card_from_files or other.card_from_files,
+            embedding=self.embedding or other.embedding,
         )
 
     @property

@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from moot_core import Reply
+from moot_core.embedding import EmbeddingChoice
 
 Tool = Callable[..., Awaitable[Reply]]
 Method = Literal["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"]
@@ -125,14 +126,18 @@ _TOOLS: dict[str, tuple[str, type[BaseModel]]] = {
     "run_command": ("run_command", CommandOptions),
 }
 OPTIONS: dict[str, type[BaseModel]] = {name: options for name, (_, options) in _TOOLS.items()}
+# Their `make_NAME` also takes the team's embedding model.
+SEARCHERS = ("search_code", "search_docs")
 
 
-def make_tool(name: str, options: BaseModel, workspace: Path) -> Tool:
+def make_tool(name: str, options: BaseModel, workspace: Path, embedding: EmbeddingChoice | None = None) -> Tool:
     """The tool as a function whose name, signature and docstring are for the model. `options` is an `OPTIONS[name]`.
 
     Its reply's text is for the model and its files are for the caller. A call that fails, even for want of a key,
     raises AgentError with a message for the model.
     """
     module = importlib.import_module(f"moot_agents.tools.{_TOOLS[name][0]}")
-    tool: Tool = getattr(module, f"make_{name}")(options, workspace)
-    return tool
+    make: Callable[..., Tool] = getattr(module, f"make_{name}")
+    if name in SEARCHERS:
+        return make(options, workspace, embedding)
+    return make(options, workspace)

@@ -8,19 +8,20 @@ from moot_agents.processes.threads import in_thread
 from moot_agents.tools.catalog import NoOptions, Tool
 from moot_agents.tools.paging import clip
 from moot_core import AgentError, Reply
+from moot_core.embedding import EmbeddingChoice
 
 
-def make_search_code(options: NoOptions, workspace: Path) -> Tool:
+def make_search_code(options: NoOptions, workspace: Path, embedding: EmbeddingChoice | None) -> Tool:
     async def search_code(query: str) -> Reply:
-        return await _search(code.search_code, workspace, query)
+        return await _search(code.search_code, workspace, query, embedding)
 
     search_code.__doc__ = code.search_code.__doc__
     return search_code
 
 
-def make_search_docs(options: NoOptions, workspace: Path) -> Tool:
+def make_search_docs(options: NoOptions, workspace: Path, embedding: EmbeddingChoice | None) -> Tool:
     async def search_docs(query: str) -> Reply:
-        return await _search(docs.search_docs, workspace, query)
+        return await _search(docs.search_docs, workspace, query, embedding)
 
     search_docs.__doc__ = docs.search_docs.__doc__
     return search_docs
@@ -35,8 +36,10 @@ def make_scan_security(options: NoOptions, workspace: Path) -> Tool:
     return scan_security
 
 
-async def _search(search: Callable[[Path, str], Reply], workspace: Path, query: str) -> Reply:
+async def _search(
+    search: Callable[..., Reply], workspace: Path, query: str, embedding: EmbeddingChoice | None
+) -> Reply:
     if not query.strip():
         raise AgentError("The query is empty. Give a name or a few words to look for.")
-    found = await in_thread(search, workspace, query)
+    found = await in_thread(search, workspace, query, embedding)
     return Reply(clip(found.text, "Search for something narrower."), found.data)

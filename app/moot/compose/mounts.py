@@ -53,10 +53,14 @@ class Mounts:
             self.team_option = ["--team", escaped(f"team/{paths.file.name}")]
 
     def for_coordinator(self) -> list[Mount]:
-        embedding = self._team.embedding
-        model = [Path(embedding)] if embedding and (self._folder / embedding).is_dir() else []
         remotes = [agent for agent in self._agents if not isinstance(agent, LocalAgent)]
-        return self._beside([*self._team_file, *_private_files(remotes), *model])
+        return self._beside([*self._team_file, *_private_files(remotes), *self._embedding_folder()])
+
+    def _embedding_folder(self) -> list[Path]:
+        embedding = self._team.embedding
+        if embedding and (self._folder / embedding).is_dir():
+            return [Path(embedding)]
+        return []
 
     def for_agent(self, agent: LocalAgent) -> list[Mount]:
         needs = agent.needs()
@@ -64,6 +68,8 @@ class Mounts:
         if needs.runs_team_files or self._reads_cards_from_files(agent):
             files += self._teams_files()
         files += [*self._outside_the_folder(needs), *needs.mounts]
+        if needs.embedding:
+            files += self._embedding_folder()
         mounts = []
         if needs.access >= Access.READ:
             workspace = f"${{MOOT_WORKSPACE:-{self._source(self._paths.workspace)}}}"

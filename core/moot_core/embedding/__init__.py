@@ -9,7 +9,7 @@ NO_MODEL = "none"
 
 @dataclass(frozen=True)
 class EmbeddingChoice:
-    """`model` is a Hugging Face id or a folder. What it has embedded is kept in the folder `cache`."""
+    """`model` is a Hugging Face id or a folder. What it has embedded is kept in the folder `cache`, if any."""
 
     model: str
-    cache: Path
+    cache: Path | None

@@ -131,7 +131,7 @@ def test_letters_inside_another_word_are_no_match(project):
 def test_says_what_it_did_not_find(project):
     nothing = search_code(project, "Where is the Kafka consumer?")
     assert nothing.text.startswith("Nothing found. Searched 7 source files for `Kafka`, `consumer`.")
-    assert nothing.data == {"hits": []}
+    assert nothing.data == {"hits": [], "relevance": 0}
     partial = search_code(project, "Kafka consumer retries").text
     assert "No match for `Kafka`, `consumer`." in partial
     assert "(only `retries`)" in partial

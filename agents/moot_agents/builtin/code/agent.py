@@ -11,6 +11,7 @@ from moot_agents.builtin.markup import code, count, fenced
 from moot_agents.builtin.search import report
 from moot_agents.builtin.search.corpus import Corpus
 from moot_agents.builtin.search.fusion import best_hits
+from moot_agents.builtin.search.meaning import embedding_in
 from moot_agents.builtin.search.ranking import Hit, Search
 from moot_agents.builtin.search.relevance import relevance
 from moot_core import Job, Reply
@@ -39,7 +40,7 @@ def search_code(workspace: Path, query: str, embedding: EmbeddingChoice | None =
     weights = role_weights(query)
     name = subject(query[-300:])
     answer = _list_uses(name, sources, weights) if name else None
-    found = answer or _rank(query, sources, weights, embedding)
+    found = answer or _rank(query, sources, weights, embedding_in(workspace, embedding))
     return Reply("\n\n".join(filter(None, [scope, found.text, report.not_searched(skipped)])), found.data)
 
 

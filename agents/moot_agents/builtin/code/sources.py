@@ -31,7 +31,15 @@ _ASKS_FOR: dict[Role, re.Pattern[str]] = {
     "style": re.compile(r"(?i)\b(?:s?css|styl|colou?r|font|theme|layout|margin|padding)"),
     "settings": re.compile(r"(?i)\b(?:config|setting|dependenc|ya?ml|toml|template|workflow)"),
 }
-_WEIGHTS: dict[Role, float] = {"source": 1.0, "settings": 0.6, "style": 0.6, "example": 0.6, "test": 0.45, "vendored": 0.3, "generated": 0.3,}
+_WEIGHTS: dict[Role, float] = {
+    "source": 1.0,
+    "settings": 0.6,
+    "style": 0.6,
+    "example": 0.6,
+    "test": 0.45,
+    "vendored": 0.3,
+    "generated": 0.3,
+}
 _BLOCK_LINES = 40
 _COMMENT_OR_DECORATOR = ("#", "//", "/*", "*", "@", "--")
 # At a definition's own depth, these carry it on: the end of its arguments, its braces, a label, the preprocessor.

@@ -28,7 +28,7 @@ _DEFINING = {
     "java": "class_declaration interface_declaration enum_declaration record_declaration annotation_type_declaration"
     " method_declaration constructor_declaration variable_declarator",
     "csharp": "class_declaration interface_declaration struct_declaration enum_declaration record_declaration"
-    " method_declaration constructor_declaration property_declaration",
+    " method_declaration constructor_declaration property_declaration local_function_statement",
     "ruby": "class module method singleton_method",
     "php": "class_declaration interface_declaration trait_declaration enum_declaration function_definition"
     " method_declaration",

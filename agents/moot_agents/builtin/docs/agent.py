@@ -11,6 +11,7 @@ from moot_agents.builtin.markup import code, fenced
 from moot_agents.builtin.search import report
 from moot_agents.builtin.search.corpus import Corpus
 from moot_agents.builtin.search.fusion import best_hits
+from moot_agents.builtin.search.meaning import embedding_in
 from moot_agents.builtin.search.ranking import Hit, Search
 from moot_agents.builtin.search.relevance import relevance
 from moot_agents.workspace.masking import mask
@@ -66,7 +67,7 @@ def search_docs(workspace: Path, query: str, embedding: EmbeddingChoice | None =
             return 0.5
         return 1.0
 
-    hits = best_hits(search, prior, embedding, limit=4, per_file=3, name_boost=1.2)
+    hits = best_hits(search, prior, embedding_in(workspace, embedding), limit=4, per_file=3, name_boost=1.2)
     passages: list[dict[str, Any]] = []
     sections = [report.summary(search, hits, "document")]
     for hit in hits:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Generic, TypeVar
 
 from moot_agents.builtin.search.terms import Text
+from moot_agents.workspace.attached import is_attachments
 from moot_agents.workspace.files import Entry, Workspace
 from moot_agents.workspace.masking import mask
 
@@ -83,12 +84,13 @@ class Corpus(Generic[D]):
     def read(self, root: Path) -> tuple[list[D], list[str]]:
         """The documents as they are now, and the paths of the wanted files that are binary or too large."""
         workspace = Workspace(root)
+        attached = is_attachments(root)
         with self._lock:
             old = self._workspaces.pop(workspace.root, {})
             new: dict[str, _Known[D]] = {}
             documents, skipped, room = [], [], _MAX_CHARACTERS
             for entry in workspace.scan().files:
-                if not self._wanted(entry.path):
+                if not attached and not self._wanted(entry.path):
                     continue
                 document = None
                 if entry.size <= room:
@@ -99,7 +101,8 @@ class Corpus(Generic[D]):
                     room -= entry.size
                 else:
                     skipped.append(entry.path.encode(errors="replace").decode())
-            self._workspaces[workspace.root] = new
+            if not attached:
+                self._workspaces[workspace.root] = new
             if len(self._workspaces) > _MAX_WORKSPACES:
                 del self._workspaces[next(iter(self._workspaces))]
         return documents, skipped

@@ -18,9 +18,11 @@ _PASSAGES = 48
 _PASSAGE_WORDS = 64
 _NEXT_IN_FILE = 0.85
 # The weights of a file's words, of a block's own, and of the block's meaning.
-_FILE, _BLOCK, _MEANING = 1.0, 0.6, 2.5
+_FILE, _BLOCK, _MEANING = 1.0, 0.45, 2.2
+# For a name that is nothing but the question's words, and half of them or more.
+_NAME = 0.6
 # A hit this far below the best is padding.
-_MARGIN = 0.9
+_MARGIN = 1.1
 # Cosines. Below the first, texts have nothing to do with each other. From the second, meaning makes up for words.
 _UNRELATED, _RELATED = 0.2, 0.4
 _WORD = re.compile(r"[^\W\d]\w+")
@@ -36,15 +38,7 @@ def best_hits(
     name_boost: float,
 ) -> list[Hit[D]]:
     """Best first. `prior` says how much a file matters whatever the question."""
-    hits = search.hits(prior, name_boost)
-    top_file = max((hit.file_score for hit in hits), default=0) or 1
-    top_block = max((hit.score for hit in hits), default=0) or 1
-    # The fewer the words, the more the question is about a name and the less about a file's topic.
-    block_weight = _BLOCK if len(search.major) > 3 else 3 * _BLOCK
-    hits = [
-        replace(hit, score=_FILE * hit.file_score / top_file + block_weight * math.sqrt(hit.score / top_block))
-        for hit in hits
-    ]
+    hits = _by_words(search, search.hits(prior, name_boost), prior)
     hits.sort(key=lambda hit: -hit.score)
     # A rare identifier is what the question is about. A common one, such as the product's name, may not be.
     exact = [hit for hit in hits if not hit.terms.isdisjoint(search.identifiers)]
@@ -56,6 +50,22 @@ def best_hits(
     if not any(is_sure(search, hit) for hit in hits):
         limit = 3
     return _without_repeats(search, hits, limit, per_file)
+
+
+def _by_words(search: Search[D], hits: list[Hit[D]], prior: Callable[[D], float]) -> list[Hit[D]]:
+    """Puts a block's score and its file's on one scale."""
+    top_file = max((hit.file_score for hit in hits), default=0) or 1
+    top_block = max((hit.score for hit in hits), default=0) or 1
+    # The fewer the words, the more the question is about a name and the less about a file's topic.
+    block_weight = _BLOCK if len(search.terms) > 3 else 3 * _BLOCK
+    scored = []
+    for hit in hits:
+        score = _FILE * hit.file_score / top_file + block_weight * math.sqrt(hit.score / top_block)
+        is_spelled_out = hit.named > 1 and hit.named >= len(parts(hit.block.trail[-1]))
+        if is_spelled_out and 2 * hit.named >= len(search.major):
+            score += _NAME * prior(hit.document)
+        scored.append(replace(hit, score=score))
+    return scored
 
 
 def is_sure(search: Search[D], hit: Hit[D]) -> bool:

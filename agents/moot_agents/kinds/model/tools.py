@@ -27,7 +27,7 @@ from moot_agents.kinds.base import AgentContext
 from moot_agents.kinds.function import FunctionReference, function_needs, load_function
 from moot_agents.kinds.needs import Access, Needs
 from moot_agents.processes.program import Argv, Program
-from moot_agents.tools.catalog import OPTIONS, CommandOptions, NoOptions, make_tool
+from moot_agents.tools.catalog import OPTIONS, SEARCHERS, CommandOptions, NoOptions, make_tool
 from moot_agents.workspace.protected_writes import WRITERS, Writer
 from moot_core import AgentError, Job
 from moot_core.config import HeaderValue, Place, Strict, as_list, as_url, fault, unknown
@@ -151,14 +151,16 @@ class NamedTool(ToolSpec):
             return Needs(workspace=Access.RUN_CODE, allowed_commands=tuple(map(shlex.split, allowed)))
         if self.tool in WRITERS:
             return Needs(workspace=Access.WRITE)
-        return Needs(workspace=Access.READ)
+        return Needs(workspace=Access.READ, embedding=self.tool in SEARCHERS)
 
     def toolset(self, context: AgentContext, workspace: Path, stack: AsyncExitStack) -> "Toolset":
         from moot_agents.kinds.model import toolsets
 
         if self.tool == _ASK_HUMAN:
             return toolsets.of_function(self.label, toolsets.ask_human)
-        return toolsets.of_function(self.label, make_tool(self.tool, self._parsed_options(), workspace))
+        return toolsets.of_function(
+            self.label, make_tool(self.tool, self._parsed_options(), workspace, context.embedding)
+        )
 
     async def for_job(self, toolset: "Toolset", context: AgentContext, job: Job, stack: AsyncExitStack) -> "Toolset":
         from moot_agents.kinds.model import toolsets
