@@ -17,13 +17,13 @@ def workspace(tmp_path):
     return root
 
 
-def test_a_question_in_words_gets_the_profile_and_a_query_that_runs(workspace):
-    reply = handle(Job("what is the total revenue in sales.csv?", workspace=workspace))
+def test_a_named_file_gets_its_profile_and_a_query_that_runs(workspace):
+    reply = handle(Job("Summarise sales.csv", workspace=workspace))
     [profile] = reply.data["profiles"]
     region, revenue = profile["columns"]
     assert (profile["rows"], revenue["sum"], revenue["nulls"], revenue["max"]) == (4, 1200.8, 1, 1200.5)
     assert region["commonest"][0] == ["North", 2]
-    assert "1200.8" in reply.text and "no filter or grouping" in reply.text
+    assert "1200.8" in reply.text
     assert query_data(workspace, profile["example"]).data["rows"][0] == ["North", 1200.7]
 
 

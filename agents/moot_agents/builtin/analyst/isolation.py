@@ -13,6 +13,7 @@ import threading
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import psutil
 
@@ -24,11 +25,15 @@ MEGABYTES = 2_000
 _TURNS = threading.Semaphore(4)
 
 
-def ask_worker(workspace: Path, request: str, files: Sequence[File]) -> Reply:
+def ask_worker(workspace: Path, request: str, files: Sequence[File], memory: dict[str, Any] | None = None) -> Reply:
+    """`memory` is what is kept of the thread's last question, and is brought up to date."""
     with _TURNS, tempfile.TemporaryDirectory(prefix="moot-analyst-") as folder:
         attached = save_attachments(files, Path(folder))
         order = {"workspace": str(workspace.absolute()), "request": request, "attached": attached, "seconds": SECONDS}
-        result = json.loads(_run(json.dumps(order).encode(), folder))
+        result = json.loads(_run(json.dumps(order | {"memory": memory or {}}).encode(), folder))
+    if memory is not None:
+        memory.clear()
+        memory.update(result.get("memory", {}))
     if "error" in result:
         raise AgentError(result["error"])
     return Reply(result["text"], result["data"])

@@ -3,24 +3,32 @@
 import json
 import signal
 import sys
+from dataclasses import asdict
 from pathlib import Path
 
 from moot_agents.builtin.analyst.database import Database
 from moot_agents.builtin.analyst.profile import profile
 from moot_agents.builtin.analyst.query import find_sql, run_query
+from moot_agents.builtin.analyst.questions.answering import answer_question
+from moot_agents.builtin.analyst.questions.memory import Memory
 from moot_agents.builtin.analyst.sources import Sources
 from moot_agents.builtin.markup import code, count, some
 from moot_core import AgentError, Reply
 
 _FILES_PROFILED = 5
 _FILES_LISTED = 30
-_ABILITIES = "Name a file for its profile, send a SQL query, or give me arithmetic."
+_ABILITIES = "Ask a question such as `total revenue by region`, name a file for its profile, send a SQL query, or give me arithmetic."
 
 
-def answer(request: str, sources: Sources, scratch: Path) -> Reply:
+def answer(request: str, sources: Sources, scratch: Path, memory: Memory) -> tuple[Reply, Memory]:
+    """Also gives what to remember for the thread's next request."""
     sql = find_sql(request)
     if sql:
-        return run_query(Database(scratch), sources, sql)
+        return run_query(Database(scratch), sources, sql), Memory()
+    return answer_question(request, sources, scratch, memory) or (_describe(request, sources, scratch), Memory())
+
+
+def _describe(request: str, sources: Sources, scratch: Path) -> Reply:
     named = sources.named_in(request)
     if not named:
         return _list(sources)
@@ -52,8 +60,9 @@ def main() -> None:
     # The alarm's default action ends the process, even inside DuckDB and even if the agent has died.
     signal.alarm(order["seconds"])
     try:
-        reply = answer(order["request"], Sources(Path(order["workspace"]), order["attached"]), Path.cwd())
-        json.dump({"text": reply.text, "data": reply.data}, sys.stdout)
+        sources = Sources(Path(order["workspace"]), order["attached"])
+        reply, memory = answer(order["request"], sources, Path.cwd(), Memory(**order["memory"]))
+        json.dump({"text": reply.text, "data": reply.data, "memory": asdict(memory)}, sys.stdout)
     except AgentError as error:
         json.dump({"error": str(error)}, sys.stdout)
 
