@@ -3,14 +3,13 @@ from datetime import date
 from statistics import mean, median
 
 import pytest
-from tests.agents.builtin.analyst_questions import QUESTIONS, TABLES, by, month, of, top, where, write
 
 from moot_agents.builtin.analyst import handle
 from moot_agents.builtin.analyst.questions.memory import Memory
 from moot_agents.builtin.analyst.sources import Sources
 from moot_agents.builtin.analyst.worker import answer
 from moot_core import File, Job, Question
-
+from tests.agents.builtin.analyst_questions import QUESTIONS, TABLES, by, month, of, top, where, write
 
 # These have an answer, but it asks or declines.
 BEYOND_IT = ()

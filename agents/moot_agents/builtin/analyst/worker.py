@@ -17,7 +17,7 @@ from moot_core import AgentError, Reply
 
 _FILES_PROFILED = 5
 _FILES_LISTED = 30
-_ABILITIES = "Ask a question such as `total revenue by region`, name a file for its profile, send a SQL query, or give me arithmetic."
+_ABILITIES = "Ask a question about one, name a file for its profile, send a SQL query, or give me arithmetic."
 
 
 def answer(request: str, sources: Sources, scratch: Path, memory: Memory) -> tuple[Reply, Memory]:

@@ -1,1 +1,1 @@
-"""Answers a plain question about a table, when every word of it is accounted for. Otherwise it asks, or says why not."""
+"""Answers a plain question about a table when every word is accounted for. Otherwise it asks, or says why not."""

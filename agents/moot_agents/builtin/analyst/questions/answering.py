@@ -171,7 +171,9 @@ def _asked(doubt: Ambiguous, place: str, memory: Memory) -> tuple[Reply, Memory]
     options = "\n".join(f"{number}. {code(option)}" for number, option in enumerate(doubt.options, 1))
     text = f"{place}{doubt.question}\n\n{options}\n\nAnswer with one of these, or ask in other words."
     file = memory.file if place else None
-    return Reply(text, {"options": doubt.options}), replace(memory, file=file, asked=doubt.question, options=doubt.options)
+    return Reply(text, {"options": doubt.options}), replace(
+        memory, file=file, asked=doubt.question, options=doubt.options
+    )
 
 
 def _declined(reason: str, columns: str = "") -> Reply:

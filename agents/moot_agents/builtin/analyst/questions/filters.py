@@ -35,7 +35,13 @@ class FilterReader:
         self.rest: list[Term] = []
 
     def read(self, terms: list[Term]) -> None:
-        readers: list[Callable[[list[Term]], Found]] = [self._values, self._dates, self._numbers, self._blank, self._flag]
+        readers: list[Callable[[list[Term]], Found]] = [
+            self._values,
+            self._dates,
+            self._numbers,
+            self._blank,
+            self._flag,
+        ]
         negation: Term | None = None
         follows_filter = False
         while terms:
@@ -102,7 +108,9 @@ class FilterReader:
             return None
         if column.role == "measure" and terms[0].text.lower() == "no":  # It may as well mean zero.
             return None
-        return Filter(column, f"{column.sql} IS NULL", f"{code(column.name)} is blank", keeps_blanks=True, may_span_rows=True), 2
+        return Filter(
+            column, f"{column.sql} IS NULL", f"{code(column.name)} is blank", keeps_blanks=True, may_span_rows=True
+        ), 2
 
     def _dates(self, terms: list[Term]) -> Found:
         match = re.match(f"(x?)([CP]?)({dates.PATTERN})", shape(terms))

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from moot_agents.builtin.analyst.questions.checks import check_conditions, check_mixtures
 from moot_agents.builtin.analyst.questions.dates import date_column
 from moot_agents.builtin.analyst.questions.filters import FilterReader, check_unit
 from moot_agents.builtin.analyst.questions.plan import Choices, Figure, Group, Plan, Ranking, Unclear
@@ -12,6 +13,7 @@ from moot_agents.builtin.analyst.questions.words import MONEY, Kind
 from moot_agents.builtin.markup import code
 
 _FUNCTIONS = {"total": "sum", "average": "avg", "highest": "max", "lowest": "min"}
+_DATE_ENDS = {"max": "max", "latest": "max", "min": "min", "earliest": "min"}
 _HIGH = ("max", "most", "commonest")
 _FORMS = "I work out one total, count, average, median, extreme or ranking at a time."
 # The letters are those of `Kind`.
@@ -45,8 +47,8 @@ class Grammar:
             if not plan.figure.column:
                 raise Unclear(f"I did not understand {code(unit.text)}.")
             check_unit(unit, plan.figure.column)
-        self._check_comparisons(plan, rest)
-        self._check_mixtures(plan)
+        check_conditions(plan, rest, self._schema, self._choices)
+        check_mixtures(plan, self._schema)
         return plan
 
     def _follow_up(self, terms: list[Term], earlier: Plan) -> Plan:
@@ -70,7 +72,9 @@ class Grammar:
             return None
         order, subject = terms[match.start("order")], terms[match.start("group")]
         measured = terms[slice(*match.span("figure"))]
-        if order.meaning in ("latest", "earliest") or (subject.column and subject.column.role == "date" and not measured):
+        if order.meaning in ("latest", "earliest") or (
+            subject.column and subject.column.role == "date" and not measured
+        ):
             return None
         places = "1"
         if match["places"]:
@@ -104,7 +108,9 @@ class Grammar:
         if not is_count and self._is_money(measured) and measured[0].text.lower() == measured[0].meaning:
             function = "max" if ranking.highest_first else "min"  # Their largest expense, not their expenses.
             return Plan(Figure(function, self._measure(measured)), (group,), ranking)
-        if re.fullmatch("D?[CR]", shape(measured)) and not (is_count or order.kind == Kind.TOP or self._is_money(measured)):
+        if re.fullmatch("D?[CR]", shape(measured)) and not (
+            is_count or order.kind == Kind.TOP or self._is_money(measured)
+        ):
             raise Unclear(f"Say `most` or `fewest` to count, or name the column to be {code(order.text)}.")
         if is_count and shape(measured) == "R" and self._is_money(measured):
             options = ["the number of rows", "the total"]
@@ -125,10 +131,10 @@ class Grammar:
             if period.text.lower() == period.meaning:
                 raise Unclear(_FORMS)
             grouping.append(period)
-        if is_mean and re.fullmatch("B[CPR].*", shape(grouping)) and re.fullmatch("A[MGR]?", shape(measured)):
-            if self._is_mean_of_totals(measured, *grouping[:2]):
-                measured.insert(1, replace(grouping[1], after=("per",)))
-                grouping = grouping[2:]
+        is_grouped_mean = is_mean and re.fullmatch("A[MGR]?B[CPR].*", shape(measured + grouping))
+        if is_grouped_mean and self._is_mean_of_totals(measured, *grouping[:2]):
+            measured.insert(1, replace(grouping[1], after=("per",)))
+            grouping = grouping[2:]
         if "R" in shape(grouping) or not measured:
             raise Unclear(_FORMS)
         groups = tuple(dict.fromkeys(self._group(term) for term in grouping if term.kind in "CPM"))
@@ -168,9 +174,8 @@ class Grammar:
             if letters == "C" and not groups:
                 raise Unclear(_FORMS)
             return self._count(terms)
-        if letters == "XC" and terms[1].named.role in ("date", "year") and terms[0].meaning not in ("most", "fewest"):
-            if terms[0].meaning != "commonest" and not terms[1].named.problem:
-                return Figure("max" if terms[0].meaning in ("max", "latest") else "min", terms[1].column)
+        if letters == "XC" and terms[1].named.role in ("date", "year") and terms[0].meaning in _DATE_ENDS:
+            return Figure(_DATE_ENDS[terms[0].meaning], _readable(terms[1].named))
         if re.fullmatch("A[CR]", letters) and terms[0].meaning == "sum" and not self._is_money(terms[1:]):
             options = [f"the number of {terms[1].text}", *(column.name for column in self._schema.having("measure"))]
             chosen = self._choices.ask(f"What is meant by {code(f'{terms[0].text} {terms[1].text}')}?", options)
@@ -211,17 +216,18 @@ class Grammar:
         column = terms[-1].column
         if not column:
             keys = [each for each in self._schema.columns if each.words == ("id",)]
-            if keys and terms[-1].meaning != "row" and not self._schema.is_unique(keys[0]):
-                options = ["the rows", f"the different values of {keys[0].name}"]
-                if self._choices.ask(f"{code(keys[0].name)} repeats. What should I count?", options) == options[1]:
-                    return Figure("count", keys[0])
+            repeats = keys and terms[-1].meaning != "row" and not self._schema.is_unique(keys[0])
+            if repeats and not self._means_rows(keys[0]):
+                return Figure("count", keys[0])
             return Figure("count")
-        if "D" not in shape(terms) and column.role != "id" and not self._schema.is_unique(column):
-            if self._schema.row_noun in column.words:
-                options = ["the rows", f"the different values of {column.name}"]
-                if self._choices.ask(f"{code(column.name)} repeats. What should I count?", options) == options[0]:
-                    return Figure("count")
+        names_rows = "D" not in shape(terms) and column.role != "id" and self._schema.row_noun in column.words
+        if names_rows and not self._schema.is_unique(column) and self._means_rows(column):
+            return Figure("count")
         return Figure("count", _readable(column))
+
+    def _means_rows(self, column: Column) -> bool:
+        options = ["the rows", f"the different values of {column.name}"]
+        return self._choices.ask(f"{code(column.name)} repeats. What should I count?", options) == options[0]
 
     def _unstated_function(self, column: Column, groups: tuple[Group, ...], extreme: str) -> str:
         if column.is_additive:
@@ -269,41 +275,6 @@ class Grammar:
             return True
         first_id = self._schema.having("id")[:1] == [term.column] == self._schema.columns[:1]
         return term.kind == Kind.COLUMN and (first_id or term.named.words[0] == self._schema.row_noun)
-
-    def _check_comparisons(self, plan: Plan, terms: list[Term]) -> None:
-        """ "Customers with revenue over 100" may be about each row, or about each customer's total."""
-        grouped = {group.column for group in plan.groups}
-        for condition in plan.filters:
-            subjects = [term.named for term in terms if term.kind == Kind.COLUMN and term.column not in grouped]
-            doubtful = []
-            if condition.column.role == "measure":
-                if condition.column == plan.figure.column:
-                    subjects += grouped
-                doubtful = [subject for subject in subjects if not self._schema.is_unique(subject)]
-            elif condition.may_span_rows:
-                doubtful = [subject for subject in subjects if self._schema.varies(condition.column, subject)]
-            for subject in doubtful:
-                question = f"One {code(subject.name)} can have several rows. Keep each row where {condition.words}?"
-                if self._choices.ask(question, ["yes", "no"]) == "no":
-                    raise Unclear("I can only test one row at a time. In SQL, use GROUP BY and HAVING.")
-
-    def _check_mixtures(self, plan: Plan) -> None:
-        """Dollars are not added to euros, nor one March to another."""
-        grouped = {group.column for group in plan.groups}
-        used = grouped | {each.column for each in plan.filters}
-        where = " AND ".join(each.sql for each in plan.filters) or "true"
-        apart = []
-        if plan.figure.function != "count" or any(column.role == "measure" for column in used):
-            units = (("unit",), ("uom",), ("ccy",))
-            apart += [each for each in self._schema.having("label", "id") if "currency" in each.words or each.words in units]
-        if any(column.words in (("month",), ("quarter",)) for column in used):
-            apart += [column for column in self._schema.having("year") if column not in used]
-            dates = [column for column in self._schema.having("date") if not column.problem]
-            if not self._schema.having("year") and any(len(self._schema.years(each, where)) > 1 for each in dates):
-                raise Unclear("The rows are from several years. Name one.")
-        for column in apart:
-            if (column not in grouped or plan.ranking) and self._schema.figure(f"count(DISTINCT {column.sql})", where) > 1:
-                raise Unclear(f"The rows differ in {code(column.name)}. Name one, or add {code('by ' + column.name)}.")
 
 
 def _readable(column: Column) -> Column:

@@ -25,7 +25,9 @@ class Memory:
             return None
         said = re.sub(r"(?i)^(?:use|i mean|i meant|by)\s+|\s+column$", "", message.strip(" .!`'\"\n")).casefold()
         chosen = [option for option in self.options if option == message.strip()]
-        chosen = chosen or [option for option in self.options if said in (option.casefold(), f"the {option}".casefold())]
+        chosen = chosen or [
+            option for option in self.options if said in (option.casefold(), f"the {option}".casefold())
+        ]
         if not chosen and said in map(str, range(1, len(self.options) + 1)):
             chosen = [self.options[int(said) - 1]]
         if not chosen and said == "yes" and len(self.options) == 1:

@@ -55,4 +55,6 @@ def _fits(meaning: Term, before: list[Term], after: list[Term]) -> bool:
         return meaning.kind == Kind.MEASURE
     if lead in (Kind.COUNT, Kind.DISTINCT):
         return True
-    return meaning.kind == Kind.COLUMN and (lead in (Kind.BY, Kind.WHICH, Kind.TOP) or (lead == Kind.NUMBER and is_ranked))
+    return meaning.kind == Kind.COLUMN and (
+        lead in (Kind.BY, Kind.WHICH, Kind.TOP) or (lead == Kind.NUMBER and is_ranked)
+    )

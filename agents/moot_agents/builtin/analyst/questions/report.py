@@ -147,7 +147,9 @@ class Report:
             notes.append(f"A {plan.figure.per.period} with no rows is not counted.")
         if plan.ranking and plan.groups and not plan.ranking.highest_first:
             distinct = f"count(DISTINCT {self._key(plan.groups[0])})"
-            absent = self._schema.figure(distinct) - self._schema.figure(distinct, " AND ".join(self._conditions) or "true")
+            absent = self._schema.figure(distinct) - self._schema.figure(
+                distinct, " AND ".join(self._conditions) or "true"
+            )
             if absent:
                 notes.append(f"Not ranked: {count(absent, 'value')} of {_label(plan.groups[0])} with no matching rows.")
         return notes
