@@ -12,7 +12,7 @@ from moot_core import File, Job, Question
 from tests.agents.builtin.analyst_questions import QUESTIONS, TABLES, by, month, of, top, where, write
 
 # These have an answer, but it asks or declines.
-BEYOND_IT = ()
+BEYOND_IT = ("How many people earn more than 100,000?",)
 
 
 def talk(folder, *messages):

@@ -23,6 +23,8 @@ _SUFFIX = rf"(?:{'|'.join(map(re.escape, SUFFIXES))})\b"
 _WANTS_PROFILE = re.compile(r"(?i)\b(?:summari[sz]e|describe|profile)\b(?!.*\bby\b)|\bcolumns\b|missing values")
 _NEXT_QUESTION = re.compile(r"(?i)(?:,? and|\?|;)\s+(?=(?:what|where|how|which|who|why)\b)")
 _NOT_ABOUT_DATA = re.compile(r"(?i)(?:where (?:is|are|do|does)|how (?:do|does|is|are)|what do(?:es)? the)\b")
+# Most of these are declined, which says more than a profile would.
+_ALSO_FIGURES = set(key("revenue percentage percent share ratio grow growth trend compare difference increase"))
 
 Outcome = Plan | Ambiguous | Unclear
 
@@ -72,7 +74,11 @@ def _wants_figure(request: str) -> bool:
     words = key(re.sub(rf"\S*{_SUFFIX}", " ", request.lower()))
     phrases = [words[at : at + length] for at in range(len(words)) for length in (1, 2)]
     kinds = {KEYWORDS[phrase][0] for phrase in phrases if phrase in KEYWORDS}
-    return bool(kinds & set("AHNDXTBPc")) or bool(MONEY & set(words) and kinds & set("ymd")) or "revenue" in words
+    return (
+        bool(kinds & set("AHNDXTBPc"))
+        or bool(MONEY & set(words) and kinds & set("ymd"))
+        or bool(_ALSO_FIGURES & set(words))
+    )
 
 
 def _candidates(turns: list[str], sources: Sources, memory: Memory) -> tuple[list[Source], list[str]]:
@@ -105,7 +111,7 @@ def _without_names(turn: str, named: list[Source]) -> str:
     for source in named:
         sheet = f"#{source.sheet}" if source.sheet else ""
         for name in (source.name, PurePosixPath(source.name).name):
-            turn = re.sub(rf"(?i)(?:\bfrom\s+)?[^\s,]*{re.escape(name + sheet)},?", " ", turn)
+            turn = re.sub(rf"(?i)(?:\bfrom\s+)?[^\s,]*{re.escape(name + sheet)}(?:\?{source.view})?,?", " ", turn)
     return turn
 
 

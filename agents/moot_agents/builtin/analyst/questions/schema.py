@@ -59,7 +59,7 @@ class Schema:
     def __init__(self, database: Database, source: Source) -> None:
         self._db = database.db
         self.table = database.load(source)
-        self.name = f"{source.name}#{source.sheet}" if source.sheet else source.name
+        self.name = source.address
         self.title = key(source.sheet or PurePosixPath(source.name).stem)
         nouns = [word for word in self.title if word.isalpha() and word not in ("data", "export", "list", "report")]
         self.row_noun = nouns[-1] if nouns else "row"
@@ -124,7 +124,7 @@ class Schema:
             problem = note
             dates = self.figure(rf"avg(regexp_matches({sql}, '^\d+[-/]\w+[-/]\d+|^\d+\.\d\d?\.\d+')::INT)") or 0
             role = "date" if dates > 0.5 else "measure"
-        stated = getattr(self.table, "units", {}).get(name, "").lower()
+        stated = self.table.units.get(name, "").lower()
         unit = next((UNITS[word] for word in (stated, *words) if word in UNITS), None)
         return Column(name, words, role, is_text, unit, problem)
 
