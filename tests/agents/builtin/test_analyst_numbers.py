@@ -39,6 +39,8 @@ def notes(reply):
         ("item,amount / a,10 / b,5 / Subtotal,15 / c,20 / Subtotal,20 / Total,35", 35, [4, 6, 7]),
         ("item,amount / a,10 / b,5 / ,15 / c,20 / ,20 / ,35", 35, [4, 6, 7]),
         ("item,amount / a,10 / b,5 / Subtotal,15 / Tax,20 / Total due,35", 35, [4, 6]),
+        ("item,amount / ,35 / a,10 / b,25", 35, [2]),
+        ("item,amount / a,10 / b,25 / ---,--- / Total,35", 35, [5]),
         ("item,amount / Total,35 / a,10 / b,25", 35, [2]),
         ("item,amount / All,35 / North total,15 / a,10 / b,5 / South total,20 / c,12 / d,8", 35, [2, 3, 6]),
         ("area,item,amount / N,a,10 / N,b,5 / N,,15 / S,c,12 / S,d,8 / S,,20", 35, [4, 7]),
@@ -74,6 +76,10 @@ def test_the_totals_can_be_had_back(ask):
         ("item,amount / a,10 / Total Gym,10 / b,3", 23, True),
         ("item,amount / a,100 / b,250 / Kopā,350", 700, True),
         ("item,amount / a,10 / b,20 / Average,15", 45, True),
+        ("item,amount / a,1 / b,2 / ,3 / c,9 / ,4 / d,5", 24, True),
+        ("item,amount / a,10 / b,5 / North,15 / c,12 / d,8 / South,20", 70, True),
+        ("item,amount / North,15 / a,10 / b,5 / South,20 / c,12 / d,8", 70, True),
+        ("item,amount / North, / a,10 / b,5 / Total North,15", 15, True),
         ("id,item,amount / 1,a,10 / 2,b,25 / 3,,17", 52, False),
         ("who,town,amount / a,Rome,10 / b,Oslo,25 / Total Energies,Paris,35 / c,Bern,1", 71, True),
     ],
@@ -87,10 +93,30 @@ def test_other_rows_are_data_and_are_named_if_they_may_not_be(ask, table, total,
 
 @pytest.mark.parametrize(("label", "times", "note"), [("", 1, "Left out"), ("Kopā", 2, "Counted as data")])
 def test_a_long_table_has_its_total_found(ask, label, times, note):
-    amounts = range(7, 5_000, 3)
+    amounts = range(7, 40_000, 3)
     reply = ask(" / ".join(["item,amount", *(f"a,{amount}" for amount in amounts), f"{label},{sum(amounts)}"]))
     assert value(reply) == times * sum(amounts)
     assert note in notes(reply)
+
+
+@pytest.mark.slow
+def test_a_long_table_has_its_subtotals_found(ask):
+    groups = [f"g{n},a,{n} / g{n},b,7 / g{n},,{n + 7}" for n in range(4_000)]
+    assert value(ask(" / ".join(["area,item,amount", *groups]))) == sum(range(7, 4_007))
+
+
+def test_a_row_in_doubt_is_given_with_both_sums(ask):
+    assert "`amount` adds up to 700 as it is, or 350 without" in notes(ask("item,amount / a,100 / b,250 / Kopā,350"))
+
+
+def test_ids_that_a_spreadsheet_rounded_are_named(ask):
+    assert "may have become one" in notes(
+        ask("id,n / 1.23457E+22,1 / 1.23457E+22,2", "SELECT count(DISTINCT id) FROM t")
+    )
+
+
+def test_json_has_no_dates_in_the_year_ten(ask):
+    assert value(ask('[{"v": "10-11-12"}]', "FROM t", "t.json")) == "10-11-12"
 
 
 @pytest.mark.parametrize(

@@ -158,7 +158,7 @@ class TextColumn:
                 self._text, f"{code(self._name)} has more digits than a number holds, so it is kept as text."
             )
         if inexact:
-            return Reading(f"{digits}::DOUBLE")
+            return Reading(f"{digits}::DOUBLE", self._rounding_note())
         if self._called(_DATE):
             if self._all(f"length({digits}) = 8 AND try_strptime({digits}, '%Y%m%d') IS NOT NULL"):
                 return Reading(f"strptime({digits}, '%Y%m%d')::DATE")
@@ -169,6 +169,15 @@ class TextColumn:
             return self._unless_versions(f"{digits}::DECIMAL(38, {places})")
         kind = "BIGINT" if longest <= 18 else "HUGEINT"
         return Reading(f"{digits}::{kind}")
+
+    def _rounding_note(self) -> str | None:
+        example = self._first(rf"regexp_full_match({self._value}, '\d[.,]\d{{1,5}}E\+(?:1[1-9]|[2-9]\d)')")
+        if not example:
+            return None
+        return (
+            f"{self._cite(example)}, as a spreadsheet rounds a long number. Different ids may have become one. "
+            "To keep every digit, export the column as text."
+        )
 
     def _unless_versions(self, number: str) -> Reading:
         """A program writes 1.10 and 1.20, or 1.1 and 1.2. Both 1.10 and 1.2 in one column may be versions."""

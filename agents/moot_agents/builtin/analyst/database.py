@@ -107,7 +107,7 @@ class Database:
 
         totals = Totals()
         if source.view != "all":
-            totals = remove_totals(self.db, list(range(len(names))), place, source)
+            totals = remove_totals(self.db, names, place, source)
         if source.view == "text":
             text = []
         columns = {index: TextColumn(self.db, f"c{index}", names[index], place, source) for index in text}
@@ -138,10 +138,11 @@ class Database:
 
     def _raw_from_json(self, path: Path) -> tuple[list[str], list[int]]:
         """The columns' names, and which hold text."""
-        # Left to itself, DuckDB would guess whether the day or the month comes first, and move times to UTC.
+        # Left to itself, DuckDB would guess whether the day or the month comes first, and take 10-11-12 for
+        # the year 10. These formats fit nothing, so dates stay text until their columns are read.
         self.db.execute(
             f"CREATE TABLE records AS FROM read_json({_exact(path)}, format='newline_delimited', sample_size=-1, "
-            "dateformat='%Y-%m-%d', timestampformat='%Y-%m-%dT%H:%M:%S', map_inference_threshold=-1, "
+            "dateformat='never %Y', timestampformat='never %Y', map_inference_threshold=-1, "
             "field_appearance_threshold=0)"
         )
         described = self.db.execute("DESCRIBE records").fetchall()

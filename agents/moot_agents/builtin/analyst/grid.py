@@ -14,8 +14,8 @@ from zipfile import ZipFile
 
 from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
+from moot_agents.builtin.analyst.row_looks import TOTAL_WORD
 from moot_agents.builtin.analyst.sources import Source
-from moot_agents.builtin.analyst.totals import TOTAL_WORD
 from moot_agents.builtin.markup import code, some
 from moot_agents.workspace.masking import mask
 from moot_core import AgentError
@@ -24,7 +24,8 @@ Row = tuple[int, list[str]]
 
 _SAMPLE = 200
 _FIGURE = re.compile(r"[-−+(]?[$€£]?\s*[-(]?\d[\d.,/:'’\s-]*[%€]?\)?|[$€£]\s*-|-\s*€")
-_FENCE = re.compile(r"```\w*")
+# A code fence round pasted text, or a line drawn above a total.
+_RULE = re.compile(r"```\w*|[-=_]{3,}")
 _ERROR_CELL = re.compile(r'<(?:\w+:)?c(?=[^>]* t="e")(?:[^>]* r="(?P<place>\w+)")?[^>]*>.*?v>(?P<error>#[^<]*)', re.S)
 
 
@@ -135,7 +136,7 @@ def _cell_text(cell: object) -> str:
 
 
 def _write(source: Source, rows: Iterator[Row], target: Path, notes: list[str]) -> list[str]:
-    filled = (row for row in rows if any(row[1]) and not _FENCE.fullmatch("".join(row[1])))
+    filled = (row for row in rows if any(row[1]) and not _is_rule(row[1]))
     head = list(islice(filled, _SAMPLE))
     if not head:
         raise AgentError(f"{code(source.name)} is empty. Give it a header and some rows.")
@@ -163,6 +164,10 @@ def _write(source: Source, rows: Iterator[Row], target: Path, notes: list[str]) 
                 )
             writer.writerow([line, *cells[:width], *[""] * (width - len(cells))])
     return [" ".join(name.split()) for name in header]
+
+
+def _is_rule(cells: list[str]) -> bool:
+    return all(_RULE.fullmatch(cell) for cell in cells if cell)
 
 
 def _header_index(rows: list[Row]) -> int:
