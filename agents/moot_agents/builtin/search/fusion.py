@@ -20,7 +20,7 @@ _NEXT_IN_FILE = 0.85
 # The weights of a file's words, of a block's own, and of the block's meaning.
 _FILE, _BLOCK, _MEANING = 1.0, 0.45, 2.2
 # For a name that is nothing but the question's words, and half of them or more.
-_NAME = 0.6
+_NAME = 0.75
 # A hit this far below the best is padding.
 _MARGIN = 1.1
 # Cosines. Below the first, texts have nothing to do with each other. From the second, meaning makes up for words.
