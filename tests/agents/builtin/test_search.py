@@ -170,3 +170,8 @@ def test_tests_vendored_and_generated_files_come_last(tmp_path):
 )
 def test_a_files_role(path, role):
     assert role_of(path) == role
+
+
+def test_one_word_in_a_name_is_no_answer_when_the_meaning_is_another(tmp_path, embedding):
+    write(tmp_path, {"a.py": "def get_grace_start(period):\n    return period.end\n"})
+    assert files(search_code(tmp_path, "Where is the Kafka consumer started?", embedding)) == []

@@ -48,6 +48,7 @@ def best_hits(
         hits = _with_meaning(search, hits, prior, embedding)
     hits = [hit for hit in hits if _is_credible(search, hit)]
     if not any(is_sure(search, hit) for hit in hits):
+        hits = [hit for hit in hits if _is_near(search, hit)]
         limit = 3
     return _without_repeats(search, hits, limit, per_file)
 
@@ -75,6 +76,14 @@ def is_sure(search: Search[D], hit: Hit[D]) -> bool:
     if search.is_partial(hit):
         return hit.similarity >= _RELATED and not search.lacks_a_name and not search.off_topic
     return hit.similarity >= _UNRELATED or hit.named > 0
+
+
+def _is_near(search: Search[D], hit: Hit[D]) -> bool:
+    """Whether a hit is worth showing when none is sure. One word in a name is not, if the meaning is another."""
+    if hit.similarity is None or hit.similarity >= _RELATED:
+        return True
+    enough_words = len(hit.terms & search.major) >= min(2, len(search.major) / 2)
+    return enough_words and hit.similarity >= _UNRELATED and not search.lacks_a_name
 
 
 def _is_credible(search: Search[D], hit: Hit[D]) -> bool:
