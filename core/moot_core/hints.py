@@ -67,6 +67,8 @@ class Hints:
     seconds: float | None = None
     # Only for the team's own agent: the shared state that it reads. It is JSON text, or protobuf would round large ids.
     shared: str | None = None
+    # Only for a built-in agent: how many of the message's first files were attached earlier in the thread.
+    earlier_files: int | None = None
 
     @classmethod
     def read(cls, *metadata: Mapping[str, Any]) -> Self:

@@ -15,7 +15,7 @@ from moot_agents.kinds.model.agent import ModelAgent
 from moot_agents.kinds.model.hooks import Hooks
 from moot_agents.kinds.needs import Access, ModelNeed, Needs
 from moot_agents.processes.threads import in_thread
-from moot_core import Card, Handler, Job
+from moot_core import Card, Handler, Job, Question, Reply
 from moot_core.config import unknown
 from moot_core.shared_state import Readable
 
@@ -87,10 +87,20 @@ class BuiltinAgent(LocalAgent):
     async def open(self, name: str, context: AgentContext) -> AsyncIterator[tuple[Handler, Card]]:
         card = self.card(name, None)
         if context.model is None:
-            yield self._handler_with_no_model(), card
+            yield self._with_attachments(self._handler_with_no_model()), card
             return
         async with self._as_model_agent().open(name, context) as (handler, _):
-            yield handler, card
+            yield self._with_attachments(handler), card
+
+    def _with_attachments(self, handler: Handler) -> Handler:
+        async def handle(job: Job) -> Reply | Question:
+            if not job.files:
+                return await handler(job)
+            from moot_agents.kinds.builtin_attachments import answer  # Reading a team file need not load it.
+
+            return await answer(self.builtin, handler, job)
+
+        return handle
 
     def _as_model_agent(self) -> ModelAgent:
         return ModelAgent.model_validate(_AS_MODEL_AGENT[self.builtin] | {"timeout": self.timeout, "hooks": self.hooks})

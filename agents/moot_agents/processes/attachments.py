@@ -9,7 +9,6 @@ from tempfile import TemporaryDirectory
 
 from moot_core import File
 
-FOLDER_PREFIX = "moot-files-"
 _LONGEST_NAME_BYTES = 200
 
 
@@ -22,13 +21,13 @@ class Attachments:
 @contextmanager
 def as_files(files: Sequence[File], under: Path | None = None) -> Iterator[Attachments]:
     """They are in a private folder, which goes at the end. A link is left out, since Moot never opens one."""
-    with TemporaryDirectory(prefix=FOLDER_PREFIX, dir=under, ignore_cleanup_errors=True) as folder:
+    with TemporaryDirectory(prefix="moot-files-", dir=under, ignore_cleanup_errors=True) as folder:
         paths = [_write(file, Path(folder)) for file in files if file.base64 is not None]
         yield Attachments(Path(folder), paths)
 
 
 def _write(file: File, folder: Path) -> Path:
-    name = _safe_name(file.name)
+    name = safe_name(file.name)
     path, copies = folder / name, 1
     while path.exists():
         copies += 1
@@ -37,7 +36,7 @@ def _write(file: File, folder: Path) -> Path:
     return path
 
 
-def _safe_name(name: str) -> str:
+def safe_name(name: str) -> str:
     """The last part of the sender's name. A long one keeps its end, which says what kind of file it is."""
     last = re.split(r"[/\\]", name)[-1]
     printable = "".join(letter if letter.isprintable() else "_" for letter in last)

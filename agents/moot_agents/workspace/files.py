@@ -15,6 +15,7 @@ from typing import Literal
 
 from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
+from moot_agents.workspace.attached import is_attachments
 from moot_agents.workspace.credential_files import holds_credentials
 from moot_core import AgentError
 from moot_core.decoding import Decoded, decode, decode_text
@@ -67,6 +68,8 @@ class Workspace:
         """The files as they are now. A link is never listed: its target is either listed already, or off limits."""
         if not self.root.is_dir():
             raise AgentError(f"The workspace {self.root} is not a folder. Name one with --workspace.")
+        if is_attachments(self.root):
+            return self._every_file()
         listing = Listing()
         home = _identity(self._home)
         pending = [(str(self.root), "", _inherited_rules(self.root))]
@@ -146,6 +149,15 @@ class Workspace:
             return None
         content = _read(self.root / entry.path)
         return None if content is None else decode(content)
+
+    def _every_file(self) -> Listing:
+        """The user chose each attachment, so no rule leaves one out."""
+        listing = Listing()
+        for file in sorted(filter(Path.is_file, self.root.rglob("*")), key=str):
+            path, status = file.relative_to(self.root).as_posix(), file.stat()
+            entries = listing.private if holds_credentials(path) else listing.files
+            entries.append(Entry(path, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+        return listing
 
     def _is_private(self, path: str, is_folder: bool) -> bool:
         # The workspace may itself be a folder such as ~/.aws. One called `.env-tools` or `secrets` is a project.

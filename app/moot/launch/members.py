@@ -13,6 +13,7 @@ from moot.teamfile.runnable import runnable_files
 from moot.teamfile.team import TeamSpec
 from moot.teamfile.team_agent import TeamAgent
 from moot_agents.kinds.base import Agent, AgentContext, LocalAgent
+from moot_agents.kinds.builtin import BuiltinAgent
 from moot_agents.kinds.model.agent import ModelAgent
 from moot_agents.kinds.needs import Access, Needs
 from moot_agents.kinds.remote import RemoteAgent
@@ -51,6 +52,7 @@ def member_of(name: str, agent: Agent, team: TeamSpec, paths: TeamPaths, pool: P
         version=version_of(agent, team, paths),
         approvers=agent.approvers,
         hears=agent.hears,
+        gets_earlier_files=isinstance(agent, BuiltinAgent),
         shared_keys=agent.shared_keys(),
         may_save=isinstance(agent, LocalAgent),
     )

@@ -40,6 +40,7 @@ class Policy:
     version: str = ""
     approvers: tuple[str, ...] = ()
     hears: Hearing = "nothing"
+    gets_earlier_files: bool = False
     # Of the thread's shared state: what it is sent, and whether its reply may change it.
     shared_keys: Readable = ()
     may_save: bool = False

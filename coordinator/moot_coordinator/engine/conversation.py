@@ -1,11 +1,11 @@
-"""Making a thread one conversation: an agent is told the turns that it has not heard."""
+"""Making a thread one conversation: an agent is told the turns that it has not heard, and what was attached."""
 
 from collections.abc import Sequence
 
 from moot_coordinator.journal import events as ev
 from moot_coordinator.journal.state import CallState, RunState
-from moot_coordinator.journal.store.threads import Turn
-from moot_core import Reply
+from moot_coordinator.journal.store.threads import Attachment, Turn
+from moot_core import Content, File, Reply
 from moot_core.config import Hearing
 from moot_core.text import shorten
 
@@ -13,6 +13,7 @@ from moot_core.text import shorten
 _MOST_BYTES = 100_000
 _REQUEST_CHARACTERS = 4_000
 _ANSWER_CHARACTERS = 20_000
+_ENVELOPE_BYTES = 10_000
 _STRONGEST_FIRST: tuple[ev.Role, ...] = ("author", "request", "aside", "shielded")
 
 
@@ -45,6 +46,25 @@ def earlier_turns(turns: Sequence[Turn], call: CallState, hears: Hearing) -> str
     if not told:
         return ""
     return f"Earlier in this conversation:\n\n{_transcript(told, call.agent)}\n\n---\n\n"
+
+
+def earlier_files(attachments: Sequence[Attachment], call: CallState, content: Content, most_bytes: int) -> list[File]:
+    """The thread's attachments that go with the call's input, by the same rules as its turns. The latest that fit."""
+    calling = call.calling
+    if not (calling and calling.shared and calling.has_request):
+        return []
+    latest = {each.file.name: each for each in attachments}
+    own = {file.name for file in content.files}
+    room = most_bytes - _ENVELOPE_BYTES - len(content.text.encode(errors="replace"))
+    room -= sum(len(file.uri) for file in content.files)
+    files: list[File] = []
+    for each in reversed(attachments):
+        is_replaced = each is not latest[each.file.name] or each.file.name in own
+        if is_replaced or each.roles.get(call.agent) == "shielded" or len(each.file.uri) > room:
+            continue
+        room -= len(each.file.uri)
+        files.insert(0, each.file)
+    return files
 
 
 def _since_it_last_spoke(turns: Sequence[Turn], agent: str) -> Sequence[Turn]:

@@ -11,7 +11,7 @@ from moot_coordinator.directory import Member
 from moot_coordinator.engine.agents_as_tools import CallAgent, call_tool_agents
 from moot_coordinator.engine.backoff import seconds_since
 from moot_coordinator.engine.budgets import Budgets
-from moot_coordinator.engine.conversation import earlier_turns
+from moot_coordinator.engine.conversation import earlier_files, earlier_turns
 from moot_coordinator.engine.delivery import Delivery
 from moot_coordinator.engine.questions import Asker
 from moot_coordinator.engine.run_context import RunContext
@@ -23,7 +23,7 @@ from moot_coordinator.journal import events as ev
 from moot_coordinator.journal.decisions import Decision
 from moot_coordinator.journal.ids import question_id
 from moot_coordinator.journal.state import CallState
-from moot_core import Content, Failure, Message, Question, Reply
+from moot_core import Content, Failure, File, Message, Question, Reply
 from moot_core.hints import Hints
 from moot_core.shared_state import as_changes
 from moot_protocol.a2a.client import Result
@@ -78,11 +78,15 @@ class Exchanges:
         self._timeout = request.timeout or member.policy.timeout
         # What its tools save goes into its own reply, since a replay, a retry and the cache all skip their calls.
         self._tools_frame: Frame | None = None
+        self._earlier_files: Sequence[File] = ()
+        if member.policy.gets_earlier_files and context.attachments:
+            most_bytes = context.services.limits.request_bytes
+            self._earlier_files = earlier_files(context.attachments, call, request.content, most_bytes)
 
     async def run(self) -> Result:
         call, content = self._call, self._request.content
         told = earlier_turns(self._context.turns, call, self._member.policy.hears)
-        message = Message("", told + content.text, content.data, content.files)
+        message = Message("", told + content.text, content.data, (*self._earlier_files, *content.files))
         for number in range(_MAX_EXCHANGES):
             exchange = call.exchange(number)
             if not (exchange and exchange.paused):
@@ -152,6 +156,7 @@ class Exchanges:
             seconds=min(seconds, self._request.scope.activity.seconds_left) if self._member.policy.local else None,
             budget=self._budgets.what_is_left(self._request.scope, self._member),
             shared=shared_for(self._member, frame.shared, number),
+            earlier_files=len(self._earlier_files) or None,
         )
         metadata = hints.as_metadata()
         if run.started.user:

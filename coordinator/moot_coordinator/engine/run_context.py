@@ -11,7 +11,7 @@ from moot_coordinator.flows.plan import parse_flows
 from moot_coordinator.journal import events as ev
 from moot_coordinator.journal.state import RunState
 from moot_coordinator.journal.store import RunStore
-from moot_coordinator.journal.store.threads import Turn
+from moot_coordinator.journal.store.threads import Attachment, Turn
 from moot_coordinator.journal.writer import Journal
 from moot_core.background import Background
 
@@ -26,6 +26,7 @@ class RunContext:
     roster: Roster
     flows: Mapping[str, Step]
     turns: Sequence[Turn]
+    attachments: Sequence[Attachment]
     thread: ev.ThreadState
     reusable: Reusable
 
@@ -35,14 +36,16 @@ async def load_context(
 ) -> RunContext:
     """With no `flows`, they are parsed from the run's own copy."""
     run, store = journal.state, services.store
-    turns, thread = await store.threads.thread_before(run.run_id, run.started)
+    before = await store.threads.thread_before(run.run_id, run.started)
+    thread = before.state
     earlier = await _retried_runs(run, store)
     if earlier:  # A retry sees the thread as the run that it retries did, or its paths and inputs would differ.
-        turns, thread_then = await store.threads.thread_before(earlier[0].run_id, earlier[0].started)
-        thread = replace(thread, notes=thread_then.notes)
+        before = await store.threads.thread_before(earlier[0].run_id, earlier[0].started)
+        thread = replace(thread, notes=before.state.notes)
     if flows is None:
         flows = parse_flows(run.started.flows)
-    return RunContext(journal, services, background, roster, flows, turns, thread, Reusable(earlier))
+    reusable = Reusable(earlier)
+    return RunContext(journal, services, background, roster, flows, before.turns, before.attachments, thread, reusable)
 
 
 async def _retried_runs(run: RunState, store: RunStore) -> list[RunState]:

@@ -21,7 +21,7 @@ from moot_coordinator.journal import events as ev
 from moot_coordinator.journal.state import RunState
 from moot_coordinator.journal.store import Fenced
 from moot_coordinator.journal.writer import Diverged, Journal
-from moot_core import Failure, tracing
+from moot_core import Failure, tracing, Reply
 from moot_core.background import Background
 from moot_core.errors import StoreError, Unavailable
 from moot_core.users import Caller, Operator
@@ -239,6 +239,8 @@ def _stop_event(run: RunState, replay: Replay | None, outcome: Outcome | None) -
     ended = ev.Ended(status="failed")
     if replay:
         ended.memory, ended.thread = replay.memory, replay.thread
+    if run.started.request.files:  # A follow-up has them even if this run fails.
+        ended.roles = roles_in(run, Reply())
     if run.canceling:
         return replace(ended, status="canceled", memory=run.known_memory | ended.memory)
     if outcome is None:

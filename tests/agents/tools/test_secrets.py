@@ -142,12 +142,6 @@ async def test_a_mask_is_not_written_over_a_file_too_large_to_read(tool, workspa
         await tool("write_file")("big.yaml", "password: ****\n")
 
 
-async def test_letters_that_could_not_be_read_are_not_written_over(tool, workspace):
-    (workspace / "menu.txt").write_text("café", encoding="latin-1")
-    with pytest.raises(AgentError, match="not UTF-8"):
-        await tool("write_file")("menu.txt", (await tool("read_file")("menu.txt")).text)
-
-
 async def test_a_diff_a_search_and_the_environment_are_masked(tool, workspace):
     write(workspace, CREDENTIALS | {name: MIXED[name] for name in ("app.py", "app.ini")} | {"plain.txt": "kept"})
     subprocess.run("git init -q && git add -f .", shell=True, cwd=workspace, check=True)

@@ -25,6 +25,7 @@ from moot_agents.kinds.model.tools import ToolSpec
 from moot_agents.kinds.model.toolsets import Toolset
 from moot_agents.outcome import as_outcome
 from moot_agents.request_text import clipped
+from moot_agents.workspace.attached import is_attachments
 from moot_core import AgentError, Reply
 
 log = logging.getLogger(__name__)
@@ -47,9 +48,10 @@ class Toolbox:
         """It is usable until `job_stack` closes. The files that it makes are put in `extras`."""
         job = hooks.job
         key = (id(tool), job.workspace)
-        if key not in self._toolsets:
-            self._toolsets[key] = tool.toolset(self._context, job.workspace, self._stack)
-        toolset = await tool.for_job(self._toolsets[key], self._context, job, job_stack)
+        toolset = self._toolsets.get(key) or tool.toolset(self._context, job.workspace, self._stack)
+        if not is_attachments(job.workspace):
+            self._toolsets[key] = toolset
+        toolset = await tool.for_job(toolset, self._context, job, job_stack)
         toolset = _ReadableResults(toolset, hooks, extras, long_results, tool.is_server)
         if tool.approve:
             toolset = toolset.approval_required()

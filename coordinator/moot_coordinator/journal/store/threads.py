@@ -7,9 +7,11 @@ from pydantic_core import from_json
 
 from moot_coordinator.journal import events as ev
 from moot_coordinator.journal.store.query import UNFINISHED
+from moot_core import File
 from moot_core.storage.sql import Sql
 
 _HISTORY_TURNS = 50
+_ATTACHING_RUNS = 20
 _THREAD_STATE = TypeAdapter(ev.ThreadState)
 
 _IN_THREAD = 'thread = :thread AND "user" = :user'
@@ -20,6 +22,8 @@ _ENDED = "(SELECT body FROM events WHERE run = runs.id AND type = 'ended')"
 # A run that was refused, or canceled in the queue, leaves no state.
 _LAST_STATE = f"SELECT {_ENDED} {_EARLIER} AND left_state = 1 ORDER BY seq DESC LIMIT 1"
 _TURNS = f"SELECT {_STARTED}, {_ENDED} {_EARLIER} AND status = 'completed' ORDER BY seq DESC LIMIT {_HISTORY_TURNS}"
+_ATTACHING = f"""SELECT {_STARTED}, {_ENDED} {_EARLIER} AND left_state = 1 AND {_STARTED} LIKE :pattern
+    ORDER BY seq DESC LIMIT {_ATTACHING_RUNS}"""
 _RETRIES = f"""SELECT runs.id, body FROM runs JOIN events ON run = runs.id
     WHERE {_IN_THREAD} AND type = 'started' AND body LIKE :pattern ORDER BY seq"""
 
@@ -36,6 +40,23 @@ class Turn:
         return {"request": self.request, "answer": self.answer}
 
 
+@dataclass(frozen=True)
+class Attachment:
+    """A file that came with an earlier request, whatever became of its run. `roles` are as that run's."""
+
+    file: File
+    roles: dict[str, ev.Role]
+
+
+@dataclass(frozen=True)
+class Before:
+    """The thread's latest turns and attachments, oldest first, and what its last run left behind."""
+
+    turns: list[Turn]
+    attachments: list[Attachment]
+    state: ev.ThreadState
+
+
 class Threads:
     def __init__(self, sql: Sql) -> None:
         self._sql = sql
@@ -45,15 +66,16 @@ class Threads:
         rows = await self._sql.read(_HEAD, {"thread": thread, "user": user})
         return rows[0][0] if rows else None
 
-    async def thread_before(self, run_id: str, started: ev.Started) -> tuple[list[Turn], ev.ThreadState]:
-        """The thread's latest requests and answers, oldest first, and what its last run left behind."""
+    async def thread_before(self, run_id: str, started: ev.Started) -> Before:
         values = {"thread": started.thread, "user": started.user, "run": run_id}
         last = await self._sql.read(_LAST_STATE, values)
         if not last:
-            return [], ev.ThreadState()
+            return Before([], [], ev.ThreadState())
         state = _THREAD_STATE.validate_python(from_json(last[0][0])["thread"])
         turns = await self._sql.read(_TURNS, values)
-        return [_turn(*bodies) for bodies in reversed(turns)], state
+        attaching = await self._sql.read(_ATTACHING, values | {"pattern": '%"files":[{%'})
+        attachments = [each for bodies in reversed(attaching) for each in _attachments(*bodies)]
+        return Before([_turn(*bodies) for bodies in reversed(turns)], attachments, state)
 
     async def line_of(self, run_id: str, started: ev.Started) -> list[str]:
         """The first run that this one retries, or else this one, and every retry that comes from that, oldest first."""
@@ -68,6 +90,13 @@ class Threads:
             if earlier in line:
                 line.append(retry)
         return line
+
+
+def _attachments(started: str, ended: str) -> list[Attachment]:
+    roles = from_json(ended).get("roles")
+    if roles is None:
+        return []
+    return [Attachment(File(**file), roles) for file in from_json(started)["request"]["files"]]
 
 
 def _turn(started: str, ended: str) -> Turn:
