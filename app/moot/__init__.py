@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from moot_coordinator.journal.run_view import Run, RunEvent
     from moot_coordinator.routing.preview import Ranked
     from moot_core import AgentError, File, Job, Question, Reply, Usage
+    from moot_core.decoding import decode_text
     from moot_core.errors import Refusal
 
 __all__ = [
@@ -74,12 +75,14 @@ __all__ = [
     "Team",
     "TeamError",
     "Usage",
+    "decode_text",
     "mask_secrets",
 ]
 
 # The kinds of agent are in moot_agents.kinds, and the flows in moot_coordinator.flows.
 _HOMES = {
     "moot_core": ("AgentError", "File", "Job", "Question", "Reply", "Usage"),
+    "moot_core.decoding": ("decode_text",),
     "moot_core.errors": ("Refusal",),
     "moot_coordinator.journal.run_view": ("Run", "RunEvent"),
     "moot_coordinator.directory.agent_info": ("AgentInfo",),

@@ -6,8 +6,6 @@ from moot.teamfile.paths import TeamPaths
 from moot_core import AgentError, File
 from moot_core.errors import Refusal
 
-_UNREADABLE = "\ufffd"
-
 
 def attachment(paths: TeamPaths, path: str) -> File:
     """Raises Refusal. Secrets in the file are masked."""
@@ -21,8 +19,6 @@ def attachment(paths: TeamPaths, path: str) -> File:
         target = workspace.resolve(path)
     except AgentError as error:
         raise Refusal(str(error)) from error
-    if _UNREADABLE in text and _UNREADABLE.encode() not in target.read_bytes():
-        raise Refusal(f"{path} is not UTF-8, so some of its characters would be lost. Convert it first.")
     name = target.relative_to(workspace.root).as_posix()
     return File.of(name, text.encode(), _media_type(name))
 

@@ -12,6 +12,7 @@ from moot_agents.kinds.command import CommandAgent, describe_exit
 from moot_agents.processes.run import run_program
 from moot_coordinator.team_settings import WorktreeHost
 from moot_core import AgentError
+from moot_core.decoding import decode_text
 from moot_core.git import without_repository
 
 _EXAMPLES = (".example", ".sample", ".template")
@@ -34,7 +35,7 @@ def _holds_secrets(folder: Path, name: str) -> bool:
     with suppress(OSError):
         if (folder / name).is_file():
             with (folder / name).open("rb") as file:
-                return is_private_key(file.read(_FIRST_BYTES).decode("utf-8-sig", errors="replace"))
+                return is_private_key(decode_text(file.read(_FIRST_BYTES)) or "")
     return False
 
 

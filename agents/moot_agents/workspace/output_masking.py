@@ -9,11 +9,14 @@ from pathlib import Path
 from moot_agents.workspace.credential_files import holds_credentials, is_private_key
 from moot_agents.workspace.files import Entry, Workspace, credentials_refused
 from moot_agents.workspace.masking import MASK, mask, secrets_in
-from moot_agents.workspace.quoted_files import QuotedFiles
+from moot_agents.workspace.quoted_files import QuotedFiles, as_printed
 from moot_agents.workspace.secret_names import is_secret
 
 _DIFF = re.compile(r'diff --git .* "?[a-z]/(.*?)"?$')
 _FOUND_IN = re.compile(r"([\w./-]*[./][\w-]+)(?::\d+:|-\d+-|:)")
+# A UTF-16 file that a program prints has a NUL beside each letter, which hides a secret from a pattern but not a model.
+_WIDE_MARK = "\ufffd\ufffd"
+_WIDE_LETTERS = re.compile(rf"(?:{_WIDE_MARK})?\x00?(?:[^\x00]\x00){{2,}}")
 _TEMPLATES = (".example", ".sample", ".template", ".dist")
 _SHORTEST_SECRET = 6
 
@@ -58,10 +61,13 @@ class OutputMasker:
                 continue
             text = workspace.read_text(entry) or ""
             known |= secrets_in(text, entry.path)
-            self._lines |= {line.strip() for line in text.split("\n") if len(line.strip()) >= 2 * _SHORTEST_SECRET}
+            lines = {line.strip() for line in text.split("\n") if len(line.strip()) >= 2 * _SHORTEST_SECRET}
+            self._lines |= lines | set(map(as_printed, lines))
         self._known = known
 
     def mask(self, text: str) -> str:
+        if "\0" in text:
+            text = _WIDE_LETTERS.sub(lambda wide: wide[0].replace("\0", "").removeprefix(_WIDE_MARK), text)
         quoted = QuotedFiles(self._workspace, self._listing.files, self._argv, text)
         lines = []
         for path, group in groupby(self._by_file(text), key=lambda line: line[0]):

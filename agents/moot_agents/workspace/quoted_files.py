@@ -8,6 +8,7 @@ from pathlib import Path
 
 from moot_agents.workspace.files import MAX_TEXT_BYTES, Entry, Workspace
 from moot_agents.workspace.masking import MASK, mask, secrets_in
+from moot_core.decoding import decode
 
 # What `grep` and `cat -n` put before a line.
 _PREFIXES = [
@@ -43,7 +44,8 @@ class QuotedFiles:
         if programs & _SEARCHERS and in_folders and named.isdisjoint(prefixes):
             for entry in files:
                 text = _read(workspace, entry.path, printed)
-                if not printed.isdisjoint(map(str.strip, text.split("\n"))):
+                lines = text.split("\n")
+                if not printed.isdisjoint([*map(str.strip, lines), *map(as_printed, lines)]):
                     self._learn(entry.path, text)
 
     def mask(self, line: str, shown: str) -> str:
@@ -62,9 +64,14 @@ class QuotedFiles:
         self.secrets |= secrets_in(text, path)
         for real, masked in zip(re.split("[\r\n]", text), re.split("[\r\n]", mask(text, path)), strict=True):
             if real != masked:
-                self._as_read[real.strip()] = masked.strip()
+                self._as_read[real.strip()] = self._as_read[as_printed(real)] = masked.strip()
             elif real.strip():
                 self._as_read.setdefault(real.strip(), real.strip())
+
+
+def as_printed(line: str) -> str:
+    """A line of a Windows-1252 file, as it reads in a program's output, which is taken for UTF-8."""
+    return line.encode("cp1252", errors="replace").decode(errors="replace").strip()
 
 
 def _splits(line: str) -> Iterator[tuple[str, str]]:
@@ -88,7 +95,10 @@ def _read(workspace: Workspace, name: str, printed: set[str]) -> str:
         size = path.stat().st_size
         if size <= MAX_TEXT_BYTES:
             return workspace.read_text(Entry(os.path.realpath(path), size, 0)) or ""
-        with path.open(encoding="utf-8-sig", errors="replace") as file:
+        with path.open("rb") as raw:
+            start = decode(raw.read(2))
+        encoding = "utf-16" if start and start.encoding == "UTF-16" else "utf-8-sig"
+        with path.open(encoding=encoding, errors="replace") as file:
             lines = enumerate(iter(lambda: file.readline(MAX_TEXT_BYTES), ""))
             top = file.readline(MAX_TEXT_BYTES)
             if "\0" not in top:

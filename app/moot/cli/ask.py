@@ -16,7 +16,12 @@ RunId = Annotated[str, typer.Argument(metavar="RUN", help="The run's id.")]
 def _text(argument: str) -> str:
     if argument != "-":
         return argument
-    return sys.stdin.buffer.read().decode("utf-8-sig", errors="replace").rstrip("\r\n")
+    from moot_core.decoding import NOT_TEXT, decode_text
+
+    text = decode_text(sys.stdin.buffer.read())
+    if text is None:
+        raise typer.BadParameter(f"stdin {NOT_TEXT}. Attach it with --file.")
+    return text.rstrip("\r\n")
 
 
 def _assignment(argument: str) -> tuple[str, Any]:

@@ -20,6 +20,7 @@ from moot.teamfile.team import TeamSpec
 from moot_agents.kinds import KINDS
 from moot_agents.kinds.base import Agent
 from moot_core.config import Place
+from moot_core.decoding import decode_text
 
 # A value of None passes on the variable of that name, if it is set.
 Environment = dict[str, str | None]
@@ -163,7 +164,7 @@ def _texts_in(paths: TeamPaths) -> dict[Place, str]:
     if paths.file is None:
         return {}
     try:
-        document = YAML(typ="safe", pure=True).load(paths.file.read_bytes())
+        document = YAML(typ="safe", pure=True).load(decode_text(paths.file.read_bytes()) or "")
         if not isinstance(document, dict):
             return {}
         texts = islice(_texts(document, ()), MOST_VALUES)

@@ -10,6 +10,7 @@ from dotenv.parser import Binding, parse_stream
 from dotenv.variables import Variable, parse_variables
 
 from moot.teamfile.errors import TeamError
+from moot_core.decoding import NOT_TEXT, decode_text
 
 _NAME = re.compile(r"[\w.-]+")
 _OPENING_QUOTE = re.compile(r"""[^=]*=\s*(['"]?)""")
@@ -23,11 +24,13 @@ def read_env_file(path: Path) -> dict[str, str]:
     if not os.path.lexists(path) or os.path.isdir(path):  # noqa: PTH112 (It never raises.) A virtualenv may be `.env`.
         return {}
     try:
-        text = path.read_text(encoding="utf-8-sig")
-    except (OSError, UnicodeError) as error:
-        raise TeamError(f"Cannot read {path}. Check that it is UTF-8 text that you may read.") from error
+        text = decode_text(path.read_bytes())
+    except OSError as error:
+        raise TeamError(f"Cannot read {path}: {error.strerror}. Check that you may read it.") from error
+    if text is None:
+        raise TeamError(f"{path} {NOT_TEXT}. Save it as UTF-8.")
     values: dict[str, str] = {}
-    for binding in parse_stream(StringIO(text)):
+    for binding in parse_stream(StringIO(text, newline=None)):
         try:
             values |= _setting_of(binding, {**os.environ, **values})
         except ValueError as error:

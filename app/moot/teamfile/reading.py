@@ -15,9 +15,10 @@ from moot.teamfile.errors import TeamError, explain
 from moot.teamfile.team import TeamSpec
 from moot_agents.kinds import KINDS
 from moot_core.config import Place, fault
+from moot_core.decoding import NOT_TEXT, decode_text
 
 VARIABLE = re.compile(r"\$(\$?)\{([A-Za-z_]\w*)(?::-([^}]*))?\}")
-_NO_BREAK_SPACE = re.compile(rb"(?m)(^ *|[:,-] ?)\xc2\xa0")
+_NO_BREAK_SPACE = re.compile(r"(?m)(^ *|[:,-] ?)\xa0")
 _TAG = "tag:yaml.org,2002:"
 # Values that are text even when they look like something else: `[sleep, 1.50]`, `token: 0123`, `[true]`.
 _AS_TYPED = {"choices", "client_id", "client_secret", "key", *(key for kind in KINDS for key in kind.text_keys)}
@@ -40,9 +41,11 @@ class _Scalars(Enum):
 
 def read_team(path: Path, environment: Mapping[str, str]) -> TeamSpec:
     try:
-        content = path.read_bytes()
+        content = decode_text(path.read_bytes())
     except OSError as error:
         raise TeamError(f"Cannot read the team file {path}: {error.strerror}. Check the path.") from error
+    if content is None:
+        raise TeamError(f"{path} {NOT_TEXT}. Save it as UTF-8.")
     try:
         return _parse(content, path, environment)
     except TeamError as error:
@@ -50,11 +53,11 @@ def read_team(path: Path, environment: Mapping[str, str]) -> TeamSpec:
         space = _NO_BREAK_SPACE.search(content)
         if not space:
             raise
-        line = content.count(b"\n", 0, space.start()) + 1
+        line = content.count("\n", 0, space.start()) + 1
         raise TeamError(f"{error}\n{path}:{line}: this line has a no-break space. Retype its spaces.") from error
 
 
-def _parse(content: bytes, path: Path, environment: Mapping[str, str]) -> TeamSpec:
+def _parse(content: str, path: Path, environment: Mapping[str, str]) -> TeamSpec:
     yaml = YAML(typ="safe", pure=True)
     try:
         root = yaml.compose(content)

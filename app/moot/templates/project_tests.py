@@ -6,6 +6,8 @@ import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from moot_core.decoding import decode_text
+
 
 @dataclass(frozen=True)
 class ProjectTests:
@@ -43,7 +45,7 @@ def find_tests(folder: Path, command: str | None = None) -> ProjectTests | None:
 
 
 def _has(file: Path, pattern: str) -> bool:
-    return file.is_file() and bool(re.search(pattern, file.read_text(errors="replace")))
+    return file.is_file() and bool(re.search(pattern, decode_text(file.read_bytes()) or ""))
 
 
 def _node(folder: Path) -> ProjectTests | None:

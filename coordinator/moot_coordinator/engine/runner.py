@@ -21,7 +21,7 @@ from moot_coordinator.journal import events as ev
 from moot_coordinator.journal.state import RunState
 from moot_coordinator.journal.store import Fenced
 from moot_coordinator.journal.writer import Diverged, Journal
-from moot_core import Failure, tracing, Reply
+from moot_core import Failure, Reply, tracing
 from moot_core.background import Background
 from moot_core.errors import StoreError, Unavailable
 from moot_core.users import Caller, Operator

@@ -1,10 +1,10 @@
 """The built-in agents read what is attached, in its request and in the rest of its thread."""
 
 import pytest
-from tests.support.openai_server import in_process  # noqa: F401
 
 from moot import File, Team
 from moot_core import Reply
+from tests.support.openai_server import in_process  # noqa: F401
 
 pytestmark = pytest.mark.usefixtures("in_process")
 
@@ -24,7 +24,7 @@ def team_of(tmp_path):
     (workspace / "orders.csv").write_text("item,amount\nz,7777\n")
 
     def make(agents=None, **settings):
-        return Team(agents=BUILTINS | (agents or {}), workspace=workspace, store=tmp_path / "runs.db", **settings)
+        return Team(agents=BUILTINS | (agents or {}), workspace=workspace, **settings)
 
     return make
 
@@ -35,12 +35,12 @@ async def test_each_reads_the_attachment_and_not_the_projects_file_of_that_name(
         scan = await team.ask("Is this safe?", to="security", files=[SCRIPT])
         found = await team.ask("Where is parse_order defined?", to="code", files=[SCRIPT])
         quoted = await team.ask("How long does delivery take?", to="docs", files=[guide])
-    assert scan.text.startswith("Read the attached `src/app.py`, and not the project.")
-    assert "src/app.py:3" in scan.text
-    assert "pickle.loads" not in scan.text
-    assert "src/app.py:2" in found.text
-    assert "two days, for £3" in quoted.text
-    assert "nine" not in quoted.text
+    assert scan.answer.startswith("Read the attached `src/app.py`, and not the project.")
+    assert "src/app.py:3" in scan.answer
+    assert "pickle.loads" not in scan.answer
+    assert "src/app.py:2" in found.answer
+    assert "two days, for £3" in quoted.answer
+    assert "nine" not in quoted.answer
 
 
 async def test_another_agent_has_it_after_a_restart_and_the_project_can_still_be_asked_about(team_of):
@@ -51,12 +51,12 @@ async def test_another_agent_has_it_after_a_restart_and_the_project_can_still_be
         project = await team.ask("Where is parse_order in the project?", to="code", thread="t")
         named = await team.ask("What is in login.py?", to="code", thread="t")
         other_thread = await team.ask("Is it safe?", to="security", thread="u")
-    assert "src/app.py:3" in follow_up.text
-    assert project.text.startswith("Read the project, and not the attached `src/app.py`.")
-    assert "src/app.py:5" in project.text
-    assert "login.py:1" in named.text
-    assert "src/app.py:6" in other_thread.text
-    assert "attached" not in other_thread.text
+    assert "src/app.py:3" in follow_up.answer
+    assert project.answer.startswith("Read the project, and not the attached `src/app.py`.")
+    assert "src/app.py:5" in project.answer
+    assert "login.py:1" in named.answer
+    assert "src/app.py:6" in other_thread.answer
+    assert "attached" not in other_thread.answer
 
 
 @pytest.mark.slow
@@ -64,13 +64,13 @@ async def test_the_analyst_keeps_the_latest_table_of_a_name_even_from_a_request_
     async with team_of() as team:
         failed = await team.ask("SELECT nonsense FROM 'orders.csv'", to="analyst", files=[ORDERS], thread="t")
         assert failed.status == "failed"
-        assert "| 35 |" in (await team.ask(TOTAL, to="analyst", thread="t")).text
+        assert "| 35 |" in (await team.ask(TOTAL, to="analyst", thread="t")).answer
         delivery = await team.ask("How long does delivery take?", to="docs", thread="t")
-        assert "nine days" in delivery.text
+        assert "nine days" in delivery.answer
         await team.ask("orders", to="docs", files=[File.of("orders.csv", b"item,amount\na,41\n")], thread="t")
-        assert "| 41 |" in (await team.ask(TOTAL, to="analyst", thread="t")).text
+        assert "| 41 |" in (await team.ask(TOTAL, to="analyst", thread="t")).answer
         project = await team.ask("Describe orders.csv in the project", to="analyst", thread="t")
-        assert "7777" in project.text.replace(",", "")
+        assert "7777" in project.answer.replace(",", "")
 
 
 async def test_no_other_kind_of_agent_has_it_nor_one_behind_a_step_that_rewrites(team_of):
@@ -84,10 +84,10 @@ async def test_no_other_kind_of_agent_has_it_nor_one_behind_a_step_that_rewrites
         other_kind = await team.ask("And you?", to="lister", thread="t")
         await team.ask("Is it safe?", to="guarded", files=[SCRIPT], thread="u")
         shielded = await team.ask("Is it safe?", to="security", thread="u")
-    assert other_kind.text == "0 files"
+    assert other_kind.answer == "0 files"
     for run in (behind, shielded):
-        assert "src/app.py:6" in run.text
-        assert "attached" not in run.text
+        assert "src/app.py:6" in run.answer
+        assert "attached" not in run.answer
 
 
 async def test_a_models_tools_read_the_attachment_in_a_follow_up_too(team_of):
@@ -98,7 +98,7 @@ async def test_a_models_tools_read_the_attachment_in_a_follow_up_too(team_of):
         first = await team.ask("Explain this", to="code", files=[SCRIPT], thread="t")
         await team.ask("And its last line?", to="code", thread="t")
         await team.ask("And the project's?", to="code", thread="t")
-    assert first.text == "Read the attached `src/app.py`, and not the project.\n\nDone."
+    assert first.answer == "Read the attached `src/app.py`, and not the project.\n\nDone."
     assert ["Müller" in result for result in results] == [True, True, False]
 
 
@@ -108,14 +108,14 @@ async def test_no_name_leads_out_of_the_folder_or_hides_another_file(team_of):
         scan = await team.ask("Is this safe?", to="security", files=files)
         twice = await team.ask("Is this safe?", to="security", files=[SCRIPT, File.of(SCRIPT.name, b"x = 1\n")])
         image = await team.ask("Where is log_in?", to="code", files=[File.of("a.png", b"\x89PNG\0")])
-    assert "node_modules/a.py:1" in scan.text
+    assert "node_modules/a.py:1" in scan.answer
     assert "Two attachments have the name 'app.py'" in twice.error.message
-    assert image.text.startswith("Read the project, and not the attached `a.png`.")
+    assert image.answer.startswith("Read the project, and not the attached `a.png`.")
 
 
 async def test_a_secret_that_was_masked_when_an_assistant_attached_the_file_is_still_reported(team_of, tmp_path):
     (tmp_path / "project/app.ini").write_text("db_password = Xk29vLq81Zp\n")
     async with team_of() as team:
         scan = await team.ask("Any secrets?", to="security", files=[File.of("app.ini", b"db_password = ****\n")])
-    assert "app.ini:1" in scan.text
-    assert "Xk29vLq81Zp" not in scan.text
+    assert "app.ini:1" in scan.answer
+    assert "Xk29vLq81Zp" not in scan.answer

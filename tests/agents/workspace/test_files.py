@@ -102,9 +102,9 @@ def test_resolves_new_files_and_links_that_stay_inside(tmp_path):
 
 
 def test_reads_text_but_not_binary_or_huge_files(tmp_path):
-    write(tmp_path, {"a": b"\xef\xbb\xbfone\r\n\x0ctwo\xff", "b": b"\x7fELF\0", "c": "x" * 1_000_001})
+    write(tmp_path, {"a": b"\xef\xbb\xbfone\r\n\x0ctwo\xc3\xa9", "b": b"\x7fELF\0", "c": "x" * 1_000_001})
     workspace = Workspace(tmp_path)
-    assert [workspace.read_text(entry) for entry in workspace.scan().files] == ["one\n\x0ctwo\ufffd", None, None]
+    assert [workspace.read_text(entry) for entry in workspace.scan().files] == ["one\n\x0ctwoé", None, None]
 
 
 def test_a_file_swapped_for_a_link_after_listing_is_not_read(tmp_path):

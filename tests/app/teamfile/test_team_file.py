@@ -92,7 +92,7 @@ def test_an_error_never_quotes_a_secret(tmp_path, text):
 
 def test_a_file_that_is_not_text_or_contains_itself_is_refused(tmp_path):
     with pytest.raises(TeamError, match="Save it as UTF-8"):
-        load(tmp_path, "name: café".encode("cp1252"))
+        load(tmp_path, "name: café".encode("utf-32"))
     with pytest.raises(TeamError, match="anchor"):
         load(tmp_path, "flows: {main: &a {sequence: [*a]}}")
 

@@ -2,12 +2,12 @@
 
 import json
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from moot_agents.kinds.acp.profile import Json
 from moot_agents.request_text import LONGEST_INSERT, clipped, data_to_show
 from moot_core import File, Job
+from moot_core.decoding import decode_text
 from moot_core.messages import is_approval
 
 _HISTORY_CHARACTERS = 60_000
@@ -49,10 +49,11 @@ def _file_blocks(file: File, save: Save, takes_images: bool) -> list[Json]:
         image = {"type": "image", "data": file.base64, "mimeType": file.media_type}
         return [text_block(f"\n\nAttached file {file.name}:"), image]
     content = file.read()
-    if len(content) <= LONGEST_INSERT and b"\0" not in content:
-        with suppress(UnicodeDecodeError):
-            return [text_block(f"\n\nAttached file {file.name}:\n{content.decode('utf-8-sig')}")]
-    return [_saved(file, save)]
+    is_media = file.media_type.startswith(("image/", "application/pdf")) and "svg" not in file.media_type
+    text = None if is_media or len(content) > LONGEST_INSERT else decode_text(content)
+    if text is None:
+        return [_saved(file, save)]
+    return [text_block(f"\n\nAttached file {file.name}:\n{text}")]
 
 
 def _saved(file: File, save: Save) -> Json:

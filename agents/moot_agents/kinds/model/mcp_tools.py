@@ -11,6 +11,7 @@ from mcp.types import AudioContent, ContentBlock, ImageContent, ResourceLink, Te
 from pydantic_ai import BinaryContent
 
 from moot_agents.kinds.model.prompts import SEEN_WHOLE
+from moot_core.decoding import decode_text
 
 _COMBINERS = ("allOf", "anyOf", "oneOf")
 _NOT_AT_THE_TOP = (*_COMBINERS, "not", "enum", "const", "if", "then", "else", "$ref")
@@ -89,8 +90,9 @@ def _of_bytes(name: str, encoded: str, media_type: str) -> list[str | BinaryCont
     label = f"{name} ({media_type}, {len(content):,} bytes)"
     if media_type in SEEN_WHOLE:
         return [label, BinaryContent(content, media_type=media_type)]
-    if re.search(r"^text/|json|xml|yaml", media_type) and b"\0" not in content:
-        return [f"{label}:\n{content.decode('utf-8-sig', errors='replace')}"]
+    text = decode_text(content) if re.search(r"^text/|json|xml|yaml", media_type) else None
+    if text is not None:
+        return [f"{label}:\n{text}"]
     return [f"{label} cannot be shown."]
 
 

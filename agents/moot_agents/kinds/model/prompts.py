@@ -8,6 +8,7 @@ from pydantic_ai import BinaryContent, ModelMessage, ModelRequest, ModelResponse
 
 from moot_agents.request_text import clipped, data_to_show
 from moot_core import File, Job
+from moot_core.decoding import NOT_TEXT, decode_text
 
 HISTORY_TURNS = 20
 HISTORY_CHARACTERS = 60_000
@@ -52,9 +53,10 @@ def _as_text(file: File) -> str:
     if file.base64 is None:
         return f"Attached link {file.name}: {file.uri}"
     content = file.read()
-    if b"\0" in content:
-        return f"Attached file {file.name} ({file.media_type}, {len(content):,} bytes) is not UTF-8 text, so not shown."
-    return f"Attached file {file.name}:\n{clipped(content.decode('utf-8-sig', errors='replace'))}"
+    text = decode_text(content)
+    if text is None:
+        return f"Attached file {file.name} ({file.media_type}, {len(content):,} bytes) {NOT_TEXT}, so not shown."
+    return f"Attached file {file.name}:\n{clipped(text)}"
 
 
 def recalled(history: Sequence[dict[str, str]]) -> list[ModelMessage]:

@@ -6,7 +6,7 @@ import os
 import re
 import subprocess
 
-from moot import AgentError, Job, Reply, mask_secrets
+from moot import AgentError, Job, Reply, decode_text, mask_secrets
 
 LONGEST_DIFF = 300_000
 MAIN_BRANCHES = ["origin/HEAD", "main", "master"]  # A branch is compared with the first of these that exists.
@@ -24,7 +24,8 @@ def git(job: Job, *arguments: str, may_fail: bool = False) -> str:
     if done.returncode and not may_fail:
         said = done.stderr.decode(errors="replace").strip()
         raise AgentError(f"Git cannot read {job.workspace}. Ask in a repository. It said: {said}")
-    return done.stdout.decode(errors="backslashreplace")
+    # A line at a time, since a diff's files may differ in encoding.
+    return "\n".join(decode_text(line) or line.decode(errors="backslashreplace") for line in done.stdout.split(b"\n"))
 
 
 def find_commit(job: Job, name: str) -> str:

@@ -14,6 +14,7 @@ from moot_coordinator.journal.run_view import Run, with_choices
 from moot_coordinator.servers.mcp.size_limits import clipped, cut, leading, size, start_of
 from moot_core import Content, File
 from moot_core.config import unknown
+from moot_core.decoding import decode_text
 from moot_core.errors import Refusal
 
 # Clients cut a result at 25,000 tokens. Emoji and rare scripts come close to a token a byte, which nothing exceeds.
@@ -141,10 +142,10 @@ def _text_in(file: File) -> str:
     """Many clients give their model no way to read a resource."""
     if file.base64 is None:
         return file.uri
-    content = file.read()
-    if b"\0" in content:
+    text = decode_text(file.read())
+    if text is None:
         raise Refusal("That file is not text. Read its URI as a resource.")
-    return content.decode(errors="replace")
+    return text
 
 
 def _outline(run: Run) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from moot_core.decoding import decode_text
 from moot_core.hints import Hints, is_handoff, unsaid_data
 from moot_core.messages import Content, File, Message
 from moot_core.text import read_json
@@ -139,7 +140,6 @@ def _in_words(file: File) -> str:
 
 
 def _text_in(file: File) -> str | None:
-    content = file.read()
-    if b"\0" in content or file.media_type.startswith(("image/", "audio/", "video/", "application/pdf")):
+    if file.media_type.startswith(("image/", "audio/", "video/", "application/pdf")):
         return None
-    return content.decode("utf-8-sig", errors="replace")
+    return decode_text(file.read())

@@ -67,7 +67,7 @@ async def test_data_and_files_reach_the_model_and_a_link_is_not_opened(team_of, 
         await team.ask("Look", data={"order": 17}, files=files)
     (seen,) = model.seen
     assert 'Data:\n{"order": 17}\n\nAttached file notes.txt:\ncafé' in seen.prompt
-    assert "all.zip (application/zip, 4 bytes) is not UTF-8 text" in seen.prompt
+    assert "all.zip (application/zip, 4 bytes) is not text in UTF-8" in seen.prompt
     assert f"Attached link far.png: {model.url}/far.png" in seen.prompt
     images = [part["image_url"]["url"] for part in seen.body["messages"][-1]["content"] if "image_url" in part]
     assert images == [files[1].uri]

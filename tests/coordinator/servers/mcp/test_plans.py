@@ -142,8 +142,7 @@ async def test_a_flow_in_a_plan_runs_as_if_it_were_asked_by_name(server):
         ({"files": ["home/notes.txt"]}, "MOOT_HOME"),
         ({"files": ["src"]}, "is a folder"),
         ({"files": ["absent.py"]}, "No such file"),
-        ({"files": ["logo.png"]}, "not UTF-8 text"),
-        ({"files": ["old.csv"]}, "characters would be lost"),
+        ({"files": ["logo.png"]}, "not text in UTF-8"),
         ({"files": ["big.txt"]}, "too large"),
         ({"files": ["a\0b"]}, "not a valid path"),
         ({"files": ["src/app.ts"] * 51}, "at most 50"),
@@ -152,6 +151,11 @@ async def test_a_flow_in_a_plan_runs_as_if_it_were_asked_by_name(server):
 async def test_what_may_not_be_asked_is_refused_before_any_agent_is_called(server, arguments, said):
     assert said in (await call(server, "ask", request="x", **arguments))["error"]["message"]
     assert not heard
+
+
+async def test_a_file_in_another_encoding_comes_as_utf_8(server):
+    await call(server, "ask", request="x", to="a", files=["old.csv"])
+    assert heard[0].files[0].read() == "café".encode()
 
 
 async def test_files_come_as_text_with_their_secrets_masked(server):

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from moot_core import AgentError
+from moot_core.decoding import NOT_TEXT, decode_text
 
 MAX_BYTES = 1_000_000
 _CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
@@ -46,8 +47,8 @@ def _collect(path: Path, root: Path, texts: dict[Path, str]) -> None:
         return
     if path.stat().st_size > MAX_BYTES:
         raise AgentError(f"{path} is over {MAX_BYTES:,} bytes, which is too long for instructions. Shorten it.")
-    raw = path.read_bytes()
-    texts[path] = raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", errors="replace")
+    text = decode_text(path.read_bytes())
+    texts[path] = f"({path.name} {NOT_TEXT}, so it is not shown.)" if text is None else text
     for imported in _imports(texts[path], path.parent):
         _collect(imported, root, texts)
 
