@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, closing
+from io import StringIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -81,7 +82,16 @@ async def _router(
         yield lambda text: preview_of(matcher, text, known, top or 1, attached)
 
 
-def _parse(content: bytes, where: str) -> Any:
+def _read(path: Path) -> str:
+    from moot_core.decoding import NOT_TEXT, decode_text
+
+    text = decode_text(path.read_bytes())
+    if text is None:
+        raise TeamError(f"{path} {NOT_TEXT}. Save it as UTF-8.")
+    return text
+
+
+def _parse(content: str, where: str) -> Any:
     try:
         return json.loads(content)
     except (ValueError, RecursionError) as error:
@@ -91,7 +101,7 @@ def _parse(content: bytes, where: str) -> Any:
 def _read_cards(path: Path) -> dict[str, "Card"]:
     from moot_protocol.a2a.client import CallError, read_card
 
-    documents = _parse(path.read_bytes(), str(path))
+    documents = _parse(_read(path), str(path))
     if not isinstance(documents, list) or not documents:
         raise TeamError(f"{path}: this should be a JSON list of agent cards.")
     cards: dict[str, Card] = {}
@@ -107,7 +117,7 @@ def _read_cards(path: Path) -> dict[str, "Card"]:
 
 def _read_lines(path: Path) -> list[dict[str, Any]]:
     lines = []
-    for number, raw in enumerate(path.read_bytes().splitlines(), 1):
+    for number, raw in enumerate(StringIO(_read(path), newline=None), 1):
         if not raw.strip():
             continue
         line = _parse(raw, f"{path}:{number}")

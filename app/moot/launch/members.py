@@ -7,6 +7,7 @@ from moot.launch.agent_version import sources_of, version_of
 from moot.launch.local_endpoint import LocalEndpoint, in_a_child, in_this_process
 from moot.launch.orders import Launch
 from moot.launch.team_endpoint import TeamEndpoint
+from moot.teamfile.embedding import embedding_for_search
 from moot.teamfile.errors import TeamError
 from moot.teamfile.paths import TeamPaths
 from moot.teamfile.runnable import runnable_files
@@ -146,6 +147,7 @@ def context_of(name: str, agent: LocalAgent, team: TeamSpec, paths: TeamPaths) -
         price=team.price,
         descriptions=descriptions,
         runnable=runnable_files(team, paths),
+        embedding=embedding_for_search(team, paths) if agent.needs().embedding else None,
     )
 
 

@@ -32,7 +32,7 @@ from moot_coordinator.journal.shared_state import (
 )
 from moot_coordinator.journal.state import Spent
 from moot_coordinator.journal.writer import Journal, check_unchanged
-from moot_core import Content, File
+from moot_core import Content
 from moot_core.config import Budget
 from moot_core.hints import Hints
 from moot_core.shared_state import State
@@ -51,7 +51,6 @@ class Replay:
         self.flow_rules = journal.state.started.flow_rules
         self.has_first_rules = self.flow_rules == 1
         self.history: Sequence[dict[str, str]] = [turn.as_pair() for turn in context.turns]
-        self.earlier_files: Sequence[File] = [*{each.file.name: each.file for each in context.attachments}.values()]
         self.earlier_notes: Mapping[str, str] = context.thread.notes
         self.notes: dict[str, str] = {}
         self.flows: Mapping[str, Flow] = context.flows

@@ -233,7 +233,7 @@ Role = Literal["author", "request", "aside", "shielded"]
 
 @dataclass(kw_only=True)
 class Ended(_Event):
-    """`gaps` say why the answer is partial. `roles` has each agent that a completed run called."""
+    """`gaps` say why the answer is partial. `roles` has each agent called, if it completed or had files."""
 
     type: Literal["ended"] = "ended"
     status: Literal["completed", "failed", "canceled"]

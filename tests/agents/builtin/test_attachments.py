@@ -9,7 +9,7 @@ from tests.support.openai_server import in_process  # noqa: F401
 pytestmark = pytest.mark.usefixtures("in_process")
 
 BUILTINS = {name: {"builtin": name} for name in ("code", "docs", "security", "analyst")}
-SCRIPT = File.of("src/app.py", "# Müller\ndef parse_order(text):\n    return eval(text)\n".encode("cp1252"))
+SCRIPT = File.of("src/app.py", "# Müller\ndef parse_order(text):\n    return eval(text)\n".encode())
 ORDERS = File.of("orders.csv", b"item,amount\na,10\nb,25\n")
 TOTAL = "SELECT sum(amount) AS total FROM 'orders.csv'"
 

@@ -114,7 +114,7 @@ def test_says_so_when_the_documents_do_not_cover_the_question(tmp_path):
 
 def test_names_a_document_that_it_could_not_read(tmp_path):
     (tmp_path / "a.txt").write_bytes(b"Backups\0")
-    assert "Not searched (not UTF-8 text, too large or unreadable): `a.txt`." in search_docs(tmp_path, "backups").text
+    assert "Not searched (not text, too large or unreadable): `a.txt`." in search_docs(tmp_path, "backups").text
 
 
 def test_masks_secrets(tmp_path):

@@ -7,8 +7,9 @@ import sys
 
 import pytest
 
-from moot import AgentError, File, Job, Team, decode_text
+from moot import AgentError, File, Job, decode_text
 from moot.teamfile.env_file import read_env_file
+from moot.teamfile.reading import read_team
 from moot.worktree_host import _holds_secrets
 from moot_agents.kinds.acp.prompts import attachment_blocks
 from moot_agents.kinds.model.prompts import prompt_of
@@ -79,7 +80,7 @@ async def test_a_private_key_is_refused(tool, workspace, saved):
     assert _holds_secrets(workspace, "notes")
 
 
-@pytest.mark.parametrize("command", ["cat app.ini", "cat users.csv", "tail -n 1 users.csv", "cat users.csv app.ini"])
+@pytest.mark.parametrize("command", ["cat app.ini", "cat users.csv", "tail -n 2 users.csv", "cat users.csv app.ini"])
 async def test_a_program_that_prints_the_file_shows_no_secret(tool, workspace, saved, command):
     (workspace / "app.ini").write_bytes(saved(SETTINGS))
     (workspace / "users.csv").write_bytes(saved("name,password\nZoë,swordfish\n"))
@@ -96,9 +97,9 @@ def test_an_attachment_reads_the_same_to_a_model_and_a_coding_agent(saved):
 
 
 def test_the_team_file_and_its_variables(workspace, saved):
-    (workspace / "moot.yaml").write_bytes(saved("name: café\nagents:\n  a: {replies: [x]}\n"))
+    (workspace / "moot.yaml").write_bytes(saved("agents:\n  a: {replies: [x], description: Café}\n"))
     (workspace / ".env").write_bytes(saved('PRICE=£5\nLINES="é\nb"\n'))
-    assert Team.load(workspace / "moot.yaml").spec.name == "café"
+    assert read_team(workspace / "moot.yaml", {}).agents["a"].description == "Café"
     assert read_env_file(workspace / ".env") == {"PRICE": "£5", "LINES": "é\nb"}
 
 

@@ -63,7 +63,7 @@ def only(search: Search[D], hit: Hit[D]) -> str:
 def not_searched(paths: Sequence[str]) -> str:
     if not paths:
         return ""
-    return f"Not searched (not UTF-8 text, too large or unreadable): {some(paths, 3)}."
+    return f"Not searched (not text, too large or unreadable): {some(paths, 3)}."
 
 
 def _labels(terms: Iterable[Term]) -> str:
