@@ -200,7 +200,10 @@ def _write_records(source: Source, target: Path) -> list[str]:
                 record, at = decoder.raw_decode(text, at)
                 records.append(record)
     except json.JSONDecodeError as error:
-        raise AgentError(f"{code(source.name)} line {error.lineno} is not JSON: {error.msg}. Correct it.") from error
+        raise AgentError(
+            f"{code(source.name)} line {error.lineno}, column {error.colno} is not JSON: {error.msg}. "
+            "Correct it; JSON allows no comments, code fences or trailing commas."
+        ) from error
     if len(records) == 1 and isinstance(records[0], list):
         records = records[0]
     elif len(records) == 1 and isinstance(records[0], dict) and source.path.suffix.lower() == ".json":
