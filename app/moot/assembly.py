@@ -7,6 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from moot.launch.members import member_of, recipe_of
+from moot.teamfile.embedding import embedding_model
 from moot.teamfile.paths import TeamPaths
 from moot.teamfile.team import TeamSpec
 from moot.worktree_host import worktree_host
@@ -63,10 +64,7 @@ class Assembly:
 
 
 def matcher_for(team: TeamSpec, paths: TeamPaths) -> SkillMatcher:
-    model = team.embedding or paths.setting("EMBEDDING")
-    if model and paths.folder and (paths.folder / model).is_dir():
-        model = str(paths.folder / model)
-    return SkillMatcher(paths.cache / "vectors", model)
+    return SkillMatcher(paths.cache / "vectors", embedding_model(team, paths))
 
 
 def _is_in_workspace(coordinator: Coordinator, text: str, wholly: bool) -> bool:

@@ -15,6 +15,9 @@ from moot_agents.workspace.files import Workspace
 _PASSAGE = 600  # In characters: about a paragraph, or a short function.
 _SENTENCE = 60
 _SHARE = 0.6
+# A few files have few words by chance, so one word of two will do.
+_FEW_FILES = 20
+_SHARE_IN_FEW_FILES = 0.5
 _ENOUGH_WORDS = 3
 _FILES_PER_MENTION = 200
 _MOST_WORDS = 12
@@ -32,14 +35,15 @@ def speaks_of(root: Path, question: str, wholly: bool) -> bool:
     With `wholly`, one sentence must have them all, and they must be two or more.
     """
     terms = _terms(question)
-    needed, span = min(math.ceil(len(terms) * _SHARE), _ENOUGH_WORDS), _PASSAGE
-    if wholly:
-        needed, span = max(len(terms), 2), _SENTENCE
-    if not 0 < needed <= len(terms):
+    if not terms or (wholly and len(terms) == 1):
         return False
     workspace = Workspace(root)
     entries = [entry for entry in workspace.scan().files if _is_wanted(entry.path) and entry.size <= _LARGEST_FILE]
     entries.sort(key=lambda entry: (not is_page(entry.path), entry.path.count("/")))
+    share = _SHARE if len(entries) > _FEW_FILES else _SHARE_IN_FEW_FILES
+    needed, span = min(math.ceil(len(terms) * share), _ENOUGH_WORDS), _PASSAGE
+    if wholly:
+        needed, span = len(terms), _SENTENCE
     files_wanted = 1
     if len(terms) == 1 and not isinstance(terms[0], Identifier):  # One word turns up by chance, so it must recur.
         files_wanted = math.ceil(len(entries) / _FILES_PER_MENTION)

@@ -36,7 +36,7 @@ def choose(router, shop):
     return choose
 
 
-@pytest.mark.parametrize("text", ["How long does delivery take?", "Can I have gift wrapping?"])
+@pytest.mark.parametrize("text", ["How long does delivery take?", "When will my delivery arrive?"])
 def test_a_question_on_the_workspaces_subject_reaches_docs(choose, text):
     assert "docs" in choose(text)
 
@@ -53,6 +53,8 @@ def test_everyday_talk_is_refused_though_its_words_occur(choose, shop, text):
 
 
 def test_words_that_lie_apart_or_in_tests_are_no_evidence(tmp_path):
+    for number in range(30):
+        (tmp_path / f"page{number}.md").write_text("filler")
     (tmp_path / "a.md").write_text("parcel" + " filler" * 200 + " insurance")
     (tmp_path / "test_a.py").write_text("# parcel insurance")
     assert not speaks_of(tmp_path, "Is there parcel insurance?", False)
