@@ -36,7 +36,7 @@ def choose(router, shop):
     return choose
 
 
-@pytest.mark.parametrize("text", ["How long does delivery take?", "When will my delivery arrive?"])
+@pytest.mark.parametrize("text", ["How long does delivery take?", "Can I have gift wrapping?", "Is delivery free?"])
 def test_a_question_on_the_workspaces_subject_reaches_docs(choose, text):
     assert "docs" in choose(text)
 
