@@ -8,6 +8,7 @@ import sys
 import pytest
 
 from moot import AgentError, File, Job, decode_text
+from moot.cli.route import _read_lines
 from moot.teamfile.env_file import read_env_file
 from moot.teamfile.reading import read_team
 from moot.worktree_host import _holds_secrets
@@ -101,6 +102,11 @@ def test_the_team_file_and_its_variables(workspace, saved):
     (workspace / ".env").write_bytes(saved('PRICE=£5\nLINES="é\nb"\n'))
     assert read_team(workspace / "moot.yaml", {}).agents["a"].description == "Café"
     assert read_env_file(workspace / ".env") == {"PRICE": "£5", "LINES": "é\nb"}
+
+
+def test_a_set_of_requests_to_route(workspace, saved):
+    (workspace / "set.jsonl").write_bytes(saved('{"text": "Café"}\n\n{"text": "£5"}\n'))
+    assert _read_lines(workspace / "set.jsonl") == [{"text": "Café"}, {"text": "£5"}]
 
 
 @pytest.mark.slow
