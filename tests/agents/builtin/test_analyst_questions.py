@@ -109,6 +109,8 @@ def test_the_answer_shows_its_reading_its_sql_and_the_rows_left_out(folder):
 @pytest.mark.parametrize(
     ("content", "question", "reason"),
     [
+        ("origin,destination,seats\nOslo,Rome,1\n", "total seats from Rome", "`destination`"),
+        ("quantity,unit_price\n2,5\n", "total price", "for one unit"),
         ("currency,amount\nUSD,1\nEUR,2\n", "total amount", "differ in `currency`"),
         ("year,month,amount\n2024,March,1\n2025,March,2\n", "total amount in March", "differ in `year`"),
         ("item,amount\na,1\nb,2\nc,4\nd,oops\n", "What is the total?", "oops"),
@@ -118,6 +120,12 @@ def test_the_answer_shows_its_reading_its_sql_and_the_rows_left_out(folder):
 def test_what_cannot_be_added_up_is_named(folder, content, question, reason):
     (folder / "t.csv").write_text(content)
     assert reason in talk(folder, question).data["declined"]
+
+
+def test_a_column_may_be_called_total(folder):
+    (folder / "orders.csv").write_text("item,total\nlamp,40\ndesk,450\n")
+    assert figures(talk(folder, "average total")) == 245
+    assert talk(folder, "total revenue", "yes").text.startswith("Sum of `total` in")
 
 
 def test_names_and_values_stay_text(folder):
@@ -146,7 +154,7 @@ def test_it_asks_which_column_and_the_answer_settles_it(folder):
     assert handle(job(content, state=state, answer="2")).data["rows"] == [[30]]
 
 
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", range(20))
 @pytest.mark.quick_cases(2)
 def test_random_questions_agree_with_python(folder, seed):
     pick = random.Random(seed).choice

@@ -15,6 +15,7 @@ from moot_agents.builtin.markup import code
 
 _NUMBER = "u?[ny]u?"
 _TEST = f"(?:c{_NUMBER}(?:ac{_NUMBER})?|b{_NUMBER}a{_NUMBER})"
+_DESTINATIONS = {"to", "destination", "dest", "arrival", "recipient", "receiver", "target", "payee"}
 _SIGNS = {">": "over", "<": "under", ">=": "at least", "<=": "at most", "=": "exactly"}
 
 # A condition, and how many terms it took.
@@ -72,6 +73,8 @@ class FilterReader:
         is_grouping = shape(self.rest).endswith(("B", "W"))
         if match[2] == "C" and (terms[match.start(2)].column != column or is_grouping):
             return None
+        if "from" in terms[0].after and _DESTINATIONS & set(column.words):
+            raise Unclear(f"{code(terms[end].text)} is a value of {code(column.name)}, which does not say where from.")
         values: list[str] = []
         for at in range(*match.span(4)):
             if terms[at].kind == Kind.VALUE:

@@ -9,7 +9,7 @@ from moot_agents.builtin.analyst.questions.filters import FilterReader, check_un
 from moot_agents.builtin.analyst.questions.plan import Choices, Figure, Group, Plan, Ranking, Unclear
 from moot_agents.builtin.analyst.questions.schema import Column, Schema
 from moot_agents.builtin.analyst.questions.terms import Term, column_term, shape
-from moot_agents.builtin.analyst.questions.words import MONEY, Kind
+from moot_agents.builtin.analyst.questions.words import MONEY, Kind, key
 from moot_agents.builtin.markup import code
 
 _FUNCTIONS = {"total": "sum", "average": "avg", "highest": "max", "lowest": "min"}
@@ -191,6 +191,9 @@ class Grammar:
         function = terms[0].meaning if match[1] else self._unstated_function(column, groups, extreme)
         if function not in ("sum", "avg", "median", "min", "max"):
             raise Unclear(f"I did not understand {code(terms[0].text)} here.")
+        is_of_one_unit = column.words[0] == "unit" and not column.is_additive
+        if function == "sum" and is_of_one_unit and key(terms[-1].text) != column.words:
+            raise Unclear(f"{code(column.name)} is for one unit, and I multiply no columns.")
         if match[2] in ("C", "P"):
             return Figure(function, column, self._per(terms[match.start(2)], function, column))
         return Figure(function, column)

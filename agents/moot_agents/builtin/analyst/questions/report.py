@@ -23,6 +23,11 @@ class Report:
     def __init__(self, plan: Plan, schema: Schema) -> None:
         self._plan, self._schema = plan, schema
         figure = plan.figure
+        self._function = _NAMES.get(figure.function, "")
+        if figure.column and figure.column.role == "date":
+            self._function = {"min": "earliest", "max": "latest"}.get(figure.function, "")
+        if figure.function == "sum" and any("total" in column.words for column in schema.columns):
+            self._function = "sum of"
         self._groups = [*plan.groups, *filter(None, [figure.per])]
         compared = [group.column for group in self._groups]
         if figure.function == "count" and figure.column:
@@ -56,11 +61,11 @@ class Report:
         elif figure.function == "count":
             words = f"number of different values of {code(figure.column.name)}"
         elif figure.per:
-            words = f"{_NAMES[figure.function]} of the total {code(figure.column.name)} of each {_label(figure.per)}"
+            words = f"{self._function} of the total {code(figure.column.name)} of each {_label(figure.per)}"
         elif plan.ranking and not plan.groups:
             words = code(figure.column.name)
         else:
-            words = f"{_NAMES[figure.function]} {code(figure.column.name)}"
+            words = f"{self._function} {code(figure.column.name)}"
         groups = " and ".join(map(_label, plan.groups))
         if plan.ranking:
             end = "Top" if plan.ranking.highest_first else "Bottom"
@@ -96,7 +101,7 @@ class Report:
         measure = f"{figure.function}({value})"
         title = "count"
         if figure.function != "count" and figure.column:
-            title = f"{_NAMES[figure.function]} {figure.column.name}"
+            title = f"{self._function} {figure.column.name}"
         names = [identifier(group.period or group.column.name) for group in plan.groups]
         selected = [key if key == name else f"{key} AS {name}" for key, name in zip(keys, names, strict=True)]
         lines = [f"SELECT {', '.join([*selected, f'{measure} AS {identifier(title)}'])}", source]

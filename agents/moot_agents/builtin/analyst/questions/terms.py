@@ -71,7 +71,7 @@ class Scanner:
         term = self._terms[index]
         kind, meaning = KEYWORDS.get(key(term.text), (None, ""))
         is_keyword_too = term.column and term.kind != Kind.VALUE and kind in (Kind.AGGREGATE, Kind.COUNT, Kind.EXTREME)
-        if kind and is_keyword_too and re.match("V*[MGRCD]", shape(self._terms[index + 1 :])):
+        if kind and is_keyword_too and re.match("V*[MGRCDz]", shape(self._terms[index + 1 :])):
             return Term(kind, term.text, meaning, after=term.after)
         return None
 
