@@ -3,8 +3,9 @@ import json
 import pytest
 
 from moot_agents.builtin.security import handle, scan_security
+from moot_agents.workspace.attached import as_workspace
 from moot_agents.workspace.masking import mask
-from moot_core import Job
+from moot_core import File, Job
 
 # In pieces, so that no scanner takes this file for a leak.
 PASSWORD = "tr0ub4" + "dor&3x"
@@ -104,14 +105,15 @@ def test_ordinary_code_gives_no_findings_and_is_not_masked(tmp_path):
     labels = "# cached token: `get_token()`\n"
     labels += "token_type = 'Bearer'\nTOKEN_URL = 'https://a.test/t'\nACCESS_TOKEN = 'access_token'\n"
     reply = scan_security(write(tmp_path, {"a.py": source + labels, "a.yml": "password: ${DB_PASSWORD}"}), "")
-    assert reply.text.startswith("**No findings** in 2 files")
+    assert reply.text.startswith("Not checked: ")
+    assert "**No findings** in the 1 Python file that" in reply.text
     assert mask(source) == source
 
 
-def test_tests_and_examples_rank_low_but_a_real_token_does_not(tmp_path):
+def test_tests_and_examples_rank_low_and_a_real_token_in_a_test_medium(tmp_path):
     files = {"tests/test_a.py": f"{EVAL}x = '{GITHUB}'", "b.py": f'"""Use:\n\nlogin(password="{PASSWORD}")\n"""'}
     findings = scan_security(write(tmp_path, files), "").data["findings"]
-    assert [(each["line"], each["severity"]) for each in findings] == [(3, "high"), (3, "low"), (2, "low")]
+    assert [(each["line"], each["severity"]) for each in findings] == [(3, "low"), (3, "medium"), (2, "low")]
 
 
 def test_only_a_comment_that_names_the_rule_waives_it(tmp_path):
@@ -128,10 +130,10 @@ def test_the_workspace_neither_configures_ruff_nor_is_written_to(tmp_path):
 
 
 def test_it_says_what_it_did_not_scan(tmp_path):
-    files = {"old.py": "print 'a'", "a.go": "", "a.png": b"\0", "big.txt": "a" * 1_000_001, "out/a.py": EVAL}
+    files = {"old.py": "print 'a'", "a.rs": "", "a.png": b"\0", "big.txt": "a" * 1_000_001, "out/a.py": EVAL}
     reply = scan_security(write(tmp_path, files | {".gitignore": "out/"}), "")
     assert places(reply) == []
-    for gap in ("parse (secret scan only): `old.py`", "2 non-Python files", "`a.png`", "`big.txt`", "1 git-ignored"):
+    for gap in ("parse in full: `old.py`", "1 Rust file", "`a.png`", "`big.txt`", "1 git-ignored"):
         assert gap in reply.text
 
 
@@ -150,9 +152,8 @@ def test_a_token_that_is_not_verified_is_found(tmp_path):
 def test_a_folder_is_named_only_when_all_of_it_was_scanned(tmp_path):
     names = [f"app/auth/{n}.py" for n in range(20)] + ["app/login.py", "app/oauth.py", "app/shop.py"]
     write(tmp_path, dict.fromkeys(names, "x = 1"))
-    first_line = scan_security(tmp_path, QUESTION).text.partition("\n")[0]
-    assert first_line.endswith(": `app/auth/`, `app/login.py`, `app/oauth.py`.")
-    assert "in 1 file chosen by path for `shop`: `app/shop.py`." in scan_security(tmp_path, "shop").text
+    assert ": `app/auth/`, `app/login.py`, `app/oauth.py`.\n" in scan_security(tmp_path, QUESTION).text
+    assert "1 file chosen for `shop`: `app/shop.py`." in scan_security(tmp_path, "shop").text
 
 
 @pytest.mark.parametrize(
@@ -164,7 +165,8 @@ def test_a_folder_is_named_only_when_all_of_it_was_scanned(tmp_path):
         ),
         ("Any use of pickle?", ["Unsafe unpickling or deserialising**: 1 finding"]),
         ("Any SQL injection or SSRF?", ["SQL injection**: none found", "Request forgery**: not checked"]),
-        ("Is there MD5 in page.js?", ["Weak hashes**: not checked"]),
+        ("Is there MD5 in page.js?", ["Weak hashes**: none found"]),
+        ("Is there XXE in page.js?", ["Unsafe XML parsing**: not checked in 1 JavaScript file (no rule)"]),
         ("Did anyone commit an API key?", ["Hard-coded secrets**: none found"]),
         ("Is the crypto module safe?", []),
         ("scan crypto.py", []),
@@ -187,3 +189,70 @@ def test_code_that_a_message_quotes_is_an_example(tmp_path):
     source = f"print(\"Try `Server(secret='my_secret')`\")\nsecret = '{PASSWORD}'  # see `secret`\n"
     findings = scan_security(write(tmp_path, {"a.py": source}), "").data["findings"]
     assert [(each["line"], each["severity"]) for each in findings] == [(2, "high"), (1, "low")]
+
+
+@pytest.mark.parametrize("encoding", ["latin-1", "utf-16", "utf-8-sig"])
+@pytest.mark.parametrize(("name", "comment"), [("a.py", "#"), ("a.ts", "//")])
+def test_source_is_checked_in_any_usual_encoding(tmp_path, encoding, name, comment):
+    source = f"{comment} Déjà vu, à côté\r\n\r\neval(x)\r\n".encode(encoding)
+    assert places(scan_security(write(tmp_path, {name: source}), "")) == [f"{name}:3"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.rs", "fn main() {}"),
+        ("a.zig", "const a = 1;"),
+        ("a.py", "print 'a'"),
+        ("a.ts", "const = = {"),
+        ("a.java", "class A { void f() {"),
+        ("a.min.js", "eval(x)"),
+        ("a.go", b"\0\1\2\xff\0\0\0"),
+        pytest.param("a.js", "x()\n" * 300_000, id="huge"),
+    ],
+)
+def test_nothing_is_called_clean_that_no_rule_checked(tmp_path, name, content):
+    text = scan_security(write(tmp_path, {name: content}), "").text
+    assert text.startswith("Not checked: ")
+    assert "No findings" not in text
+    assert scan_security(tmp_path, "Any SQL injection?").text.startswith("- **SQL injection**: not checked")
+
+
+def test_a_clean_answer_names_the_languages_that_it_holds_for(tmp_path):
+    write(tmp_path, {"a.go": "package a\n", "b.rs": "", "c.ts": "const = = {"})
+    gaps, verdict, _ = scan_security(tmp_path, "").text.split("\n\n")
+    assert "1 Rust file" in gaps
+    assert "`c.ts`" in gaps
+    assert verdict.startswith("**No findings** in the 1 Go file that")
+    answer = "not checked in 1 Rust file (no rule) and `c.ts` (not parsed); none found in 1 Go file."
+    assert answer in scan_security(tmp_path, "Any SQL injection?").text
+
+
+def test_what_parses_of_a_broken_file_is_still_checked(tmp_path):
+    assert places(scan_security(write(tmp_path, {"a.js": "eval(x);\nconst = = {"}), "")) == ["a.js:1"]
+
+
+def test_tests_and_fixtures_come_last_and_are_never_high(tmp_path):
+    aside = {"a.spec.ts": "eval(req.body.a)", "a/testdata/id.pem": KEY, "a_test.go": f'package a\nvar a = "{GITHUB}"\n'}
+    reply = scan_security(write(tmp_path, aside | {"z.js": "md5(data)"}), "")
+    assert places(reply) == ["z.js:1", "a_test.go:2", "a.spec.ts:1", "a/testdata/id.pem:1"]
+    assert reply.data["counts"]["high"] == 0
+    assert reply.text.index("`z.js:1`") < reply.text.index("`a_test.go:2`")
+
+
+def test_authentication_is_also_found_by_what_a_file_does(tmp_path):
+    files = {
+        "data/users.js": "this.validateLogin = (name) => {}",
+        "store/user.go": 'package a\nimport "golang.org/x/crypto/bcrypt"\n',
+        "web/Config.java": "import org.springframework.security.config.Customizer;",
+        "web/shop.ts": "const plugin = load(); showLoginLink()",
+    }
+    text = scan_security(write(tmp_path, files), QUESTION).text
+    assert "for `authentication`: `data/users.js`, `store/user.go`, `web/Config.java`." in text
+
+
+def test_every_attached_file_is_scanned_whatever_the_request_names():
+    with as_workspace([File.of("a.py", EVAL.encode()), File.of("login.js", b"eval(x)")]) as folder:
+        reply = scan_security(folder, QUESTION)
+    assert sorted(places(reply)) == ["a.py:2", "login.js:1"]
+    assert "in 2 attached files." in reply.text

@@ -6,31 +6,35 @@ import re
 import subprocess
 from collections import defaultdict
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from ruff import find_ruff_bin
 
 from moot_agents.builtin.security.credentials import assigned
-from moot_agents.builtin.security.findings import Finding, Scanned, Severity
+from moot_agents.builtin.security.findings import Finding, Scanned, Severity, snippet
 from moot_agents.builtin.security.rules import NOISE, PASSWORD_RULES, PATTERNS, RULES
-from moot_agents.workspace.masking import MASK, mask
 from moot_core import AgentError
-from moot_core.text import shorten
 
 _TIMEOUT = 120
-_SNIPPET = 120
 _LITERAL = re.compile(r"""(["'])(?!\1)(.+?)\1""")
-_OPAQUE = re.compile(r"""(["'])(?=[^\s"']*\d)(?=[^\s"']*[A-Za-z])[^\s"'/.]{8,}\1""")
 _SENSITIVE = re.compile(r"(?i)token|secret|passw|otp|salt|session")
 
 
-def lint(root: Path, texts: dict[str, str]) -> dict[str, Scanned]:
+def lint(texts: dict[str, str]) -> dict[str, Scanned]:
     """The results for those of the files, given with their text, in which ruff has something to report."""
+    if not texts:
+        return {}
     reports = defaultdict(list)
-    for report in _run(root, list(texts)):
-        reports[Path(report["filename"]).relative_to(root).as_posix()].append(report)
+    # Ruff reads only UTF-8, so it is given copies.
+    copies = {f"m{index}{Path(path).suffix.lower()}": path for index, path in enumerate(texts)}
+    with TemporaryDirectory(prefix="moot-scan-") as folder:
+        for name, path in copies.items():
+            Path(folder, name).write_bytes(texts[path].encode())
+        for report in _run(Path(folder), list(copies)):
+            reports[copies[Path(report["filename"]).name]].append(report)
     results = {}
-    for path in reports.keys() & texts.keys():
+    for path in reports:
         if any(not re.fullmatch(r"S\d+", report["code"] or "") for report in reports[path]):
             results[path] = Scanned(gap="syntax")
             continue
@@ -41,14 +45,12 @@ def lint(root: Path, texts: dict[str, str]) -> dict[str, Scanned]:
 
 
 def _run(root: Path, paths: list[str]) -> Any:
-    if not paths:
-        return []
     # A blanket `noqa` was rarely written with security in mind, so waivers are judged here and not by ruff.
     options = ["--isolated", "--no-cache", "--no-fix", "--ignore-noqa", "--exit-zero", "--output-format=json"]
     rules = ["--select=S", f"--ignore={','.join(NOISE)}", "--target-version=py314"]
     # RUFF_OUTPUT_FILE and its like would configure the run.
     env = {name: value for name, value in os.environ.items() if not name.startswith("RUFF_")}
-    command = [find_ruff_bin(), "check", *options, *rules, *(f"./{path}" for path in paths)]
+    command = [find_ruff_bin(), "check", *options, *rules, *paths]
     try:
         done = subprocess.run(
             command, cwd=root, env=env, stdin=subprocess.DEVNULL, capture_output=True, timeout=_TIMEOUT, check=True
@@ -83,21 +85,15 @@ def _finding(path: str, lines: list[str], report: dict[str, Any], text: str) -> 
         severity = "high"
     if code in ("S102", "S307") and re.search(r"""\b(?:eval|exec)\((["'])[^"']*\1\)""", line):
         severity, problem = "low", "Fixed text is run as code"
-    return Finding(path, row, severity, code, problem, advice, _snippet(line), accepted)
+    return Finding(path, row, severity, code, problem, advice, snippet(line, path), accepted)
 
 
 def beyond_ruff(path: str, text: str) -> list[Finding]:
     """Flaws that ruff has no rule for."""
     return [
-        Finding(path, row, "medium", rule, problem, advice, _snippet(line), bool(re.search(r"# ?nosec\b", line)))
+        Finding(path, row, "medium", rule, problem, advice, snippet(line, path), bool(re.search(r"# ?nosec\b", line)))
         for rule, hints, pattern, problem, advice in PATTERNS
         if any(hint in text for hint in hints)
         for row, line in enumerate(text.split("\n"), 1)
         if any(hint in line for hint in hints) and re.match(pattern, line)
     ]
-
-
-def _snippet(line: str) -> str:
-    # An argument that mixes letters and digits may be a password, whatever it is called.
-    snippet = _OPAQUE.sub(rf"\1{MASK}\1", mask(line.strip()[: 10 * _SNIPPET], ".py"))
-    return shorten(snippet, _SNIPPET)

@@ -6,18 +6,20 @@ from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
+from moot_agents.builtin.roles import role_of
+from moot_agents.builtin.security import structural
 from moot_agents.builtin.security.credentials import RULE, find_credentials, find_secrets, is_env_file
-from moot_agents.builtin.security.findings import Finding, Scanned
+from moot_agents.builtin.security.findings import SEVERITIES, Finding, Scanned, Severity
+from moot_agents.builtin.security.languages import language_name
 from moot_agents.builtin.security.lint import beyond_ruff, lint
+from moot_agents.workspace.attached import is_attachments
 from moot_agents.workspace.credential_files import holds_credentials
 from moot_agents.workspace.files import MAX_TEXT_BYTES, Entry, Workspace
 
 # Bounds both ruff's command line and the text held in memory.
 _BATCH = 500
 _TRIPLE_QUOTED = re.compile(r'""".*?"""', re.DOTALL)
-_TEST = re.compile(
-    r"(?:^|/)(?:tests?|__tests__|testdata|fixtures)/|(?:^|/)(?:test_|conftest\.)|[._](?:test|spec)\.\w+$"
-)
+_ASIDE = {"test": "a test", "vendored": "vendored code", "generated": "generated code"}
 
 
 class Scanner:
@@ -39,44 +41,54 @@ class Scanner:
 
     def _learn(self, entries: list[Entry]) -> None:
         texts = {entry.path: self._workspace.read_text(entry) for entry in entries}
-        python = {path: text for path, text in texts.items() if text is not None and is_python(path)}
-        linted = lint(self._workspace.root, python)
+        python = {path: text for path, text in texts.items() if text is not None and language_name(path) == "Python"}
+        linted = lint(python)
         for entry in entries:
             result = _scan_file(entry, texts[entry.path], linted.get(entry.path, Scanned()))
             self._known[entry.path] = (entry, result)
 
 
-scanner_for = lru_cache(maxsize=8)(Scanner)
+_shared_scanner = lru_cache(maxsize=8)(Scanner)
 
 
-def is_python(path: str) -> bool:
-    return path.endswith((".py", ".pyi", ".pyw")) and not holds_credentials(path)
+def scanner_for(root: Path) -> Scanner:
+    return Scanner(root) if is_attachments(root) else _shared_scanner(root)
 
 
 def _scan_file(entry: Entry, text: str | None, linted: Scanned) -> Scanned:
     if text is None:
         return Scanned(gap="huge" if entry.size > MAX_TEXT_BYTES else "binary")
     path = entry.path
-    if is_python(path):
+    language = language_name(path)
+    if language == "Python":
         linted.findings += beyond_ruff(path, text)
+    elif language in structural.RULES and role_of(path, text) in ("vendored", "generated"):
+        # Following values through a bundle takes minutes, for flaws that are not the project's to fix.
+        linted = Scanned(gap="foreign")
+    elif language in structural.RULES:
+        linted = structural.check(path, text, language)
     find = find_credentials if holds_credentials(path) else find_secrets
     findings = _merge(find(path, text), linted.findings)
-    prose: set[int] = set()
-    if findings and is_python(path):
-        prose = _prose_lines(text, findings)
+    if not findings:
+        return Scanned(gap=linted.gap)
+    aside = _ASIDE.get(role_of(path, text))
+    if aside:
+        return Scanned([_set_aside(finding, aside) for finding in findings], linted.gap)
+    prose = _prose_lines(text, findings) if language == "Python" else set()
     return Scanned([_in_context(finding, finding.line in prose) for finding in findings], linted.gap)
 
 
 def _merge(secrets: list[Finding], linted: list[Finding]) -> list[Finding]:
     """One finding for each line and problem. A line that holds a secret is never quoted, however well masked."""
     hidden = {finding.line: finding for finding in (*linted, *secrets) if finding.rule == RULE}
-    others = {}
+    others: dict[tuple[int, str], Finding] = {}
     for finding in linted:
         if finding.rule == RULE:
             continue
         if finding.line in hidden:
             finding = replace(finding, snippet="")
-        others[finding.line, finding.problem] = finding
+        key = (finding.line, finding.problem)
+        others[key] = min(others.get(key, finding), finding, key=lambda each: SEVERITIES.index(each.severity))
     return [*hidden.values(), *others.values()]
 
 
@@ -101,15 +113,19 @@ def _prose_lines(text: str, findings: list[Finding]) -> set[int]:
     return lines
 
 
+def _set_aside(finding: Finding, where: str) -> Finding:
+    # A provider's token may be live wherever it is; a made-up password or an `eval` harms nobody here.
+    severity: Severity = "medium" if finding.form == "token" else "low"
+    return replace(finding, severity=severity, problem=f"{finding.problem}, in {where}", aside=True)
+
+
 def _in_context(finding: Finding, in_prose: bool) -> Finding:
     if is_env_file(finding.path) and not finding.path.endswith((".example", ".sample", ".template", ".dist")):
         advice = "That is its place, but check that git does not track the file; if it ever did, revoke the secret."
         return replace(finding, severity="low", problem="Secret in an environment file", advice=advice)
-    # A provider's token is as dangerous in a test or an example as anywhere; a made-up password or an `eval` is not.
+    # A provider's token is as dangerous in an example as anywhere; a made-up password is not.
     if finding.rule == RULE and finding.form not in ("assignment", "url"):
         return finding
-    if _TEST.search(finding.path):
-        return replace(finding, severity="low", problem=f"{finding.problem}, in a test")
     if finding.rule == RULE and (in_prose or finding.path.endswith((".md", ".rst"))):
         return replace(finding, severity="low", problem="Secret in documentation, probably an example")
     return finding

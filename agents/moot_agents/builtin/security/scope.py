@@ -1,12 +1,15 @@
-"""Works out which files a request is about, from its words and the files' paths."""
+"""Works out which files a request is about, from its words, the files' paths and what they do."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from pathlib import Path
 
+from moot_agents.builtin.roles import role_of
 from moot_agents.builtin.security.kinds import kinds_in
+from moot_agents.builtin.security.languages import language_name
 
 # Words that say what to look for, or nothing at all, and so never say where.
 _GENERAL_WORDS = """
@@ -22,7 +25,7 @@ production total general detail depth existing
 """
 _TOPICS = (
     "auth authn authz authentication authenticate authenticator authorization authorisation authorize oauth oidc "
-    "openid login logout signin signup sso saml jwt session password passwd credential",
+    "openid login logout signin signup sso saml jwt session password passwd credential passport totp mfa webauthn",
     "db database sql query orm dao migration",
     "payment pay billing checkout invoice stripe",
     "config configuration setting conf env",
@@ -36,6 +39,13 @@ _NAMED_PART = re.compile(
 )
 # These name a part wherever they stand. Most words do not: "any weak hashes?" is not about hashes.py.
 _ALWAYS_A_PART = re.compile(r"\b(?:o?auth[nz]?|authentication|authori[sz]ation|login|signin|payments?|billing)\b")
+# Sign-in code often lives under a name such as `users` or `accounts`. It is known by what it defines, calls or imports.
+_SIGNS_IN = re.compile(
+    r"(?:log_?in|sign_?in|authenticate|(?:check|verify|validate|compare|hash)_?password|basic_?auth)(?<!blogin)"
+    r"(?:_?(?:user|handler|request))?(?: ?\(| = (?:async|function|\())"
+    r"|bcrypt|argon2|scrypt|jsonwebtoken|golang-jwt|import jwt|express-session|springframework\.security\.(?:con|cry)"
+    r"|implements userdetails"
+)
 
 
 @dataclass(frozen=True)
@@ -45,9 +55,10 @@ class Scope:
     paths: list[str]
     matched: list[str] = field(default_factory=list)
     missing: list[str] = field(default_factory=list)
+    attached: bool = False
 
 
-def choose(request: str, paths: list[str], root: Path) -> Scope:
+def choose(request: str, paths: list[str], root: Path, read: Callable[[str], str | None]) -> Scope:
     """Goes by the paths in the request, and by words marked as a part, as in "the X module" or "check X"."""
     request = request.replace(f"{root}/", "./").replace("\\", "/")
     spaced = [path for path in paths if " " in path and path in request]
@@ -64,7 +75,7 @@ def choose(request: str, paths: list[str], root: Path) -> Scope:
         parts += _ALWAYS_A_PART.findall(prose)
     # Beside a path, another word adds a part only after "and": "the login code in app.py" means that one file.
     if not any(found.values()) or " and " in f" {prose} ":
-        found |= {word: _about(word, paths) for word in parts}
+        found |= {word: _about(word, paths, read) for word in parts}
     chosen = sorted({path for files in found.values() for path in files})
     return Scope(chosen or paths, [name for name in found if found[name]], [name for name in found if not found[name]])
 
@@ -94,9 +105,17 @@ def _under(typed: str, paths: list[str]) -> list[str]:
     return [path for path in paths if any(ending.lower() in f"/{path.lower()}/" for ending in endings)]
 
 
-def _about(word: str, paths: list[str]) -> list[str]:
+def _about(word: str, paths: list[str], read: Callable[[str], str | None]) -> list[str]:
     wanted = _topic(word) | {_stem(word)}
-    return [path for path in paths if wanted & _path_words(path)]
+    is_auth = "auth" in wanted
+    return [path for path in paths if wanted & _path_words(path) or (is_auth and _signs_in(path, read))]
+
+
+def _signs_in(path: str, read: Callable[[str], str | None]) -> bool:
+    if not language_name(path) or role_of(path) != "source":
+        return False
+    text = read(path) or ""
+    return bool(_SIGNS_IN.search(text.lower())) and role_of(path, text) == "source"
 
 
 @lru_cache(maxsize=100_000)
