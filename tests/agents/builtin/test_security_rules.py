@@ -7,7 +7,7 @@ from moot_agents.builtin.security.structural import RULES
 
 FRAMES = {
     "js": "async function handle(req, res, name) {{\n{}\n}}",
-    "go": 'package a\nimport "math/rand"\nfunc handle(w http.ResponseWriter, r *http.Request, name string, n int) {{\n{}\n}}',
+    "go": 'package a\nimport "math/rand"\nfunc f(w http.ResponseWriter, r *Request, name string, n int) {{\n{}\n}}',
     "java": "@RestController class A {{ Object handle(HttpServletRequest request, String name, int n) {{\n{}\n}} }}",
 }
 # For each rule, code that it reports and code that no rule does.

@@ -20,7 +20,7 @@ class Finding:
     """One problem on one line. No field holds a secret's value.
 
     `accepted` means that a comment on the line waives this very rule. `form` is how a secret was recognised.
-    `aside` marks one in a test, or in vendored or generated code.
+    `aside` marks one in a test or example, or in vendored or generated code.
     """
 
     path: str

@@ -10,7 +10,7 @@ from moot_agents.builtin.security.structural.rule import Flaw
 
 @dataclass(frozen=True)
 class Kind:
-    """`python` names the rules for Python, and `flaw` those for other languages. With no rule, "none found" would mislead."""
+    """`python` names Python's rules, and `flaw` other languages'. With no rule, "none found" would mislead."""
 
     name: str
     words: str

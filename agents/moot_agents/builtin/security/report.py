@@ -48,7 +48,7 @@ def report(
         "Of other kinds (ask for a full scan to see what to do):", [each for each in others if not each.aside]
     )
     findings = sorted(asked + others, key=lambda finding: finding.aside)
-    blocks += _briefly("In tests, fixtures, and vendored or generated code:", [each for each in findings if each.aside])
+    blocks += _briefly("In tests, examples, and vendored or generated code:", [each for each in findings if each.aside])
     if accepted:
         blocks.append(f"Waived by a comment on the line: {some([finding.place for finding in accepted])}.")
     blocks.append(coverage.rules())
@@ -111,7 +111,7 @@ def _answer(kind: Kind, findings: list[Finding], coverage: Coverage) -> str:
         verdict = "none found"
     aside = sum(finding.aside for finding in found)
     if aside:
-        verdict += f" ({aside} in tests or others' code)"
+        verdict += f" ({aside} in tests, examples or others' code)"
     if len(of_kind) > len(found):
         verdict += f" ({len(of_kind) - len(found)} waived)"
     return f"- **{kind.name}**: {verdict}."

@@ -71,11 +71,19 @@ def _scan_file(entry: Entry, text: str | None, linted: Scanned) -> Scanned:
     findings = _merge(find(path, text), linted.findings)
     if not findings:
         return Scanned(gap=linted.gap)
-    aside = _ASIDE.get(role_of(path, text))
+    role = role_of(path, text)
+    aside = _ASIDE.get(role)
     if aside:
         return Scanned([_set_aside(finding, aside) for finding in findings], linted.gap)
     prose = _prose_lines(text, findings) if language == "Python" else set()
-    return Scanned([_in_context(finding, finding.line in prose) for finding in findings], linted.gap)
+    findings = [_in_context(finding, finding.line in prose) for finding in findings]
+    if role == "example":
+        findings = [_set_aside(each, "an example") if _is_doubtful(each) else each for each in findings]
+    return Scanned(findings, linted.gap)
+
+
+def _is_doubtful(finding: Finding) -> bool:
+    return finding.severity == "medium" and finding.rule != RULE
 
 
 def _merge(secrets: list[Finding], linted: list[Finding]) -> list[Finding]:

@@ -48,4 +48,5 @@ def _finding(path: str, rule: Rule, node: SgNode, source: Source) -> Finding | N
     row = (nodes.field(callee, "property", "field", "name") or node).range().start.line
     line = source.lines[row]
     waived = bool(re.search(r"(?://|/\*) *#?nosec\b", line))
-    return Finding(path, row + 1, severity, rule.name, _PROBLEMS[rule.flaw], rule.advice, snippet(line, path), waived)
+    problem = rule.problem or _PROBLEMS[rule.flaw]
+    return Finding(path, row + 1, severity, rule.name, problem, rule.advice, snippet(line, path), waived)

@@ -152,7 +152,8 @@ RULES = [
         "nooppasswordencoder",
         _call("getInstance", on="NoOpPasswordEncoder"),
         always("high"),
-        "This stores passwords as they are typed. Use `BCryptPasswordEncoder`.",
+        "Use `BCryptPasswordEncoder`.",
+        problem="Passwords are stored unhashed",
     ),
     Rule("java-random", "random", "random", _call(r"next[A-Z]\w+|random\w*|ints"), _random, "Use `SecureRandom`."),
     Rule(

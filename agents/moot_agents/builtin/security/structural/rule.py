@@ -40,6 +40,8 @@ class Rule:
     shape: Shape
     judge: Judge
     advice: str
+    # In place of the usual words for its flaw.
+    problem: str = ""
 
 
 def having(kind: str, **fields: str) -> Shape:

@@ -1,4 +1,4 @@
-"""A parsed file, and what its expressions are made of. Values are followed through variables, not into other functions."""
+"""A parsed file, and what its expressions are made of. Values are followed through variables, not calls."""
 
 import re
 from dataclasses import dataclass, field
@@ -137,7 +137,7 @@ class Source:
         return _type_of(declared) if declared else ""
 
     def purpose(self, node: SgNode) -> str:
-        """The words that tell what a result is for: its statement, its function's name, and the uses of its variable."""
+        """What a result is for, as told by its statement, its function's name and the uses of its variable."""
         statement = nodes.statement(node)
         function = nodes.enclosing(node, FUNCTIONS)
         named = function if function.field("name") else function.parent() or function
@@ -160,9 +160,8 @@ class Source:
             return []
         writes = self._variables.reaching(name)
         written = [write.value for write in writes if write.value]
-        if any(write.how == "parameter" for write in writes):
-            value.unknown.append(name)
-        elif not written and not _CONSTANT_NAME.fullmatch(name.text()):
+        is_parameter = any(write.how == "parameter" for write in writes)
+        if is_parameter or not (written or _CONSTANT_NAME.fullmatch(name.text())):
             value.unknown.append(name)
         return written
 

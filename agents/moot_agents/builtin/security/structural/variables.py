@@ -29,7 +29,7 @@ KINDS = (*_PARAMETERS, *_DECLARATIONS, *_LOOPS, *_ASSIGNMENTS, *nodes.CALLS)
 
 @dataclass(frozen=True, eq=False)
 class Write:
-    """A parameter, or a declaration with no initial value, has no `value`. Only they and declarations have a `scope`."""
+    """A parameter, or a bare declaration, has no `value`. Only parameters and declarations have a `scope`."""
 
     how: Literal["parameter", "declare", "assign", "append"]
     node: SgNode
