@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 
 from moot_agents.builtin.markup import code, count, some
+from moot_agents.builtin.roles import role_of
 from moot_agents.builtin.security.coverage import Coverage, by_language
 from moot_agents.builtin.security.credentials import RULE
 from moot_agents.builtin.security.findings import SEVERITIES, Finding, Scanned
@@ -81,6 +82,7 @@ def _scanned(scope: Scope, read: list[str], paths: list[str]) -> str:
         return f"{files} across the whole workspace"
     if not read:
         return files
+    read = sorted(read, key=lambda path: role_of(path) != "source")
     return f"{files} chosen for {some(scope.matched)}: {some(_folded(read, paths), _FILES_SHOWN)}"
 
 

@@ -31,7 +31,7 @@ def check(path: str, text: str, language: str) -> Scanned:
     """`language` is a key of `RULES`. In a file that parses only in part, that part is still checked."""
     source = Source(parse(text, language_of(path) or ""), text)
     lower = text.lower()
-    findings = []
+    findings: list[Finding] = []
     for rule in RULES[language]:
         if re.search(rule.hint, lower):
             candidates = source.root.find_all(**rule.shape)
