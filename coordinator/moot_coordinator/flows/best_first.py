@@ -5,15 +5,19 @@ from collections.abc import Sequence
 from moot_coordinator.flows.merging import Section
 from moot_core import Reply
 
+# The relevance of a search that the wording asked for, and that matched well.
+_ANSWERED = 0.75
+
 
 def best_first(sections: Sequence[Section]) -> list[Section]:
-    """Searches that found nothing are left out, unless no other reply is there. Other sections keep their places."""
+    """Searches that answered come first, and those that found nothing are left out, unless no other reply is there."""
     kept = [section for section in sections if _data(section).get("hits") != []]
     if not any(isinstance(section.outcome, Reply) for section in kept):
         return list(sections)
     searches = [section for section in kept if _relevance(section) is not None]
     ordered = iter(sorted(searches, key=lambda section: -(_relevance(section) or 0)))
-    return [section if _relevance(section) is None else next(ordered) for section in kept]
+    placed = [section if _relevance(section) is None else next(ordered) for section in kept]
+    return sorted(placed, key=lambda section: (_relevance(section) or 0) < _ANSWERED)
 
 
 def _data(section: Section) -> dict[str, object]:

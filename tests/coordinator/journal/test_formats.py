@@ -82,9 +82,10 @@ async def test_shared_state_choices_plans_and_patches_are_read_and_carried_on(mo
         both = await shop.retry(runs["both"]["run_id"])
         fitted = await shop.answer(runs["fit"]["run_id"], "yes")
     assert (chosen.answer, chosen.usage.calls) == ("pro", 1)
-    assert charged.shared == account | {"greetings": 3, "plan": "pro", "receipt": f"paid {LARGE_ID}"}
-    for retried in (charged, both):
-        assert {step.agent: step.reused for step in retried.steps} == {"porter": True, "till": False}
+    # A later run changed the state that the porter reads, so its reply to "charge" is not reused.
+    assert charged.shared == account | {"greetings": 4, "plan": "pro", "receipt": f"paid {LARGE_ID}"}
+    assert {step.agent: step.reused for step in charged.steps} == {"porter": False, "till": False}
+    assert {step.agent: step.reused for step in both.steps} == {"porter": True, "till": False}
     assert "Hello you" in both.answer and "paid both" in both.answer
     assert (fitted.status, fitted.usage.calls) == ("completed", 1)
     moot.write("a.txt", "one\n")

@@ -5,6 +5,8 @@ import pytest
 from moot import File, Reply, Team
 from moot_agents.builtin.cards import CARDS
 from moot_agents.builtin.subject import speaks_of
+from moot_coordinator.flows.best_first import best_first
+from moot_coordinator.flows.merging import Section
 from moot_coordinator.routing.attachments import media_types
 from moot_coordinator.routing.evidence import Evidence
 from moot_coordinator.routing.skills import SkillRouter
@@ -138,6 +140,13 @@ async def test_in_doubt_the_better_reply_comes_first(shop, best):
         run = await team.ask("Is gift wrapping two pounds?")
     assert run.answer.startswith(f"## {best}")
     assert run.answer.count("From ") == 2
+
+
+@pytest.mark.parametrize(("relevance", "order"), [(0.8, ["code", "security"]), (0.4, ["security", "code"])])
+def test_a_search_comes_before_a_scan_only_if_it_answered(relevance, order):
+    search = Reply("Here.", {"hits": ["a.py"], "relevance": relevance})
+    sections = [Section("security", Reply("One finding.")), Section("code", search)]
+    assert [section.label for section in best_first(sections)] == order
 
 
 @pytest.mark.slow

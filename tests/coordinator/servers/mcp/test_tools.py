@@ -212,13 +212,16 @@ async def test_a_text_file_can_be_read_with_a_tool_and_is_listed_only_once(url):
 
 
 @pytest.mark.parametrize("name", ["claude-code", "codex-mcp-client"])
-async def test_a_client_that_would_show_its_model_the_json_gets_the_text_alone(connect, name):
+async def test_a_client_that_would_show_its_model_the_json_gets_the_text_alone(connect, name, request):
     async with connect(client_info=Implementation(name=name, version="1")) as client:
         result = await client.call_tool("ask", {"request": "files"})
         assert (await client.call_tool("ask", {"request": "fail"})).is_error
-    (content,) = result.content
-    assert result.structured_content is None
-    assert all(part in content.text for part in ("see files", "File a.csv: moot://", "step='@data'", "run_id: r_"))
+    # A cluster keeps no session on the older protocol, and so does not know the client.
+    is_known = not request.node.callspec.id.startswith("postgres-legacy")
+    assert (result.structured_content is None, len(result.content) == 1) == (is_known, is_known)
+    assert all(
+        part in result.content[0].text for part in ("see files", "File a.csv: moot://", "step='@data'", "run_id: r_")
+    )
 
 
 async def test_a_slow_run_returns_its_id_and_can_be_canceled_and_retried(connect):
