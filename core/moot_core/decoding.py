@@ -4,6 +4,7 @@ import codecs
 from dataclasses import dataclass
 
 NOT_TEXT = "is not text in UTF-8, UTF-16 or Windows-1252"
+HEADER_BYTES = 1_000
 
 _MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 _NAMES = {"utf_8": "UTF-8", "utf_16": "UTF-16", "cp1252": "Windows-1252"}
@@ -38,3 +39,10 @@ def decode_text(content: bytes) -> str | None:
     """Only the text, with its own line ends."""
     decoded = decode(content)
     return decoded.text if decoded else None
+
+
+def is_unicode_table(content: bytes) -> bool:
+    """Whether a `.txt` file starts as Excel's "Unicode text" does: in UTF-16, with tabs in its first line."""
+    if not content.startswith(codecs.BOM_UTF16_LE):
+        return False
+    return "\t" in content[:HEADER_BYTES].decode("utf-16", "ignore").partition("\n")[0]

@@ -11,6 +11,9 @@ from moot_core.errors import AgentError
 if TYPE_CHECKING:
     from pydantic import TypeAdapter
 
+# The `uri` of an earlier attachment that a call has no room for.
+LEFT_OUT = "moot:left-out"
+
 _HANDOFF_FACTS = {"role", "request", "agents", "handoffs"}
 _OPTIONAL_HANDOFF_FACTS = {"data", "history", "invalid"}
 

@@ -9,13 +9,13 @@ from pathlib import Path, PurePosixPath
 
 from moot_agents.builtin.markup import some
 from moot_agents.tools.files import read_masked
-from moot_agents.workspace.attached import as_workspace, path_of
+from moot_agents.workspace.attached import as_workspace, no_longer_held, path_of
 from moot_agents.workspace.credential_files import holds_credentials
 from moot_agents.workspace.files import Workspace
 from moot_agents.workspace.masking import MASK
 from moot_core import AgentError, File, Handler, Job, Question, Reply
 from moot_core.decoding import decode
-from moot_core.hints import is_handoff
+from moot_core.hints import LEFT_OUT, is_handoff
 
 _TABLES = (".csv", ".tsv", ".jsonl", ".ndjson", ".parquet", ".xlsx")
 _PROJECT = r"(?:the|this|our|my) (?:whole |entire )?(?:project|workspace|repo|repository|code ?base)\b"
@@ -32,11 +32,19 @@ async def answer(builtin: str, handler: Handler, job: Job) -> Reply | Question:
     if hints.schema is not None:  # A decision is wanted, and nothing else.
         return await handler(replace(job, files=new))
     chosen = _choose(builtin, job, earlier, new)
+    left_out = [file for file in chosen if file.uri == LEFT_OUT]
+    chosen = [file for file in chosen if file not in left_out]
+    missed = [file for file in left_out if not chosen or _is_named(file, job.text, by_stem=builtin == "analyst")]
+    if missed:
+        raise no_longer_held(path_of(missed[-1]))
     unread = [file for file in job.files if file not in chosen]
     # A model can still look at an image or a PDF.
     shown = [*chosen, *(file for file in new if file not in chosen)]
     if builtin == "analyst":
-        return await _headed(handler, replace(job, files=shown), _analysts_heading(chosen, unread))
+        heading = _analysts_heading(chosen, unread)
+        if left_out:
+            heading += f" Too large to keep with it: {_names(left_out)}."
+        return await _headed(handler, replace(job, files=[*left_out, *shown]), heading)
     if not chosen:
         return await _headed(handler, replace(job, files=new), _projects_heading(unread))
     saved = [_unmasked(file, job.workspace) for file in chosen] if builtin == "security" else chosen
@@ -69,15 +77,15 @@ def _choose(builtin: str, job: Job, earlier: Sequence[File], new: Sequence[File]
 
 
 def _can_read(builtin: str, file: File) -> bool:
-    if file.base64 is None:
+    if file.base64 is None and file.uri != LEFT_OUT:
         return False
     if builtin == "analyst":
-        from moot_agents.builtin.analyst.sources import SUFFIXES  # The other three need not load the analyst.
+        from moot_agents.builtin.analyst.sources import is_data_file  # The other three need not load the analyst.
 
-        return file.name.lower().endswith(SUFFIXES)
+        return is_data_file(file)
     if builtin != "security" and holds_credentials(path_of(file)):
         return False
-    return decode(file.read()) is not None
+    return file.uri == LEFT_OUT or decode(file.read()) is not None
 
 
 def _is_named(file: File, request: str, *, by_stem: bool) -> bool:

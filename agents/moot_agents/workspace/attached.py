@@ -32,6 +32,14 @@ def path_of(file: File) -> str:
     return "/".join(parts) or safe_name("")
 
 
+def no_longer_held(name: str) -> AgentError:
+    """For an earlier attachment that came by name alone."""
+    return AgentError(
+        f"The attached {name!r} no longer fits in limits.request_bytes with the rest of this thread. "
+        'Attach it again, or say "in the project" to use the project\'s files.'
+    )
+
+
 def _write(file: File, path: Path) -> None:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

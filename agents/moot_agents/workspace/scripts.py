@@ -10,6 +10,8 @@ from contextlib import suppress
 from importlib.machinery import PathFinder
 from pathlib import Path
 
+from moot_core.decoding import decode_text
+
 # In place of a script's name: its folder is on the import path of an agent's own process. Libraries there try
 # optional imports by many names, so no name is safe.
 ANY_MODULE = "*.py"
@@ -121,5 +123,7 @@ def _imports_in(source: str) -> Iterator[str]:
 def _read(path: Path) -> str:
     with suppress(OSError):
         if path.is_file() and path.stat().st_size <= _LONGEST_SCRIPT:
-            return path.read_text("utf-8-sig", errors="replace")
+            content = path.read_bytes()
+            # A shell runs a script that is not all text, too.
+            return decode_text(content) or content.decode("utf-8-sig", errors="replace")
     return ""

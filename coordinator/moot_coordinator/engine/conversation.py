@@ -1,12 +1,14 @@
 """Making a thread one conversation: an agent is told the turns that it has not heard, and what was attached."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from moot_coordinator.journal import events as ev
 from moot_coordinator.journal.state import CallState, RunState
 from moot_coordinator.journal.store.threads import Attachment, Turn
 from moot_core import Content, File, Reply
 from moot_core.config import Hearing
+from moot_core.hints import LEFT_OUT
 from moot_core.text import shorten
 
 # In UTF-8, since a command's argument is limited in bytes. One turn always fits.
@@ -49,7 +51,10 @@ def earlier_turns(turns: Sequence[Turn], call: CallState, hears: Hearing) -> str
 
 
 def earlier_files(attachments: Sequence[Attachment], call: CallState, content: Content, most_bytes: int) -> list[File]:
-    """The thread's attachments that go with the call's input, by the same rules as its turns. The latest that fit."""
+    """The thread's attachments that go with the call's input, by the same rules as its turns.
+
+    The latest that fit go whole. The rest go by name alone, lest another file of that name be taken for one.
+    """
     calling = call.calling
     if not (calling and calling.shared and calling.has_request):
         return []
@@ -60,10 +65,11 @@ def earlier_files(attachments: Sequence[Attachment], call: CallState, content: C
     files: list[File] = []
     for each in reversed(attachments):
         is_replaced = each is not latest[each.file.name] or each.file.name in own
-        if is_replaced or each.roles.get(call.agent) == "shielded" or len(each.file.uri) > room:
+        if is_replaced or each.roles.get(call.agent) == "shielded":
             continue
-        room -= len(each.file.uri)
-        files.insert(0, each.file)
+        file = each.file if len(each.file.uri) <= room else replace(each.file, uri=LEFT_OUT)
+        room -= len(file.uri) + len(file.name.encode(errors="replace"))
+        files.insert(0, file)
     return files
 
 

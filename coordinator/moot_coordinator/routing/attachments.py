@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from moot_core import Card, File
 from moot_core.card import SOURCE_CODE
+from moot_core.decoding import is_unicode_table
 
 # Systems disagree on these, or know none: `.ts` is often called a video, and `.csv` an Excel workbook.
 _SUFFIXES = {
@@ -29,6 +30,8 @@ def media_types(files: Iterable[File]) -> list[str]:
 
 
 def _media_type(file: File) -> str:
+    if file.name.lower().endswith(".txt") and file.base64 and is_unicode_table(file.read()):
+        return _TYPES["tsv"]
     known = _TYPES.get(file.name.rpartition(".")[2].lower()) or mimetypes.guess_type(file.name)[0]
     return known or file.media_type.partition(";")[0].strip().lower()
 

@@ -3,6 +3,7 @@
 import json
 import re
 
+import duckdb
 import pytest
 
 from moot_core import AgentError
@@ -220,3 +221,18 @@ def test_excels_own_encodings_are_read(ask, encoding, separator):
 def test_notes_come_before_a_long_result(ask):
     table = " / ".join(["item,amount", *[f"{'long ' * 24},2"] * 100, ",200"])
     assert "Left out" in ask(table, "FROM t").text[:100]
+
+
+def test_a_total_in_a_parquet_file_is_left_out_and_the_types_are_kept(tmp_path):
+    rows = "FROM (VALUES ('a', 10.5, '01'), ('b', 25, '02'), ('Total', 35.5, NULL)) AS t(line, amount, rowid)"
+    duckdb.connect().execute(f"COPY ({rows}) TO '{tmp_path}/t.parquet'")
+    reply = query(tmp_path, "SELECT sum(amount), max(rowid) FROM t")
+    assert reply.data["rows"] == [[35.5, "02"]]
+    assert "row 3 (`Total`)" in reply.text
+    assert value(query(tmp_path, "SELECT sum(amount) FROM 't.parquet?all'")) == 71
+
+
+def test_excels_unicode_text_is_a_table_under_its_own_suffix_and_other_text_is_not(ask):
+    assert value(ask("item\tamount / café\t£10 / b\t£25", name="t.txt", encoding="utf-16")) == 35
+    with pytest.raises(AgentError, match="is not a CSV"):
+        ask("Some notes / and more", "FROM 'notes.txt'", name="notes.txt", encoding="utf-16")

@@ -119,3 +119,29 @@ async def test_a_secret_that_was_masked_when_an_assistant_attached_the_file_is_s
         scan = await team.ask("Any secrets?", to="security", files=[File.of("app.ini", b"db_password = ****\n")])
     assert "app.ini:1" in scan.answer
     assert "Xk29vLq81Zp" not in scan.answer
+
+
+@pytest.mark.slow
+async def test_an_attachment_that_no_longer_fits_is_asked_for_and_not_taken_from_the_project(team_of):
+    orders = File.of("orders.csv", b"item,amount\n" + b"a,1\n" * 10_000)
+    script = File.of("src/app.py", b"x = 1\n" * 7_000)
+    later = File.of("later.csv", b"item,cost\n" + b"a,2\n" * 10_000)
+    async with team_of(limits={"request_bytes": 100_000}) as team:
+        for file in (orders, script, later):
+            await team.ask("Where is x?", to="code", files=[file], thread="t")
+        total = await team.ask(TOTAL, to="analyst", thread="t")
+        scan = await team.ask("Is it safe?", to="security", thread="t")
+        kept = await team.ask("What is the total cost?", to="analyst", thread="t")
+        project = await team.ask("Is the project safe?", to="security", thread="t")
+    assert "'orders.csv' no longer fits" in total.error.message
+    assert "'src/app.py' no longer fits" in scan.error.message
+    assert "Too large to keep with it: `orders.csv`." in kept.answer
+    assert "20000" in kept.answer.replace(",", "")
+    assert "src/app.py:6" in project.answer
+
+
+@pytest.mark.slow
+async def test_excels_unicode_text_goes_to_the_analyst(tmp_path):
+    export = File.of("export.txt", "item\tamount\r\ncafé\t£10\r\nb\t£25\r\n".encode("utf-16"))
+    async with Team(workspace=tmp_path) as team:
+        assert "| 35 |" in (await team.ask("What is the sum of amount?", files=[export])).answer

@@ -42,16 +42,16 @@ class Api(UserClient):
         except Refusal as refusal:
             raise Refused(str(refusal)) from refusal
 
-    async def start(self, text, to=None, thread=None):
+    async def start(self, text, to=None, thread=None, files=()):
         async with self._server() as server:
-            return await server.start(Request(text, to, thread))
+            return await server.start(Request(text, to, thread, files=files))
 
     async def outcome(self, run_id):
         async with self._server() as server:
             return await result_of(server.watch(run_id))
 
-    async def run(self, text, to=None, thread=None):
-        return await self.outcome(await self.start(text, to, thread))
+    async def run(self, text, to=None, thread=None, files=()):
+        return await self.outcome(await self.start(text, to, thread, files))
 
     async def read(self, run_id):
         async with self._server() as server:

@@ -5,7 +5,8 @@ import json
 import pytest
 from mcp.shared.exceptions import MCPError
 
-from tests.coordinator.access.clients import CLIENTS, A2a, Console, Mcp, OlderMcp, Refused, bearer, client
+from moot import File
+from tests.coordinator.access.clients import CLIENTS, A2a, Api, Console, Mcp, OlderMcp, Refused, bearer, client
 
 ABSENT = "r_aaaaaaaaaaaa"
 
@@ -43,6 +44,19 @@ async def test_the_same_thread_id_is_another_thread_for_another_user(company, an
     assert (first.status, first.data["turn"]) == ("completed", 1)
     recalled = (await his.run("again", "recall", "ours")).answer
     assert "hello" in recalled and "salary" not in recalled
+
+
+@pytest.mark.slow
+async def test_the_same_thread_id_has_none_of_another_users_attachments(moot):
+    tokens = {"ana": "secret-of-ana", "ben": "secret-of-ben"}
+    moot.write("moot.yaml", json.dumps({"agents": {"code": {"builtin": "code"}}, "auth": {"tokens": tokens}}))
+    url = moot.serve("up").url
+    hers, his = (Api(url, token) for token in tokens.values())
+    await hers.run("Where is pay?", "code", "ours", [File.of("salary.py", b"def pay():\n    return 9\n")])
+    assert "salary.py:1" in (await hers.run("Where is pay?", "code", "ours")).answer
+    for _ in ("new to him", "with a past of his own"):
+        run = await his.run("Where is pay?", "code", "ours")
+        assert run.status == "completed" and "salary" not in run.answer
 
 
 async def test_a_cached_reply_serves_only_the_user_who_got_it(company, ana, ben):

@@ -84,14 +84,9 @@ class Database:
     def _load(self, source: Source, table: str) -> Table:
         suffix = source.path.suffix.lower()
         if suffix == ".parquet":
-            self.db.execute(
-                f"CREATE TABLE {table} AS FROM read_parquet({_exact(source.path)}, hive_partitioning=false)"
-            )
-            described = self.db.execute(f"DESCRIBE {table}").fetchall()
-            zoned = [name for name, kind, *_ in described if kind == "TIMESTAMP WITH TIME ZONE"]
-            return Table(table, source, [], {name: f"{code(name)} is in UTC." for name in zoned})
+            return self._load_parquet(source, table)
         plain = self._scratch / "plain"
-        if suffix in (".csv", ".tsv", ".xlsx"):
+        if suffix in (".csv", ".tsv", ".txt", ".xlsx"):
             grid = write_grid(source, plain)
             names, notes, place = grid.columns, grid.notes, "line"
             delimiter = grid.delimiter
@@ -135,6 +130,23 @@ class Database:
             f"CREATE TABLE {table} AS SELECT {', '.join(selected)} FROM raw ORDER BY raw.line; DROP TABLE raw"
         )
         return Table(table, source, [*notes, *totals.left_out, *totals.doubts], column_notes, units, totals.doubts)
+
+    def _load_parquet(self, source: Source, table: str) -> Table:
+        """Its columns have their types already, so only totals are looked for."""
+        self.db.execute(f"CREATE TABLE {table} AS FROM read_parquet({_exact(source.path)}, hive_partitioning=false)")
+        described = self.db.execute(f"DESCRIBE {table}").fetchall()
+        names = [name for name, *_ in described]
+        totals = Totals()
+        if source.view != "all":
+            columns = ", ".join(f"{identifier(name)} AS c{index}" for index, name in enumerate(names))
+            self.db.execute(f"CREATE TABLE raw AS SELECT row_number() OVER () AS line, {columns} FROM {table}")
+            totals = remove_totals(self.db, names, "row", source)
+            if totals.left_out:
+                columns = ", ".join(f"c{index} AS {identifier(name)}" for index, name in enumerate(names))
+                self.db.execute(f"CREATE OR REPLACE TABLE {table} AS SELECT {columns} FROM raw ORDER BY raw.line")
+            self.db.execute("DROP TABLE raw")
+        zoned = {name: f"{code(name)} is in UTC." for name, kind, *_ in described if kind == "TIMESTAMP WITH TIME ZONE"}
+        return Table(table, source, [*totals.left_out, *totals.doubts], zoned, doubts=totals.doubts)
 
     def _raw_from_json(self, path: Path) -> tuple[list[str], list[int]]:
         """The columns' names, and which hold text."""

@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
 from moot_agents.builtin.markup import code, some
+from moot_agents.workspace.attached import no_longer_held
 from moot_agents.workspace.files import Workspace
 from moot_core import AgentError, File
-from moot_core.decoding import NOT_TEXT, decode_text
+from moot_core.decoding import HEADER_BYTES, NOT_TEXT, decode_text, is_unicode_table
+from moot_core.hints import LEFT_OUT
 
 SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx")
 _FILE_NAME = re.compile(rf"""(?i)[^\s'"`(),;]+(?:{"|".join(map(re.escape, SUFFIXES))})(?!\.?\w)""")
@@ -44,11 +47,12 @@ class Sources:
 
     def __init__(self, root: Path, attached: dict[str, str]) -> None:
         self._workspace = Workspace(root)
-        self.attached = {name: Source(name, Path(path)) for name, path in attached.items()}
+        self.attached = {name: Source(name, Path(path)) for name, path in attached.items() if path != LEFT_OUT}
+        self._left_out = [name for name in attached if name not in self.attached]
         self.listed = {
             entry.path: entry.size
             for entry in self._workspace.scan().files
-            if entry.path.lower().endswith(SUFFIXES) and not _SETTINGS.search(entry.path)
+            if _holds_data(root / entry.path) and not _SETTINGS.search(entry.path)
         }
 
     def find(self, name: str) -> Source:
@@ -61,12 +65,14 @@ class Sources:
             return replace(self.find(sheet[1]), sheet=sheet[2])
         if "://" in name:
             raise AgentError(f"{code(name)} is a URL, and only local files are read. Save it in the workspace first.")
-        attached = _fitting(name, list(self.attached))
+        attached = _fitting(name, [*self.attached, *self._left_out])
+        if attached and _only(name, attached) in self._left_out:
+            raise no_longer_held(attached[0])
         if attached:
-            return self.attached[_only(name, attached)]
+            return self.attached[attached[0]]
         # Data is often git-ignored, so an exact path is honoured even when the file is not listed.
         path = self._workspace.resolve(name)
-        if name.lower().endswith(SUFFIXES) and path.suffix.lower() in SUFFIXES and _is_file(path):
+        if name.lower().endswith((*SUFFIXES, ".txt")) and _is_file(path) and _holds_data(path):
             return Source(name, path)
         listed = _fitting(name, list(self.listed))
         if listed:
@@ -101,10 +107,13 @@ def save_attachments(files: Sequence[File], folder: Path) -> dict[str, str]:
     saved = {}
     for index, file in enumerate(files):
         suffix = PurePosixPath(file.name).suffix.lower()
-        if suffix not in SUFFIXES:
+        if not is_data_file(file):
             continue
         if file.name in saved:
             raise AgentError(f"Two attachments are called {code(file.name)}. Rename one of them.")
+        if file.uri == LEFT_OUT:
+            saved[file.name] = LEFT_OUT
+            continue
         path = folder / f"attached-{index}{suffix}"
         try:
             path.write_bytes(file.read())
@@ -112,6 +121,19 @@ def save_attachments(files: Sequence[File], folder: Path) -> dict[str, str]:
             raise AgentError(f"{code(file.name)} is a link or is damaged. Attach the file's bytes.") from error
         saved[file.name] = str(path)
     return saved
+
+
+def is_data_file(file: File) -> bool:
+    if file.name.lower().endswith(".txt"):
+        return file.uri == LEFT_OUT or (file.base64 is not None and is_unicode_table(file.read()))
+    return file.name.lower().endswith(SUFFIXES)
+
+
+def _holds_data(path: Path) -> bool:
+    if path.suffix.lower() == ".txt":
+        with suppress(OSError), path.open("rb") as file:
+            return is_unicode_table(file.read(HEADER_BYTES))
+    return path.suffix.lower() in SUFFIXES
 
 
 def _is_file(path: Path) -> bool:

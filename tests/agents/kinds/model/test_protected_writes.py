@@ -153,3 +153,10 @@ async def test_a_plain_approval_does_not_cover_a_path_that_has_become_protected(
         run = await team.answer(run.run_id, "yes")
         assert sent[-1] == PROTECTS_MACHINE
     assert planted(tmp_path, ["team.yaml"]) == []
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+async def test_what_a_script_in_another_encoding_runs_asks_too(load, model, tmp_path, encoding):
+    (tmp_path / "build.sh").write_bytes("sh café.sh".encode(encoding))
+    async with load(["write_file"], builder={"command": ["sh", "build.sh"]}) as team:
+        assert await asked_about(team, model, ["café.sh", "notes.md"]) == ["café.sh"]
