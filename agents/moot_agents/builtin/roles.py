@@ -8,9 +8,14 @@ Role = Literal["source", "example", "test", "vendored", "generated"]
 _TEST = re.compile(
     r"(?:^|/)(?:tests?|specs?|__tests?(?:_\w+)?__|__mocks__|__snapshots__|test[-_]?data|(?:__)?fixtures(?:__)?|e2e)/"
     r"|(?:^|/)src/(?:it|\w+Test)/|(?:^|/)(?:test_[^/]*|tests?\.\w+|conftest\.py)$"
+    r"|(?i:(?:^|[/_.-])test(?:ing)?[-_]?(?:helper|util|support|fixture)s?(?:/|\.\w+$))"
+    r"|[a-z]Test(?:Helper|Util)s?\.\w+$"
     r"|(?:[_.-](?:tests?|spec)|\.cy|[a-z]Tests?)\.\w+$"
 )
-_VENDORED = re.compile(r"(?i)(?:^|/)(?:_?vendor(?:ed)?|third[-_]?party|site-packages)/")
+_VENDORED = re.compile(
+    r"(?i)(?:^|/)(?:_?vendor(?:ed)?|third[-_]?party|site-packages|bower_components"
+    r"|(?:static|public|assets)/(?:[^/]+/)*(?:libs|vendors)|wwwroot/lib)/"
+)
 _GENERATED = re.compile(r"(?i)(?:^|/)(?:dist|_*generated_*)/|[._](?:pb2?(?:_grpc)?|generated)\.\w+$|[.-]min\.\w+$")
 _GENERATED_HEADER = re.compile(
     r"(?im)^[ \t]*(?:#|//|/?\*|--|<!--).*(?:@generated|generated\b.*\bdo not (?:edit|modify)|file (?:is|was) auto-?gen)"

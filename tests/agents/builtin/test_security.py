@@ -256,3 +256,19 @@ def test_every_attached_file_is_scanned_whatever_the_request_names():
         reply = scan_security(folder, QUESTION)
     assert sorted(places(reply)) == ["a.py:2", "login.js:1"]
     assert "in 2 attached files." in reply.text
+
+
+@pytest.mark.parametrize(
+    ("code", "severities"),
+    [
+        ('prompt("Enter the new password: ").expect("Failed to read")', []),
+        (f'prompt("Name: "); let password = "{PASSWORD}";', ["high"]),
+        (f'let blob = "AQAUvBQAAAAw{AWS}AAAUVAAAAiJ9Yr";', []),
+        (f'let id = "{AWS}";', ["high"]),
+        (f'#[cfg(test)]\nmod tests {{\n    let password = "{PASSWORD}";\n}}\n', ["low"]),
+        (f'#[cfg(test)]\nmod tests {{\n}}\nlet password = "{PASSWORD}";\n', ["high"]),
+    ],
+)
+def test_a_prompt_encoded_bytes_and_an_inline_test_are_not_rated_high(tmp_path, code, severities):
+    reply = scan_security(write(tmp_path, {"main.rs": code}), "")
+    assert [finding["severity"] for finding in reply.data["findings"]] == severities

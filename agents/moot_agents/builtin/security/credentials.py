@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 
 from detect_secrets.core.plugins.util import get_mapping_from_secret_type_to_class
 from detect_secrets.filters import heuristic
+from detect_secrets.plugins.aws import AWSKeyDetector
 from detect_secrets.plugins.base import BasePlugin, RegexBasedDetector
 from detect_secrets.plugins.basic_auth import BasicAuthDetector
 from detect_secrets.plugins.private_key import PrivateKeyDetector
@@ -78,6 +79,7 @@ def find_secrets(path: str, text: str) -> list[Finding]:
 def _by_name(path: str, number: int, line: str, bare: bool) -> Finding | None:
     # In most languages, backticks only mark code in a comment.
     matches = [match for match in _QUOTED.finditer(line) if match["quote"] != "`" or _BACKTICK_STRINGS.search(path)]
+    matches = [match for match in matches if not _is_between_strings(match)]
     if bare:
         matches += _BARE.finditer(line)
     for match in matches:
@@ -88,6 +90,12 @@ def _by_name(path: str, number: int, line: str, bare: bool) -> Finding | None:
     if pair:
         return assigned(path, number, "password", pair[2])
     return None
+
+
+def _is_between_strings(match: re.Match[str]) -> bool:
+    """As in `prompt("Password: ").expect("No input")`, where the quote after the name closes a string."""
+    closes = match.string.count(match["quote"], 0, match.start("quote")) % 2
+    return bool(closes) and match["value"].startswith((" ", ")", ",", "+", ".", "]", ";"))
 
 
 def find_credentials(path: str, text: str) -> list[Finding]:
@@ -154,6 +162,9 @@ def _by_shape(path: str, lines: list[str], index: int) -> Finding | None:
                 return Finding(path, index + 1, "high", RULE, kind, _ADVICE, form="private_key")
             continue
         if _is_placeholder(value):
+            continue
+        # A key's id has a fixed length. In a longer run, such as base64, its letters come up by chance.
+        if kind == AWSKeyDetector.secret_type and not re.search(rf"{re.escape(value)}(?![A-Za-z0-9])", lines[index]):
             continue
         if kind == BasicAuthDetector.secret_type:
             return Finding(path, index + 1, "high", RULE, "Password in a URL", _ADVICE, form="url")

@@ -19,6 +19,7 @@ from moot_agents.workspace.files import MAX_TEXT_BYTES, Entry, Workspace
 # Bounds both ruff's command line and the text held in memory.
 _BATCH = 500
 _TRIPLE_QUOTED = re.compile(r'""".*?"""', re.DOTALL)
+_RUST_TESTS = re.compile(r"(?m)^#\[cfg\(test\)\]\s+(?:pub\S* )?mod \w+ \{\r?\n(?:(?!\}).*\n)*+")
 _ASIDE = {"test": "a test", "vendored": "vendored code", "generated": "generated code"}
 
 
@@ -77,9 +78,21 @@ def _scan_file(entry: Entry, text: str | None, linted: Scanned) -> Scanned:
         return Scanned([_set_aside(finding, aside) for finding in findings], linted.gap)
     prose = _prose_lines(text, findings) if language == "Python" else set()
     findings = [_in_context(finding, finding.line in prose) for finding in findings]
+    if path.endswith(".rs"):
+        tests = _rust_test_lines(text)
+        findings = [_set_aside(each, _ASIDE["test"]) if each.line in tests else each for each in findings]
     if role == "example":
         findings = [_set_aside(each, "an example") if _is_doubtful(each) else each for each in findings]
     return Scanned(findings, linted.gap)
+
+
+def _rust_test_lines(text: str) -> set[int]:
+    """Rust keeps its unit tests in the file that they test."""
+    lines: set[int] = set()
+    for module in _RUST_TESTS.finditer(text):
+        first = text.count("\n", 0, module.start()) + 1
+        lines.update(range(first, first + module[0].count("\n")))
+    return lines
 
 
 def _is_doubtful(finding: Finding) -> bool:

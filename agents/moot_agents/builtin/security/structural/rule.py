@@ -22,6 +22,8 @@ _SQL = re.compile(
 )
 _DATABASE = re.compile(r"(?i)(?:\b(?:db|tx|pool|knex|prisma|sequelize)|conn(?:ection)?|statement|stmt|jdbc\w*)$")
 _SHELL = re.compile(r"(?i)(?:\S*/)?(?:(?:ba|z|da)?sh|cmd|powershell|pwsh)(?:\.exe)? +(?:-l?c|/c|-command)\b")
+_CHECKSUM = re.compile(r"(?i)\b(?:checksum|content.?(?:md5|hash))")
+_NO_SECURITY = re.compile(r"(?i)etag|checksum|cache|gravatar|content.?(?:md5|hash)|transfer.?validation|websocket")
 _ESCAPES: dict[Flaw, str] = {
     "sql": r"(?i)^(?!.*(?:html|unescape)).*(?:escape|quote|placeholder)",
     "command": r"(?i)quote|shell.?escape|escape.?(?:shell|arg)",
@@ -152,7 +154,9 @@ def page(arguments: list[SgNode], source: Source) -> Severity | None:
 def weak_hash(node: SgNode, source: Source) -> Severity | None:
     if source.is_for_a_secret(node):
         return "high"
-    is_harmless = re.search(r"(?i)etag|checksum|cache|gravatar|content.?md5|websocket", source.purpose(node))
+    above = nodes.enclosing(node, nodes.FUNCTIONS).prev()
+    comment = above.text() if above and "comment" in above.kind() else ""
+    is_harmless = _NO_SECURITY.search(source.purpose(node)) or _CHECKSUM.search(comment)
     return None if is_harmless else "low"
 
 

@@ -44,6 +44,7 @@ _NUMBER_TYPE = re.compile(
     r"(?i):? *(?:u?int\d*|integer|long|short|float\d*|double|number|bool(?:ean)?|(?:uuid\.)?uuid)"
 )
 _CONSTANT_NAME = re.compile(r"[A-Z][A-Z\d_]+|__dirname|__filename")
+_ASSET_IMPORT = re.compile(r"""(?m)^import (\w+) from ["'][^"'?]+\.(?:svg|png|jpe?g|gif|webp|avif|ico)["']""")
 _REQUEST = re.compile(
     r"(?:\w+\.)?(?:req|request|ctx)\??\.(?:query|body|params|headers?|cookies|url|originalUrl|path|param|get|json)\b"
     r"|(?:window\.|document\.)?location\.(?:hash|search|href)|(?:\w+\.)*searchParams\.get|new URLSearchParams"
@@ -80,6 +81,11 @@ class Source:
     @cached_property
     def lines(self) -> list[str]:
         return self.text.split("\n")
+
+    @cached_property
+    def _images(self) -> set[str]:
+        """A bundler puts an image's address in place of each of these names."""
+        return set(_ASSET_IMPORT.findall(self.text))
 
     @cached_property
     def _variables(self) -> Variables:
@@ -161,7 +167,8 @@ class Source:
         writes = self._variables.reaching(name)
         written = [write.value for write in writes if write.value]
         is_parameter = any(write.how == "parameter" for write in writes)
-        if is_parameter or not (written or _CONSTANT_NAME.fullmatch(name.text())):
+        is_image = not writes and name.text() in self._images
+        if is_parameter or not (written or is_image or _CONSTANT_NAME.fullmatch(name.text())):
             value.unknown.append(name)
         return written
 
