@@ -111,7 +111,7 @@ _CODE = re.compile(
 )
 _SETTINGS = re.compile(r"(?i)\.(?:ya?ml|ini|cfg|conf|cnf|properties|env)(?:\.\w+)?$|(?:^|/)\.(?:env[^/]*|\w+rc)$")
 _MAKEFILE = re.compile(r"(?i)(?:makefile(?:\.\w+)?|\.mk|\.make?)$")
-_MANIFEST = re.compile(r"(?:^|/)(?:package(?:-lock)?\.json|composer\.json|Cargo\.toml|pyproject\.toml|Pipfile)$")
+MANIFEST = re.compile(r"(?:^|/)(?:package(?:-lock)?\.json|composer\.json|Cargo\.toml|pyproject\.toml|Pipfile)$")
 _RELEASE = re.compile(r"\d{1,2}|latest|next|(?:npm|workspace|catalog|file|link|github):.*")
 _DELIMITED = re.compile(r"(?i)\.(?:csv|tsv)$")
 _MARKDOWN_TABLE = re.compile(r"(?m)^\|.*\n\|[-:| ]+\n(?:\|.*\n?)+")
@@ -170,7 +170,7 @@ def _by_name(text: str, path: str) -> Iterator[Span]:
         if not certainty(name) or before.endswith(('? "', "? '")):
             continue
         match = _literal(text, hint.end(), name, before) or _bare(text, hint.end(), name, before, path)
-        if not match or (_MANIFEST.search(path) and _RELEASE.fullmatch(match["value"])):
+        if not match or (MANIFEST.search(path) and _RELEASE.fullmatch(match["value"])):
             continue
         if is_secret(name, match["value"].strip()):
             yield match.span("value")

@@ -145,3 +145,10 @@ async def test_excels_unicode_text_goes_to_the_analyst(tmp_path):
     export = File.of("export.txt", "item\tamount\r\ncafé\t£10\r\nb\t£25\r\n".encode("utf-16"))
     async with Team(workspace=tmp_path) as team:
         assert "| 35 |" in (await team.ask("What is the sum of amount?", files=[export])).answer
+
+
+@pytest.mark.slow
+async def test_long_ids_are_counted_in_words(tmp_path):
+    ids = File.of("t.json", b'[{"id": 12345678901234567890123}, {"id": 12345678901234567890124}]')
+    async with Team(workspace=tmp_path) as team:
+        assert "| 2 |" in (await team.ask("How many different ids are there?", files=[ids])).answer

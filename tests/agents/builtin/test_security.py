@@ -272,3 +272,8 @@ def test_every_attached_file_is_scanned_whatever_the_request_names():
 def test_a_prompt_encoded_bytes_and_an_inline_test_are_not_rated_high(tmp_path, code, severities):
     reply = scan_security(write(tmp_path, {"main.rs": code}), "")
     assert [finding["severity"] for finding in reply.data["findings"]] == severities
+
+
+def test_a_dependencys_version_is_no_secret(tmp_path):
+    manifest = f'rpassword = "7.0"\npassword = "{PASSWORD}"\n'
+    assert places(scan_security(write(tmp_path, {"Cargo.toml": manifest}), "")) == ["Cargo.toml:2"]

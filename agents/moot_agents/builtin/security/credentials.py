@@ -14,7 +14,7 @@ from detect_secrets.plugins.basic_auth import BasicAuthDetector
 from detect_secrets.plugins.private_key import PrivateKeyDetector
 
 from moot_agents.builtin.security.findings import Finding, Severity
-from moot_agents.workspace.masking import MASK, SECRET_NAME, TOKEN_SHAPES, mask
+from moot_agents.workspace.masking import MANIFEST, MASK, SECRET_NAME, TOKEN_SHAPES, mask
 
 RULE = "secret"
 _ADVICE = "If it is real, revoke it, and read the new one from the environment or a secret store."
@@ -77,6 +77,8 @@ def find_secrets(path: str, text: str) -> list[Finding]:
 
 
 def _by_name(path: str, number: int, line: str, bare: bool) -> Finding | None:
+    if MANIFEST.search(path) and mask(line, path) == line:
+        return None  # A dependency's version, as in `rpassword = "7.0"`.
     # In most languages, backticks only mark code in a comment.
     matches = [match for match in _QUOTED.finditer(line) if match["quote"] != "`" or _BACKTICK_STRINGS.search(path)]
     matches = [match for match in matches if not _is_between_strings(match)]

@@ -52,7 +52,7 @@ def split(text: str) -> list[str]:
 
 def singular(word: str) -> str:
     word = word.lower()
-    if len(word) < 4 or word.endswith(("ss", "us")):
+    if (len(word) < 4 and word != "ids") or word.endswith(("ss", "us")):
         return word
     return re.sub(r"(?:(?<=ss)|(?<=us)|(?<=ch)|(?<=sh)|(?<=x))es$|s$", "", re.sub(r"ies$", "y", word))
 
