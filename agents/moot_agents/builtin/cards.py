@@ -36,6 +36,9 @@ _CODE = Card(
             (
                 "Who calls send_email?",
                 "What uses the OrderValidator?",
+                "What calls loadSettings?",
+                "What calls VerifyToken?",
+                "What calls run_command?",
                 "Where is HttpClient used?",
                 "Which modules import the logger?",
                 "Find all references to DEFAULT_PORT",
@@ -204,6 +207,17 @@ _DOCS = Card(
                 "Is there a maximum file size?",
                 "Is this option documented?",
                 "Does it work offline?",
+            ),
+        ),
+        Skill(
+            "help for users",
+            "Finds what to do when something goes wrong for a user.",
+            ("docs", "faq"),
+            (
+                "What happens if I lose my key?",
+                "I forgot my password. What can I do?",
+                "What if I deleted something by mistake?",
+                "How do I reset my password?",
             ),
         ),
         Skill(

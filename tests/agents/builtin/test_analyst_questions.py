@@ -193,3 +193,15 @@ def test_random_questions_agree_with_python(folder, seed):
     words = f"{form} {condition}".split()
     words.insert(pick(range(len(words) + 1)), pick(["never", "net", "last", "doubled", "%", "second"]))
     assert figures(talk(folder, " ".join(words))) is None
+
+
+@pytest.mark.parametrize("header", ["Downtime (min)", "downtime_s", "Downtime [ms]", "Downtime hours"])
+def test_a_column_is_named_without_its_unit(folder, header):
+    (folder / "checks.csv").write_text(f"Check,{header}\ndb,42\nweb,15\n")
+    assert figures(talk(folder, "What is the total downtime in checks.csv?")) == 57
+
+
+def test_a_column_in_two_units_is_asked_about(folder):
+    (folder / "checks.csv").write_text("Check,Downtime (min),Downtime (s)\ndb,2,120\nweb,1,60\n")
+    reply = talk(folder, "What is the total downtime in checks.csv?")
+    assert reply.data == {"options": ["Downtime (min)", "Downtime (s)"]}

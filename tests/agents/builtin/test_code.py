@@ -193,3 +193,27 @@ def test_a_line_copied_all_over_is_shown_once(tmp_path):
 def test_a_long_decorator_is_not_part_of_the_definition_above(tmp_path):
     write(tmp_path, {"a.py": 'def other():\n    pass\n\n\n@option(\n    "--port",\n)\ndef main():\n    pass\n'})
     assert [(hit["line"], hit["symbol"]) for hit in search_code(tmp_path, "port").data["hits"]] == [(6, None)]
+
+
+def test_a_name_that_occurs_only_in_another_style_is_said_to_be_absent(tmp_path):
+    write(tmp_path, {"jobs.py": "def notify():\n    statsd.incr('sendalerts')\n"})
+    assert "Nothing is named exactly `send_alerts`" in search_code(tmp_path, "Who calls send_alerts?").text
+    assert "Nothing is named" not in search_code(tmp_path, "Who calls notify?").text
+
+
+def test_a_definition_in_a_long_file_comes_before_an_import_in_a_short_one(tmp_path):
+    padding = "".join(f"export const option{n} = {n}\n" for n in range(3000))
+    write(
+        tmp_path,
+        {
+            "config.ts": f"{padding}export function resolveConfig() {{}}\n",
+            "resolveConfig/run.ts": "import { resolveConfig } from '../config'\n" + "resolveConfig()\n" * 9,
+        },
+    )
+    assert places(search_code(tmp_path, "Where is resolveConfig defined?"))[0] == "config.ts:3001"
+
+
+def test_the_notes_in_a_changelog_folder_are_not_source(tmp_path):
+    note = "Data is now compressed.\n"
+    write(tmp_path, {"changelog/0.14.0/issue-21": note, "changelog/render.py": f"# {note}"})
+    assert places(search_code(tmp_path, "Where is data compressed?")) == ["changelog/render.py:1"]

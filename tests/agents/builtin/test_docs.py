@@ -162,3 +162,10 @@ def test_a_general_question_gets_the_readmes_opening(tmp_path, question):
     assert "how the README introduces the project" in reply.text
     assert [hit["text"] for hit in reply.data["hits"]] == ["Predicts the tides."]
     assert found(search_docs(tmp_path, "What installs Tidal?"))[0][2] == "Install"
+
+
+def test_the_notes_in_a_changelog_folder_are_documents(tmp_path):
+    (tmp_path / "changelog/0.14.0").mkdir(parents=True)
+    (tmp_path / "changelog/0.14.0/issue-21").write_text("Data is now compressed.\n")
+    hits = search_docs(tmp_path, "Which release compressed data?").data["hits"]
+    assert [hit["file"] for hit in hits] == ["changelog/0.14.0/issue-21"]

@@ -127,6 +127,19 @@ def test_the_security_question_goes_to_security_alone(router):
     assert (choice.agents, choice.sure) == (["security"], True)
 
 
+@pytest.mark.parametrize(
+    ("question", "agent"),
+    [
+        ("What calls LoadIndex?", "code"),
+        ("What calls execShell?", "code"),
+        ("What happens if I forget my password?", "docs"),
+        ("What if I lose my API token?", "docs"),
+    ],
+)
+def test_a_word_of_security_does_not_start_a_scan(router, question, agent):
+    assert router.choose(question, CARDS, top=3).agents == [agent]
+
+
 def test_most_questions_in_two_parts_reach_both_agents(router):
     def chosen(question):
         return set(Evidence(router, lambda text, wholly: False, question, CARDS, 3).choose(None, (), ()).agents)

@@ -66,13 +66,31 @@ def _rank(query: str, sources: list[Source], weights: dict[Role, float], embeddi
     per_file = 3 if len(sources) > 3 else 6
     hits = best_hits(search, lambda source: weights[source.role], embedding, limit=6, per_file=per_file, name_boost=2)
     # However well named, a test or a vendored copy follows the code itself.
-    hits.sort(key=lambda hit: weights[hit.document.role] < 0.5)
+    hits.sort(key=lambda hit: (weights[hit.document.role] < 0.5, not _defines_the_name(search, hit)))
     places = [_place(search, hit) for hit in hits]
     sections = [report.summary(search, hits, "source file")]
+    if hits:
+        sections[0] += _respelled(search)
     for hit, place in zip(hits, places, strict=True):
         title = _title(place) + report.only(search, hit)
         sections.append(f"{title}\n{fenced(place['snippet'], hit.document.suffix)}")
     return Reply("\n\n".join(sections), {"hits": places, "relevance": relevance(search, hits, "code")})
+
+
+def _defines_the_name(search: Search[Source], hit: Hit[Source]) -> bool:
+    return search.is_for_a_name and hit.block.opens and any(hit.block.trail[-1] == term.label for term in search.major)
+
+
+def _respelled(search: Search[Source]) -> str:
+    """Says which names occur only in another style, as `sendalerts` does for `send_alerts`."""
+    absent = [
+        code(term.label)
+        for term in search.identifiers
+        if not any(strength == 1 for source in search.containing(term) for _, strength in term.find(source.text))
+    ]
+    if not absent:
+        return ""
+    return f" Nothing is named exactly {' or '.join(absent)}, so these places have another spelling, or other words."
 
 
 def _place(search: Search[Source], hit: Hit[Source]) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from moot_agents.builtin.search.terms import Text
 _PAGE = re.compile(
     r"(?i)\.(?:md|mdx|markdown|rst|rest|txt|text|adoc)$"
     r"|(?:^|/)(?-i:README|CHANGELOG|CHANGES|CONTRIBUTING|COPYING|FAQ|HISTORY|INSTALL|LICEN[CS]E|NEWS|NOTICE|TODO)$"
+    r"|^change(?:log|s)/(?:.*/)?[^./]+$"
 )
 _NOT_PROSE = re.compile(r"(?i)(?:^|/)(?:cmakelists|robots|(?:\w+[-_])?(?:requirements|constraints)[\w.-]*)\.txt$")
 _FENCE = re.compile(r"\s*(?:(?:[-*+]|\d+[.)]) +)?(`{3,}(?!.*`)|~{3,})")

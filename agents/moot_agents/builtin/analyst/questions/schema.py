@@ -16,6 +16,9 @@ _NUMERIC = re.compile(r"U?(?:TINY|SMALL|BIG|HUGE)INT|U?INTEGER|FLOAT|DOUBLE|DECI
 _ID_WORDS = {"id", "no", "number", "code", "key", "ref", "sku", "zip", "postcode", "phone"}
 _CALENDAR_WORDS = {"month", "quarter", "week", "day"}
 _DROPPED_ENDINGS = {"id", "no", "number", "name", "at", "on", "date", "sold", *UNITS}
+# Not "min" or "s" after a space: "Temp min" is a least value.
+_SHORT_UNITS = r"ms|secs?|seconds|mins|minutes|hrs|hours|days|bytes|[kmgt]i?b|kg|km|cm|mm|kwh"
+_UNIT_OF_MEASURE = re.compile(rf"(?i)(.+?)(?:[ _](?:{_SHORT_UNITS})|_s| ?[(\[](?:{_SHORT_UNITS}|min|[smhg])[)\]])")
 _NOT_ADDITIVE = {"average", "avg", "mean", "median", "per", "rate", "price", "percent", "pct", "cumulative", "running"}
 
 
@@ -41,8 +44,11 @@ class Column:
         return bool(ADDITIVE & set(self.words)) and not _NOT_ADDITIVE & set(self.words) and not is_each
 
     def short_names(self) -> set[tuple[str, ...]]:
-        """`customer_id` is also "customer", and `is_paid` is "paid"."""
+        """`customer_id` is also "customer", `size_kb` is "size", and `is_paid` is "paid"."""
         names = {self.words}
+        measured = _UNIT_OF_MEASURE.fullmatch(self.name)
+        if measured and self.role == "measure":
+            names.add(key(measured[1]))
         if len(self.words) > 1 and self.words[-1] in _DROPPED_ENDINGS:
             is_noun_and_date = self.words[-1] == "date" and not self.words[-2].endswith("ed")
             if not is_noun_and_date:
