@@ -3,7 +3,8 @@
 import asyncio
 import logging
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, Self, TypeVar
 
 import psycopg
@@ -95,7 +96,8 @@ class PostgresPool:
         deadline = time.monotonic() + patience
         while True:
             try:
-                result = await self._run_once(work)
+                with _keeping_cancels():
+                    result = await self._run_once(work)
             except psycopg.Error as error:
                 await self._wait_or_raise(error, deadline)
             else:
@@ -131,6 +133,21 @@ class PostgresPool:
             log.warning("Waiting for the %s: %s", self.name, reason)
             await self._pool.drain()
         await asyncio.sleep(_RETRY_SECONDS)
+
+
+@contextmanager
+def _keeping_cancels() -> Iterator[None]:
+    """The pool waits with `wait_for`, which on Python 3.11 drops a cancel that comes just as the wait ends."""
+    task = asyncio.current_task()
+    assert task
+    cancels = task.cancelling()
+    try:
+        yield
+    except psycopg.Error:
+        if task.cancelling() <= cancels:
+            raise
+    if task.cancelling() > cancels:
+        raise asyncio.CancelledError
 
 
 def _sqlstate(error: psycopg.Error) -> str:
