@@ -26,7 +26,7 @@ from tests.support.programs import ROOT
         ("tools: [{approve: true}]", "just one of: tool, python, mcp, agent"),
         ("tools: [{mcp: npx server}]", "a command as a list"),
         ("tools: [{mcp: [npx], headers: {a: b}}]", "A command takes `env`"),
-        ("tools: [{agent: editor}]", "unknown agent 'editor'"),
+        ("tools: [{agent: editor}]", "unknown agent or flow 'editor'"),
         ("tools: [{agent: writer}]", "cycle: writer -> writer"),
         ("output: {type: strin}", "output.type: this is not valid JSON Schema"),
         ("output: {score: integer}", "this is not a JSON Schema"),
