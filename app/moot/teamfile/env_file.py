@@ -46,7 +46,7 @@ def _line_of(binding: Binding) -> int:
 
 def _setting_of(binding: Binding, known: Mapping[str, str]) -> dict[str, str]:
     name, value, text = binding.key, binding.value, binding.original.string.strip()
-    if binding.error or "\0" in text:
+    if binding.error:
         raise ValueError(
             "this is not NAME=value. Check that it has an =, and that any quote closes at the value's end."
         )

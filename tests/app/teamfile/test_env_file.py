@@ -28,7 +28,6 @@ TEAM = 'agents: {echo: {replies: ["<${WORD}>"]}}\nflows: {main: echo}'
         "MOOT_TOKEN=${hush}",
         "MOOT_TOKEN=$hush",
         "MOOT_TOKEN=$(cat hush)",
-        "A=hush\0",
     ],
 )
 def test_a_line_that_would_lose_a_setting_is_named_and_not_quoted(moot, lines):
@@ -37,6 +36,13 @@ def test_a_line_that_would_lose_a_setting_is_named_and_not_quoted(moot, lines):
         Team.load(moot.write("moot.yaml", TEAM))
     assert str(raised.value).startswith(f"{file}:4: ")
     assert "hush" not in str(raised.value)
+
+
+def test_a_file_with_a_nul_is_refused_as_not_text(moot):
+    file = moot.write(".env", "WORD=a\nA=hush\0\n")
+    with pytest.raises(TeamError) as raised:
+        Team.load(moot.write("moot.yaml", TEAM))
+    assert str(raised.value).startswith(f"{file} is not text") and "hush" not in str(raised.value)
 
 
 @pytest.mark.parametrize(

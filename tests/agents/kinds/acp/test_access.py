@@ -66,7 +66,8 @@ async def test_read_leaves_the_folder_as_it_was_and_each_turn_sees_it_as_it_is(p
         (project / "Makefile").unlink()
         later = await ask(team, {"cat": "app.py"}, {"cat": "Makefile"})
     assert unasked.gaps == [
-        "In coder: Its changes to app.py, out/outside.txt were thrown away, because its `access` is read."
+        "In coder: It ended its turn without a word.",
+        "In coder: Its changes to app.py, out/outside.txt were thrown away, because its `access` is read.",
     ]
     assert (asked.answer, asked.gaps) == ("edit refused", [])
     assert (seen.answer, seen.gaps) == (f"old\nno .envon: push\n{project}", [])
