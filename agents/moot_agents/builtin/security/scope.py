@@ -46,6 +46,11 @@ _SIGNS_IN = re.compile(
     r"|bcrypt|argon2|scrypt|jsonwebtoken|golang-jwt|import jwt|express-session|springframework\.security\.(?:con|cry)"
     r"|implements userdetails"
 )
+# Each match of that pattern holds one of these, which are far quicker to look for.
+_SIGN_IN_CLUES = (
+    *("login", "log_in", "signin", "sign_in", "auth", "password"),
+    *("crypt", "argon2", "jsonwebtoken", "jwt", "express-session", "springframework", "userdetails"),
+)
 
 
 @dataclass(frozen=True)
@@ -75,7 +80,7 @@ def choose(request: str, paths: list[str], root: Path, read: Callable[[str], str
         parts += _ALWAYS_A_PART.findall(prose)
     # Beside a path, another word adds a part only after "and": "the login code in app.py" means that one file.
     if not any(found.values()) or " and " in f" {prose} ":
-        found |= {word: _about(word, paths, read) for word in parts}
+        found |= {word: _about(word, paths, read) for word in dict.fromkeys(parts)}
     chosen = sorted({path for files in found.values() for path in files})
     return Scope(chosen or paths, [name for name in found if found[name]], [name for name in found if not found[name]])
 
@@ -115,7 +120,10 @@ def _signs_in(path: str, read: Callable[[str], str | None]) -> bool:
     if not language_name(path) or role_of(path) != "source":
         return False
     text = read(path) or ""
-    return bool(_SIGNS_IN.search(text.lower())) and role_of(path, text) == "source"
+    lowered = text.lower()
+    if not any(clue in lowered for clue in _SIGN_IN_CLUES):
+        return False
+    return bool(_SIGNS_IN.search(lowered)) and role_of(path, text) == "source"
 
 
 @lru_cache(maxsize=100_000)
