@@ -39,10 +39,10 @@ def _role(call: CallState, answer: Reply) -> ev.Role:
 
 def earlier_turns(turns: Sequence[Turn], call: CallState, hears: Hearing) -> str:
     """The words that go before the call's input, if it is to be told anything."""
-    calling = call.calling
-    if hears == "nothing" or not (calling and calling.shared and calling.has_request):
+    if hears == "nothing" or not _may_hear_thread(call):
         return ""
-    if hears == "others" and calling.context:
+    assert call.calling
+    if hears == "others" and call.calling.context:
         turns = _since_it_last_spoke(turns, call.agent)
     told = [turn for turn in turns if turn.roles is not None and turn.roles.get(call.agent) != "shielded"]
     if not told:
@@ -55,8 +55,7 @@ def earlier_files(attachments: Sequence[Attachment], call: CallState, content: C
 
     The latest that fit go whole. The rest go by name alone, lest another file of that name be taken for one.
     """
-    calling = call.calling
-    if not (calling and calling.shared and calling.has_request):
+    if not _may_hear_thread(call):
         return []
     latest = {each.file.name: each for each in attachments}
     own = {file.name for file in content.files}
@@ -71,6 +70,12 @@ def earlier_files(attachments: Sequence[Attachment], call: CallState, content: C
         room -= len(file.uri) + len(file.name.encode(errors="replace"))
         files.insert(0, file)
     return files
+
+
+def _may_hear_thread(call: CallState) -> bool:
+    """Only a call that is given the request itself, in the thread's context."""
+    calling = call.calling
+    return calling is not None and calling.shared and calling.has_request
 
 
 def _since_it_last_spoke(turns: Sequence[Turn], agent: str) -> Sequence[Turn]:
