@@ -7,6 +7,7 @@ from typing import Literal
 
 from moot_coordinator.routing.attachments import modes_of, readers
 from moot_coordinator.routing.everyday import EVERYDAY
+from moot_coordinator.routing.lesson import Lesson
 from moot_coordinator.routing.skills import Choice, SkillRouter, words
 from moot_core import Card
 from moot_core.card import SEARCHES_WORKSPACE
@@ -30,19 +31,26 @@ class Evidence:
         text: str,
         cards: Mapping[str, Card],
         top: int,
+        lessons: tuple[Lesson, ...] = (),
     ) -> None:
         self._router = router
         self._in_workspace = in_workspace
         self._text = text
         self._cards = cards
         self._top = top
+        self._lessons = lessons
         self._searchers = [name for name, card in cards.items() if _searches_workspace(card)]
 
     def choose(self, last: str | None, attached: Sequence[str], earlier: Sequence[str]) -> Choice:
         """`attached` are the media types of the request's files, and `earlier` those of the thread's last ones."""
-        if self._has_readers(attached):  # New files are a new subject, whoever served last.
-            return self._by_files(self._router.choose(self._text, self._cards, self._top), attached, "the attached")
-        choice = self._router.choose(self._text, self._cards, self._top, last)
+        has_files = self._has_readers(attached)
+        if has_files:  # New files are a new subject, whoever served last.
+            last = None
+        choice = self._router.choose(self._text, self._cards, self._top, last, self._lessons)
+        if choice.taught:
+            return choice
+        if has_files:
+            return self._by_files(choice, attached, "the attached")
         if self._has_readers(earlier) and self._may_mean_earlier_files(choice):
             return self._by_files(choice, earlier, "the thread's")
         if not self._searchers:
@@ -120,8 +128,8 @@ class Evidence:
             return choice
         wanted: dict[str, str] = {}
         for question in questions:
-            alone = Evidence(self._router, self._in_workspace, question, self._cards, 2).choose(None, (), ())
-            free = [name for name in alone.agents if name not in wanted]
+            alone = Evidence(self._router, self._in_workspace, question, self._cards, 2, self._lessons)
+            free = [name for name in alone.choose(None, (), ()).agents if name not in wanted]
             if free:
                 wanted[free[0]] = question
         if set(wanted) <= set(choice.agents):

@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from moot_coordinator.routing.lesson import Lesson
 from moot_core import Card
 
 if TYPE_CHECKING:
@@ -34,14 +35,18 @@ class SkillMatcher:
         last: str | None = None,
         attached: Sequence[str] = (),
         earlier: Sequence[str] = (),
+        lessons: tuple[Lesson, ...] = (),
     ) -> "Choice":
-        """`attached` are the media types of the request's files, and `earlier` those of the thread's last ones."""
+        """`attached` are the media types of the request's files, and `earlier` those of the thread's last ones.
+
+        Pass the same `lessons` object for as long as they do not change. Of two for one text, the later counts.
+        """
 
         def choose() -> "Choice":
             router = self._load()
             from moot_coordinator.routing.evidence import Evidence  # It imports the router.
 
-            return Evidence(router, self.in_workspace, text, cards, top).choose(last, attached, earlier)
+            return Evidence(router, self.in_workspace, text, cards, top, lessons).choose(last, attached, earlier)
 
         return await asyncio.get_running_loop().run_in_executor(self._threads, choose)
 

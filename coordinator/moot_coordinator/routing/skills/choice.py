@@ -19,6 +19,7 @@ class Choice:
 
     `sure` is false when the best scores are too close or all too low. `confidence` runs from 0 to 1.
     `why_lexical` says why no embedding model was used, if none was. With `in_doubt`, searchers were added in case.
+    `taught` is true when a lesson decided.
     """
 
     agents: list[str]
@@ -28,3 +29,4 @@ class Choice:
     sure: bool
     why_lexical: str | None = None
     in_doubt: bool = False
+    taught: bool = False

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
+from moot_coordinator.routing.lesson import Lesson, lesson_key
 from moot_coordinator.routing.skills.choice import Choice
 from moot_coordinator.routing.skills.decide import decide
 from moot_coordinator.routing.skills.index import SPELLING_CHANCE, Profile, TeamIndex
@@ -41,10 +42,35 @@ class SkillRouter:
         self._tried = self._model == NO_MODEL
         self._building = threading.Lock()
         self._teams: tuple[tuple[dict[str, Card], TeamIndex], ...] = ()
+        self._lessons: tuple[tuple[Lesson, ...], dict[str, Lesson]] = ((), {})
         self._profile = lru_cache(CARDS_KEPT)(self._read_card)
 
-    def choose(self, text: str, cards: Mapping[str, Card], top: int = 1, last: str | None = None) -> Choice:
+    def choose(
+        self,
+        text: str,
+        cards: Mapping[str, Card],
+        top: int = 1,
+        last: str | None = None,
+        lessons: tuple[Lesson, ...] = (),
+    ) -> Choice:
         """Up to `top` of the agents in `cards` that fit. `last` is the agent that served the thread's previous run."""
+        choice = self._choose(text, cards, top, last)
+        if not lessons:
+            return choice
+        known, by_key = self._lessons
+        if known is not lessons:
+            by_key = {lesson_key(lesson.text): lesson for lesson in lessons}
+            self._lessons = (lessons, by_key)
+        lesson = by_key.get(lesson_key(text))
+        if lesson is None:
+            return choice
+        agents = [name for name in lesson.agents if name in cards][:top]
+        if lesson.agents and not agents:
+            return choice
+        reason = f"A lesson sends this request to {' and '.join(agents) or 'nobody'}."
+        return replace(choice, agents=agents, confidence=1.0, reason=reason, sure=True, taught=True)
+
+    def _choose(self, text: str, cards: Mapping[str, Card], top: int, last: str | None) -> Choice:
         if not cards:
             return Choice([], [], 0.0, "There is no agent to choose from.", False)
         index = self._index(dict(cards))
