@@ -3,7 +3,8 @@
     python -m benchmarks.routing FOLDER
 
 FOLDER holds one folder for each set, with `cards.json` (a list of A2A cards) and `queries.jsonl` (lines of
-`{"text", "agents"}`, where no agents means that nobody fits).
+`{"text", "agents"}`, where no agents means that nobody fits). Counting lines from 0, the even ones are for choosing
+the router's constants and the odd ones are held out. The two halves are reported apart.
 """
 
 import argparse
@@ -36,6 +37,12 @@ class LabelledSet:
     @property
     def needs_pairs(self) -> bool:
         return any(len(agents) > 1 for _, agents in self.queries)
+
+    def halves(self) -> list["LabelledSet"]:
+        return [
+            replace(self, name=f"{self.name}, tuning", queries=self.queries[0::2]),
+            replace(self, name=f"{self.name}, held out", queries=self.queries[1::2]),
+        ]
 
 
 class Reference:
@@ -157,15 +164,15 @@ def main() -> None:
         router = SkillRouter(Path(cache), arguments.model)
         table(
             ["Set", "Reference top-1", "Moot top-1", "Kept", "Refused", "Sure", "Right when sure", "One agent"],
-            (single_row(router, encoder, data) for data in singles),
+            (single_row(router, encoder, half) for data in singles for half in data.halves()),
         )
         table(
             ["Set", "Reference, exact pair", "Moot, exact pair"],
-            (pair_row(router, encoder, data) for data in sets if data.needs_pairs),
+            (pair_row(router, encoder, half) for data in sets if data.needs_pairs for half in data.halves()),
         )
         table(
             ["Small teams: exact / refused", "2 agents", "3 agents", "5 agents"],
-            (small_team_row(router, data) for data in singles),
+            (small_team_row(router, half) for data in singles for half in data.halves()),
         )
         table(
             ["Agents", "Reference, ms (median / 95th)", "Moot, top 1", "Moot, top 3"],
