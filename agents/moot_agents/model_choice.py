@@ -66,6 +66,10 @@ class Price(Strict):
     output: float = Field(ge=0, allow_inf_nan=False)
 
 
+def is_free(model: ModelChoice | None) -> bool:
+    return isinstance(model, MockModel) or (isinstance(model, str) and model.startswith("ollama:"))
+
+
 def parse_model(value: Any) -> ModelChoice:
     if isinstance(value, MockModel) or (isinstance(value, dict) and "replies" in value):
         return MockModel.model_validate(value)

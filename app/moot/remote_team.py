@@ -71,6 +71,9 @@ class Server:
         async with self._post(operation, arguments) as response:
             return await response.json()
 
+    async def check(self, request: Request) -> None:
+        await self._call("check", request=request)
+
     async def start(self, request: Request) -> str:
         return str(await self._call("start", request=request))
 

@@ -20,7 +20,7 @@ from moot_coordinator.engine.services import Services
 from moot_coordinator.engine.watch import Watch
 from moot_coordinator.engine.worktrees.pruning import prune_with_folders
 from moot_coordinator.flows import Route
-from moot_coordinator.flows.plan import PLAN
+from moot_coordinator.flows.plan import PLAN, PlanStep
 from moot_coordinator.flows.scope import FLOW_RULES
 from moot_coordinator.journal import events as ev
 from moot_coordinator.journal import ids
@@ -96,6 +96,9 @@ class Coordinator:
         await self._scheduler.drain(seconds)
         return len(self._scheduler.runners)
 
+    async def check(self, request: Request) -> None:
+        self.settings.check(request, _recipient(request), self.directory)
+
     async def start(self, request: Request, user: Caller = OPERATOR) -> str:
         run_id = ids.run_id_of(request.id, user.name) if request.id else ids.new_run_id()
         if request.shared:
@@ -122,7 +125,7 @@ class Coordinator:
 
     async def _start(self, run_id: str, request: Request, user: Caller, *, retried: RunState | None) -> None:
         settings = self.settings
-        to = request.to if isinstance(request.to, list) else request.to or "main"
+        to = _recipient(request)
         settings.check(request, to, self.directory)
         if self.is_draining:
             raise Refusal("This server is stopping, and takes no new runs. Try again shortly.", "stopping")
@@ -146,6 +149,7 @@ class Coordinator:
             trace=trace,
             flow_rules=FLOW_RULES,
             shared=dict(request.shared),
+            evaluation=request.evaluation,
         )
         if retried:
             started.retry_of = retried.run_id
@@ -288,6 +292,10 @@ class Coordinator:
         if main.takes_all(names):
             return Preview(agents=names, ranking=preview.ranking, reason=f"{names[0]} is the only agent.", confidence=1)
         return preview
+
+
+def _recipient(request: Request) -> str | list[PlanStep]:
+    return request.to if isinstance(request.to, list) else request.to or "main"
 
 
 def _stored(budget: Budget | None) -> dict[str, float] | None:

@@ -33,6 +33,7 @@ class Request:
 
     `hops` counts the teams it has crossed, and `budget` is what the last of them had left.
     `shared` has changes to the thread's shared state.
+    An `evaluation` neither reads nor fills the cache of replies, and its approvals notify nobody.
     """
 
     text: str
@@ -44,6 +45,7 @@ class Request:
     hops: int = 0
     budget: Budget | None = None
     shared: State = field(default_factory=dict)
+    evaluation: bool = False
 
     @classmethod
     def of_run(cls, started: ev.Started) -> Self:
@@ -65,6 +67,9 @@ class Request:
 
 class TeamClient(Protocol):
     """Each raises Refusal for what cannot be done."""
+
+    async def check(self, request: Request) -> None:
+        """Refuses a request that can never be taken, and starts nothing."""
 
     async def start(self, request: Request) -> str:
         """Stores the request and gives its run's id. The run goes on whether or not anybody watches."""

@@ -72,6 +72,8 @@ class Hints:
     shared: str | None = None
     # Only for a built-in agent: how many of the message's first files were attached earlier in the thread.
     earlier_files: int | None = None
+    # The run is a case of `moot eval`, so a team that is called makes its own run one too.
+    evaluation: bool | None = None
 
     @classmethod
     def read(cls, *metadata: Mapping[str, Any]) -> Self:

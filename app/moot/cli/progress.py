@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 from contextlib import aclosing, nullcontext, suppress
+from typing import Any
 
 from moot.cli.app import FAILED, OK, WAITING, Options
 from moot.cli.printing import console, print_run, say
@@ -18,8 +19,25 @@ _EXIT_CODES = {"completed": OK, "input_required": WAITING}
 
 async def follow(team: TeamClient, run_id: str, options: Options) -> int:
     """Prints the run once it stops, and gives the exit code. SIGTERM leaves it to be resumed."""
-    loop = asyncio.get_running_loop()
     work = asyncio.create_task(_carry(team, run_id, options))
+    signals = await wait_or_interrupt(team, work, options)
+    if not work.cancelled():
+        run = work.result()
+    elif signal.SIGTERM in signals:
+        say(f"Stopped. `moot resume {run_id}` carries the run on.")
+        return FAILED
+    else:
+        say("Canceling...", "dim")
+        with suppress(Refusal):  # It ended in that very moment.
+            await team.cancel(run_id)
+        run = await team.get(run_id)
+    print_run(run, options)
+    return _EXIT_CODES.get(run.status, FAILED)
+
+
+async def wait_or_interrupt(team: TeamClient, work: asyncio.Task[Any], options: Options) -> list[int]:
+    """Waits for the work, and gives the signals that came. The first cancels it, and a second ends the process."""
+    loop = asyncio.get_running_loop()
     signals: list[int] = []
 
     def interrupted(number: int) -> None:
@@ -33,18 +51,7 @@ async def follow(team: TeamClient, run_id: str, options: Options) -> int:
     for number in (signal.SIGINT, signal.SIGTERM):
         loop.add_signal_handler(number, interrupted, number)
     await asyncio.wait([work])
-    if not work.cancelled():
-        run = work.result()
-    elif signal.SIGTERM in signals:
-        say(f"Stopped. `moot resume {run_id}` carries the run on.")
-        return FAILED
-    else:
-        say("Canceling...", "dim")
-        with suppress(Refusal):  # It ended in that very moment.
-            await team.cancel(run_id)
-        run = await team.get(run_id)
-    print_run(run, options)
-    return _EXIT_CODES.get(run.status, FAILED)
+    return signals
 
 
 def _tie_agents(team: TeamClient) -> None:

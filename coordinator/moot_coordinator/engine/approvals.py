@@ -43,7 +43,7 @@ class Approvals:
             text=text,
             digest=digest(text, content.text, content.data, content.files, by),
             by=tuple(by),
-            notify=notify,
+            notify=None if self._run.started.evaluation else notify,
         )
         if self._reuse(asked):
             self._reused[asked.path] = asked

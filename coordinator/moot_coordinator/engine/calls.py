@@ -158,7 +158,7 @@ class AgentCalls:
         reply = self._earlier_reply(request)
         if reply:
             return await self._reuse(request, reply)
-        if scope.cache:
+        if scope.cache and not self._run.started.evaluation:
             reply = await reply_cache.recall(self._journal, member, request.fingerprint, scope.cache)
             if reply:
                 return await self._stand_in(request, reply, "cache")
@@ -226,6 +226,8 @@ class AgentCalls:
         assert isinstance(outcome, Reply)
         event.reply = outcome
         self._journal.note(event)
+        if self._run.started.evaluation:
+            return
         # The cache holds replies, and could not make their changes again.
         if request.scope.cache and not (request.worktree and request.worktree.has_changed_files):
             await reply_cache.remember(self._journal, self._members.get(call.agent), call, outcome, request.scope.cache)

@@ -157,6 +157,7 @@ class Exchanges:
             budget=self._budgets.what_is_left(self._request.scope, self._member),
             shared=shared_for(self._member, frame.shared, number),
             earlier_files=len(self._earlier_files) or None,
+            evaluation=run.started.evaluation or None,
         )
         metadata = hints.as_metadata()
         if run.started.user:

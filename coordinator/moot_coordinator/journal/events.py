@@ -46,6 +46,7 @@ class Started(_Event):
     flow_rules: int = 1
     # The caller's changes to the thread's shared state.
     shared: dict[str, Any] = field(default_factory=dict)
+    evaluation: bool = False
 
 
 @dataclass(kw_only=True)

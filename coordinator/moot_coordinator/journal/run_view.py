@@ -35,6 +35,8 @@ class RunStep(_View):
     ms: int
     reused: bool = False
     artifacts: list[dict[str, str]] = []
+    tokens: int = Field(0, exclude_if=lambda tokens: not tokens)
+    cost: float = Field(0, exclude_if=lambda cost: not cost)
 
 
 class OpenQuestion(_View):
@@ -240,6 +242,8 @@ def _step(call: CallState, status: Status) -> RunStep:
     seconds = sum(end - began for began, end in call.working_spans())
     if status == "working" and call.exchanges and not call.is_paused:
         seconds += time.time() - call.exchanges[-1].began
+    pauses = (exchange.paused for exchange in call.exchanges if exchange.paused)
+    spent = sum((pause.question.usage for pause in pauses), call.used)
     return RunStep(
         path=call.path,
         agent=call.agent,
@@ -249,6 +253,8 @@ def _step(call: CallState, status: Status) -> RunStep:
         ms=round(1000 * seconds),
         reused=bool(call.reply and call.finished and call.finished.instead),
         artifacts=list(reply.artifacts),
+        tokens=spent.tokens,
+        cost=round(spent.cost, 10),
     )
 
 

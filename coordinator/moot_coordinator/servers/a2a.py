@@ -76,6 +76,7 @@ class TeamService:
             max(hints.hops or 0, 0),
             _budget(hints.budget),
             _shared(message),
+            evaluation=bool(hints.evaluation),
         )
         return await self._coordinator.start(request, user)
 

@@ -29,6 +29,9 @@ STATUS = {"invalid": 400, "forbidden": 403, "not_found": 404, "wrong_state": 409
 def api_routes(coordinator: Coordinator) -> list[Route]:
     """Each is `POST /api/METHOD`, with the method's arguments as a JSON object. The `user` is the token's."""
 
+    async def check(user: Any, /, request: Request) -> Any:
+        return await coordinator.check(request)
+
     async def start(user: Any, /, request: Request) -> Any:
         return await coordinator.start(request, user)
 
@@ -73,7 +76,7 @@ def api_routes(coordinator: Coordinator) -> list[Route]:
         check_may_prune(coordinator.settings.auth)
         return await coordinator.prune(before)
 
-    methods: list[_Method] = [start, watch, answer, cancel, retry, get, patch, runs, agents, rank, route, prune]
+    methods: list[_Method] = [check, start, watch, answer, cancel, retry, get, patch, runs, agents, rank, route, prune]
     return [_route(method) for method in methods]
 
 

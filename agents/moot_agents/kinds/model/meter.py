@@ -16,7 +16,7 @@ from pydantic_ai.models.wrapper import WrapperModel
 from pydantic_core import to_json
 
 from moot_agents.kinds.model.config import ModelConfig
-from moot_agents.model_choice import MockModel, Price
+from moot_agents.model_choice import Price, is_free
 from moot_core import AgentError, Usage
 from moot_core.hints import BudgetLeft
 
@@ -31,8 +31,7 @@ class Meter(WrapperModel):
         super().__init__(model)
         self.usage = Usage()
         self._price = config.price
-        is_local = isinstance(config.model, str) and config.model.startswith("ollama:")
-        if self._price is None and (is_local or isinstance(config.model, MockModel)):
+        if self._price is None and is_free(config.model):
             self._price = Price(input=0, output=0)
         self._report = report
 

@@ -157,7 +157,7 @@ def _outline(run: Run) -> dict[str, Any]:
             "shared": True,
             "answer": True,
             "data": True,
-            "steps": {"__all__": {"text", "artifacts"}},
+            "steps": {"__all__": {"text", "artifacts", "tokens", "cost"}},
             "files": {"__all__": {"uri"}},
         },
     )
