@@ -15,8 +15,9 @@ from ruamel.yaml.error import YAMLError
 
 from moot.teamfile.errors import TeamError
 from moot.teamfile.paths import TeamPaths
-from moot.teamfile.reading import MOST_VALUES, VARIABLE, read_team
+from moot.teamfile.reading import VARIABLE, read_team
 from moot.teamfile.team import TeamSpec
+from moot.teamfile.yaml_file import MOST_VALUES
 from moot_agents.kinds import KINDS
 from moot_agents.kinds.base import Agent
 from moot_core.config import Place
