@@ -35,6 +35,7 @@ if TYPE_CHECKING:
         Supervise,
     )
     from moot_coordinator.journal.run_view import Run, RunEvent
+    from moot_coordinator.routing.lesson import Lesson
     from moot_coordinator.routing.preview import Ranked
     from moot_core import AgentError, File, Job, Question, Reply, Usage
     from moot_core.decoding import decode_text
@@ -53,6 +54,7 @@ __all__ = [
     "File",
     "Handoff",
     "Job",
+    "Lesson",
     "Loop",
     "Map",
     "ModelAgent",
@@ -86,6 +88,7 @@ _HOMES = {
     "moot_core.errors": ("Refusal",),
     "moot_coordinator.journal.run_view": ("Run", "RunEvent"),
     "moot_coordinator.directory.agent_info": ("AgentInfo",),
+    "moot_coordinator.routing.lesson": ("Lesson",),
     "moot_coordinator.routing.preview": ("Ranked",),
     "moot.teamfile.errors": ("TeamError",),
     "moot.team": ("Team",),

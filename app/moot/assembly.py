@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from moot.launch.members import member_of, recipe_of
 from moot.teamfile.embedding import embedding_model
+from moot.teamfile.examples import ExamplesFile, check_for, examples_path
 from moot.teamfile.paths import TeamPaths
 from moot.teamfile.team import TeamSpec
 from moot.worktree_host import worktree_host
@@ -35,17 +36,30 @@ class Assembly:
     pool: Pool
     approval_webhook: ApprovalWebhook
     registry: "Registry | None" = None
+    _examples: ExamplesFile | None = None
     _names: list[str] = field(default_factory=list)
     _members: dict[str, tuple[object, Member]] = field(default_factory=dict)
 
     def adopt(self, team: TeamSpec, paths: TeamPaths) -> None:
         """New runs get this team. An agent that would be made just as before keeps its process and its state."""
+        examples = self._examples_of(team, paths)
         members = {name: self._member(name, agent, team, paths) for name, agent in team.lineup()[0].items()}
         self._members = members
         self._names = [*members, *team.agents, *team.flows]
         self.coordinator.directory.replace(member for _, member in members.values())
         self.coordinator.settings = _settings_of(team, paths)
         self.approval_webhook.environment = paths.environment
+        self._examples = examples
+        self.coordinator.lesson_book.use_examples(examples)
+
+    def _examples_of(self, team: TeamSpec, paths: TeamPaths) -> ExamplesFile | None:
+        path = examples_path(team, paths)
+        if path is None:
+            return None
+        if self._examples and self._examples.path == path:
+            self._examples.check_with(check_for(team, paths))
+            return self._examples
+        return ExamplesFile(path, check_for(team, paths))
 
     def _member(self, name: str, agent: Agent, team: TeamSpec, paths: TeamPaths) -> tuple[object, Member]:
         """With the recipe that it is made from."""

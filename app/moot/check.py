@@ -10,11 +10,14 @@ from typing import Literal
 from moot.assembly import matcher_for
 from moot.launch.local_endpoint import LocalEndpoint
 from moot.launch.members import member_of
+from moot.teamfile.errors import TeamError
+from moot.teamfile.examples import check_for, examples_path, read_lessons
 from moot.teamfile.paths import TeamPaths
 from moot.teamfile.team import TeamSpec
 from moot_coordinator.directory import Directory, Member, Replica
 from moot_coordinator.engine.worktrees.repository import Repository, WorktreeError
-from moot_coordinator.flows import Approve, Route, Step
+from moot_coordinator.flows import Approve, Step
+from moot_coordinator.flows.skill_routes import routed_by_skills, skill_routes
 from moot_coordinator.flows.validation import descend
 from moot_coordinator.journal.store import store_at
 from moot_coordinator.routing.skill_matcher import SkillMatcher
@@ -57,9 +60,12 @@ async def check(team: TeamSpec, paths: TeamPaths) -> list[Finding]:
         found = await asyncio.gather(*map(check_member, directory.members.values()))
         cards = {name: member.card for name, member in directory.members.items() if member.card}
         cards |= {name: flow.card(name) for name, flow in flows.items()}
-        rivals = [{name: cards[name] for name in names if name in cards} for names in _routes(flows, directory.public)]
+        routes = [route.candidates(directory.public) for route in skill_routes(flows)]
+        rivals = [{name: cards[name] for name in names if name in cards} for names in routes]
+        routed_to = routed_by_skills(flows, directory.public)
     findings = [await _check_store(paths), *_check_approvers(team), *(finding for each in found for finding in each)]
     findings += await _check_worktrees(team, paths)
+    findings += _check_examples(team, paths, routed_to)
     with closing(matcher_for(team, paths)) as matcher:
         for choice in (each for each in rivals if len(each) > 1):
             findings += await _check_cards(choice, matcher)
@@ -119,12 +125,20 @@ def _start_error(replica: Replica) -> str | None:
     return replica.endpoint.start_error if isinstance(replica.endpoint, LocalEndpoint) else None
 
 
-def _routes(flows: Mapping[str, Step], public: list[str]) -> Iterator[list[str]]:
-    """The names that each route by skills chooses between."""
-    for flow in flows.values():
-        for _, step in descend(flow):
-            if isinstance(step, Route) and step.by == "skills":
-                yield step.candidates(public)
+def _check_examples(team: TeamSpec, paths: TeamPaths, routed_to: list[str]) -> list[Finding]:
+    path = examples_path(team, paths)
+    if path is None:
+        return []
+    try:
+        lessons = read_lessons(path, check_for(team, paths))
+    except TeamError as error:
+        return [Finding("examples", "error", str(error))]
+    findings = [Finding("examples", "ok", f"Lessons in {path.name}: {len(lessons):,}.")]
+    named = {name for lesson in lessons.values() for name in lesson.agents}
+    for name in sorted(named.intersection([*team.agents, *team.flows]).difference(routed_to)):
+        advice = f"The lessons for {name} do not count, since no route by skills can choose it."
+        findings.append(Finding("examples", "warning", advice))
+    return findings
 
 
 def _words_of(card: Card) -> str:

@@ -17,11 +17,15 @@ from moot_coordinator.journal import events as ev
 from moot_coordinator.journal.audit import Entry, entries_of
 from moot_coordinator.journal.state import RunState
 from moot_coordinator.journal.store import store_at
+from moot_coordinator.routing.lesson import Lesson
+from moot_coordinator.routing.lesson_book import stored_bodies
+from moot_coordinator.routing.teaching import check_text
 from moot_core.config import check_spelling
+from moot_core.errors import Refusal
 from moot_core.storage.schema import check_format
 from moot_protocol.a2a.server.task_store import AgentRecord, export_tasks, import_tasks
 
-_FORMAT = 1
+_FORMAT = 2
 
 
 def _load_event(fields: object) -> ev.Event:
@@ -55,6 +59,15 @@ class _AuditRecord:
 
 
 @dataclass(frozen=True)
+class _LessonRecord:
+    kind: Literal["lesson"]
+    lesson: Lesson
+
+    def __post_init__(self) -> None:
+        check_text(self.lesson.text)
+
+
+@dataclass(frozen=True)
 class _Footer:
     """Its count tells a whole file from one that has lost lines."""
 
@@ -62,7 +75,7 @@ class _Footer:
     records: int
 
 
-_OwnRecord = _RunRecord | _AuditRecord | AgentRecord
+_OwnRecord = _RunRecord | _AuditRecord | _LessonRecord | AgentRecord
 
 
 @dataclass(frozen=True)
@@ -100,6 +113,9 @@ async def _record_lines(paths: TeamPaths, counts: Counter[str]) -> AsyncIterator
             yield b'{"kind":"run","run_id":%b,"events":[%b]}' % (to_json(run_id), bodies)
         async for entry in store.audit.pruned_entries():
             yield to_json(_AuditRecord("audit", entry))
+        for change in await store.lessons.changes():
+            if change.body:
+                yield b'{"kind":"lesson","lesson":%b}' % change.body.encode()
     async for line in export_tasks(paths.agent_stores):
         yield line
 
@@ -126,6 +142,7 @@ async def _import_team(paths: TeamPaths, file: Path, team: tuple[str, ...]) -> t
     agent_records = (record for record in _records_of(team, file) if isinstance(record, AgentRecord))
     await import_tasks(paths.agent_stores, agent_records)
     added = total = 0
+    lessons = []
     async with store_at(paths.store) as store:
         for record in _records_of(team, file):
             if isinstance(record, _RunRecord):
@@ -133,6 +150,9 @@ async def _import_team(paths: TeamPaths, file: Path, team: tuple[str, ...]) -> t
                 added += await store.runs.load(RunState(record.run_id, record.events), record.events)
             elif isinstance(record, _AuditRecord):
                 await store.audit.keep_entry(record.entry)
+            elif isinstance(record, _LessonRecord):
+                lessons.append(record.lesson)
+        await store.lessons.add_missing(stored_bodies(lessons))
         await store.sync()
     return added, total - added
 
@@ -183,7 +203,7 @@ def _until_footer(lines: Iterator[tuple[int, _Line]]) -> Iterator[_Record]:
 def _parse_line(number: int, text: str) -> _Line:
     try:
         return _LINE.validate_python(json.loads(text))  # Pydantic's parser refuses a lone surrogate.
-    except (ValueError, LookupError, TypeError, OverflowError, RecursionError) as error:
+    except (ValueError, LookupError, TypeError, OverflowError, RecursionError, Refusal) as error:
         raise _bad_line(number) from error
 
 

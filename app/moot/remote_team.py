@@ -1,6 +1,6 @@
 """A running `moot up`, with the same operations as a coordinator in this process."""
 
-from collections.abc import AsyncGenerator, AsyncIterator
+from collections.abc import AsyncGenerator, AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from typing import Any
 
@@ -11,6 +11,7 @@ from moot.teamfile.errors import TeamError
 from moot_coordinator.directory.agent_info import AgentInfo
 from moot_coordinator.journal.patches import PatchToApply
 from moot_coordinator.journal.run_view import Run, RunEvent
+from moot_coordinator.routing.lesson import Lesson
 from moot_coordinator.routing.preview import Preview, Ranked
 from moot_coordinator.team_client import Request
 from moot_core.config import as_url
@@ -121,3 +122,13 @@ class Server:
 
     async def route(self, text: str, top: int | None = None, attached: tuple[str, ...] = ()) -> Preview:
         return Preview.model_validate(await self._call("route", text=text, top=top, attached=attached))
+
+    async def teach(self, lessons: Sequence[Lesson], places: Sequence[str] = ()) -> list[str]:
+        return list(await self._call("teach", lessons=lessons, places=places))
+
+    async def forget(self, text: str) -> str | None:
+        place: str | None = await self._call("forget", text=text)
+        return place
+
+    async def lessons(self) -> list[Lesson]:
+        return [Lesson(each["text"], tuple(each["agents"])) for each in await self._call("lessons")]

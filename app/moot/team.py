@@ -1,6 +1,7 @@
 """A team, from Python."""
 
 import asyncio
+import logging
 import os
 from collections.abc import AsyncGenerator, Iterable, Mapping, Sequence
 from contextlib import AsyncExitStack, aclosing, suppress
@@ -27,11 +28,15 @@ from moot_coordinator.directory.agent_info import AgentInfo
 from moot_coordinator.flows import Step
 from moot_coordinator.flows.step import KINDS
 from moot_coordinator.journal.run_view import Run, RunEvent
+from moot_coordinator.routing.lesson import Lesson
 from moot_coordinator.routing.preview import Ranked
+from moot_coordinator.routing.teaching import check_text
 from moot_coordinator.team_client import Request, TeamClient, recipient_of, result_of
 from moot_core import File
-from moot_core.config import unknown
+from moot_core.config import as_list, unknown
 from moot_core.errors import Refusal
+
+log = logging.getLogger(__name__)
 
 Location = str | PathLike[str]
 Files = Iterable[File | Location]
@@ -165,6 +170,21 @@ class Team(Nestable):
     async def find(self, text: str) -> list[Ranked]:
         """The agents by how well their cards fit the request, the best first. None is called."""
         return await self._client.rank(text)
+
+    async def teach(self, text: str, agents: str | Sequence[str]) -> None:
+        """From now on the text goes to these agents, or to nobody if the list is empty. Requests like it follow."""
+        check_text(text)
+        for warning in await self._client.teach([Lesson(text, tuple(as_list(agents)))]):
+            log.warning("%s", warning)
+
+    async def forget(self, text: str) -> None:
+        """Takes back what was taught for the text."""
+        check_text(text)
+        await self._client.forget(text)
+
+    async def lessons(self) -> list[Lesson]:
+        """All that count, those of `examples` first."""
+        return await self._client.lessons()
 
     async def ask(
         self,

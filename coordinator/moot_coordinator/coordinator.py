@@ -1,12 +1,12 @@
 """The one object behind every server and command. It takes requests, and passes on answers and cancels."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Awaitable, Callable
+from collections.abc import AsyncGenerator, Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack, aclosing, suppress
 from dataclasses import replace
 from typing import Self
 
-from moot_coordinator.access.permissions import check_owns, view_for, visible_run
+from moot_coordinator.access.permissions import check_may_teach, check_owns, view_for, visible_run
 from moot_coordinator.access.settable import callers_changes
 from moot_coordinator.directory import Directory
 from moot_coordinator.directory.agent_info import AgentInfo
@@ -22,6 +22,7 @@ from moot_coordinator.engine.worktrees.pruning import prune_with_folders
 from moot_coordinator.flows import Route
 from moot_coordinator.flows.plan import PLAN, PlanStep
 from moot_coordinator.flows.scope import FLOW_RULES
+from moot_coordinator.flows.skill_routes import check_lessons
 from moot_coordinator.journal import events as ev
 from moot_coordinator.journal import ids
 from moot_coordinator.journal.consent import answer_to_store
@@ -30,8 +31,11 @@ from moot_coordinator.journal.patches import PatchToApply, patch_to_apply
 from moot_coordinator.journal.run_view import Run, RunEvent
 from moot_coordinator.journal.state import RunState
 from moot_coordinator.journal.store import RunQuery, RunStore, ThreadBusy
+from moot_coordinator.routing.lesson import Lesson
+from moot_coordinator.routing.lesson_book import LessonBook
 from moot_coordinator.routing.preview import Preview, Ranked, preview_of
 from moot_coordinator.routing.skill_matcher import SkillMatcher
+from moot_coordinator.routing.teaching import taught_choice
 from moot_coordinator.team_client import Request, result_of
 from moot_coordinator.team_settings import TeamSettings
 from moot_core import Card, Failure, tracing
@@ -59,6 +63,7 @@ class Coordinator:
         self.settings = settings
         self.directory = directory
         self.store = store
+        self.lesson_book = LessonBook(store.lessons)
         self.metrics = RunMetrics()
         if serving:
             self.metrics.expose()
@@ -70,6 +75,7 @@ class Coordinator:
             bus=EventBus(),
             directory=directory,
             matcher=matcher,
+            lessons=self.lesson_book,
             limits=settings.limits,
             metrics=self.metrics,
             approval_webhook=approval_webhook,
@@ -277,7 +283,8 @@ class Coordinator:
     async def rank(self, text: str) -> list[Ranked]:
         """The public agents whose cards are known, the best fit first."""
         cards = await self.directory.cards(self.settings.open_agents(self.directory))
-        return (await preview_of(self._services.matcher, text, cards, 1)).ranking
+        lessons = await self.lesson_book.current()
+        return (await preview_of(self._services.matcher, text, cards, 1, (), lessons.in_order)).ranking
 
     async def route(self, text: str, top: int | None = None, attached: tuple[str, ...] = ()) -> Preview:
         """As the main flow would choose by skills or, if it is not such a route, as the default one would."""
@@ -288,10 +295,30 @@ class Coordinator:
         names = main.candidates(self.directory.public)
         cards = await self.directory.cards(names)
         cards |= {name: flows[name].card(name) for name in names if name in flows}
-        preview = await preview_of(self._services.matcher, text, cards, top or main.top, attached)
+        top = top or main.top
+        lessons = await self.lesson_book.current()
+        preview = await preview_of(self._services.matcher, text, cards, top, attached, lessons.in_order)
+        present = [name for name in names if name in flows or name in self.directory.members]
+        taught = taught_choice(lessons.for_text(text), present, top)
+        if taught:
+            return Preview(agents=list(taught.agents), ranking=preview.ranking, reason=taught.reason, confidence=1)
         if main.takes_all(names):
             return Preview(agents=names, ranking=preview.ranking, reason=f"{names[0]} is the only agent.", confidence=1)
         return preview
+
+    async def teach(self, lessons: Sequence[Lesson], places: Sequence[str] = (), user: Caller = OPERATOR) -> list[str]:
+        check_may_teach(user, self.settings.auth)
+        warnings = check_lessons(lessons, places, self.settings.flows, self.directory)
+        await self._background.finish(self.lesson_book.teach(lessons, user.name))
+        return warnings
+
+    async def forget(self, text: str, user: Caller = OPERATOR) -> str | None:
+        check_may_teach(user, self.settings.auth)
+        return await self.lesson_book.forget(text, user.name)
+
+    async def lessons(self, user: Caller = OPERATOR) -> list[Lesson]:
+        check_may_teach(user, self.settings.auth)
+        return list((await self.lesson_book.latest()).in_order)
 
 
 def _recipient(request: Request) -> str | list[PlanStep]:

@@ -9,6 +9,7 @@ from moot_coordinator.flows.plan import PLAN, PlanStep, steps_in
 from moot_coordinator.journal import events as ev
 from moot_coordinator.journal.patches import PatchToApply
 from moot_coordinator.journal.run_view import Run, RunEvent
+from moot_coordinator.routing.lesson import Lesson
 from moot_coordinator.routing.preview import Preview, Ranked
 from moot_core import Content, File
 from moot_core.config import Budget
@@ -99,6 +100,15 @@ class TeamClient(Protocol):
     async def rank(self, text: str) -> list[Ranked]: ...
 
     async def route(self, text: str, top: int | None = None, attached: tuple[str, ...] = ()) -> Preview: ...
+
+    async def teach(self, lessons: Sequence[Lesson], places: Sequence[str] = ()) -> list[str]:
+        """Stores all or none, and gives warnings. `places` say where each lesson came from, for an error."""
+
+    async def forget(self, text: str) -> str | None:
+        """Gives the place in the examples file of a lesson for that text, if it has one too."""
+
+    async def lessons(self) -> list[Lesson]:
+        """All that count, those of the examples file first."""
 
 
 async def result_of(events: AsyncGenerator[RunEvent]) -> Run:

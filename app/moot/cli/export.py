@@ -33,7 +33,7 @@ async def export(
     options: Options,
     file: Annotated[Path, typer.Argument(metavar="[FILE]", help="A new file. The default is stdout.")] = _PIPE,
 ) -> int:
-    """Write every run, with the audit trail and the local agents' tasks, as JSON Lines."""
+    """Write every run, with the lessons, the audit trail and the local agents' tasks, as JSON Lines."""
     from moot.cli.printing import say
     from moot.export import exported
 
@@ -59,7 +59,7 @@ async def import_(
     options: Options,
     file: Annotated[Path, typer.Argument(metavar="[FILE]", help="From `moot export`. The default is stdin.")] = _PIPE,
 ) -> int:
-    """Add the runs of `moot export` to this team's store. Those that it has already are left as they are."""
+    """Add the runs and lessons of `moot export` to this team's store. Those that it has are left as they are."""
     import shutil
     import tempfile
 

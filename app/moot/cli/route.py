@@ -14,6 +14,7 @@ from moot.cli.app import OK, Options, command
 from moot.teamfile.errors import TeamError
 
 if TYPE_CHECKING:
+    from moot_coordinator.routing.lesson import Lesson
     from moot_coordinator.routing.preview import Preview
     from moot_core import Card
 
@@ -37,6 +38,10 @@ async def route(
         list[Path] | None,
         typer.Option(metavar="PATH", exists=True, dir_okay=False, help="Route as if this were attached; repeatable."),
     ] = None,
+    examples: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", exists=True, dir_okay=False, help="Route as if these lessons had been taught."),
+    ] = None,
 ) -> int:
     """Say who would be called, and call nobody."""
     from moot.cli.printing import print_json, print_table, print_text
@@ -47,7 +52,7 @@ async def route(
         raise TeamError("Give one request as TEXT, or many with --file.")
     lines = _read_lines(file) if file else []
     attached = tuple(media_types(File.of(path.name, b"") for path in attach or ()))
-    async with _router(options, cards, top, attached) as choose:
+    async with _router(options, cards, top, attached, examples) as choose:
         if text is None:
             chosen = []
             for line in lines:
@@ -68,18 +73,32 @@ async def route(
 
 @asynccontextmanager
 async def _router(
-    options: Options, cards: Path | None, top: int | None, attached: tuple[str, ...]
+    options: Options, cards: Path | None, top: int | None, attached: tuple[str, ...], examples: Path | None
 ) -> AsyncIterator[Callable[[str], Awaitable["Preview"]]]:
-    if cards is None:
+    if cards is None and examples is None:
         async with options.client() as team:
             yield lambda text: team.route(text, top, attached)
         return
-    from moot.assembly import matcher_for
+    from moot.assembly import assembled, matcher_for
+    from moot.teamfile.examples import check_for, read_lessons
     from moot_coordinator.routing.preview import preview_of
+    from moot_coordinator.routing.teaching import check_agents
 
-    known = _read_cards(cards)
-    with closing(matcher_for(*options.load())) as matcher:
-        yield lambda text: preview_of(matcher, text, known, top or 1, attached)
+    if cards is not None:
+        known = _read_cards(cards)
+        lessons: tuple[Lesson, ...] = ()
+        if examples:
+            lessons = tuple(read_lessons(examples, lambda lesson: check_agents(lesson, known)).values())
+        with closing(matcher_for(*options.load())) as matcher:
+            yield lambda text: preview_of(matcher, text, known, top or 1, attached, lessons)
+    elif options.server:
+        raise TeamError("--examples is tried in this process, so it takes no --server. Name the team with --team.")
+    elif examples:
+        spec, paths = options.load()
+        supposed = read_lessons(examples, check_for(spec, paths)).values()
+        async with assembled(spec, paths) as assembly:
+            assembly.coordinator.lesson_book.suppose(supposed)
+            yield lambda text: assembly.coordinator.route(text, top, attached)
 
 
 def _read(path: Path) -> str:

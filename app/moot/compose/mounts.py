@@ -54,7 +54,8 @@ class Mounts:
 
     def for_coordinator(self) -> list[Mount]:
         remotes = [agent for agent in self._agents if not isinstance(agent, LocalAgent)]
-        return self._beside([*self._team_file, *_private_files(remotes), *self._embedding_folder()])
+        examples = [self._team.examples] if self._team.examples else []
+        return self._beside([*self._team_file, *examples, *_private_files(remotes), *self._embedding_folder()])
 
     def _embedding_folder(self) -> list[Path]:
         embedding = self._team.embedding

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
 
+from moot.teamfile.examples import examples_path
 from moot.teamfile.paths import TeamPaths
 from moot.teamfile.team import TeamSpec
 from moot.teamfile.team_agent import TeamAgent
@@ -29,6 +30,9 @@ _DOCUMENTS = (".md", ".rst", ".csv", ".tsv", ".svg", ".html", ".log")
 def runnable_files(team: TeamSpec, paths: TeamPaths) -> tuple[Path, ...]:
     """Whether or not they exist yet. A relative one is in a job's workspace, which may be a worktree."""
     files = [paths.file.absolute()] if paths.file else []
+    examples = examples_path(team, paths)
+    if examples:  # Or an agent could send others' requests to itself.
+        files.append(examples)
     for agent in team.agents.values():
         files += _run_by(agent.needs(), paths.folder)
     for command in _setup_commands(team):

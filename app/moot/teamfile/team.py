@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Mapping
 from dataclasses import fields
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt, TypeAdapter, ValidationInfo, model_validator
@@ -66,6 +67,7 @@ class TeamSpec(Strict):
     agents: dict[str, AnyAgent] = Field(default_factory=_built_ins)
     flows: Annotated[dict[str, AnyStep], AfterValidator(with_functions_named)] = Field(default_factory=dict)
     embedding: str | None = None
+    examples: Path | None = None
     approvals: Literal["person", "caller"] = "person"
     settable: Annotated[tuple[SharedKey, ...], BeforeValidator(as_list)] = ()
     auth: Auth | None = None

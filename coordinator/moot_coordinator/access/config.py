@@ -81,10 +81,11 @@ class Quota(Strict):
 
 
 class Auth(Strict):
-    """`limits_for` changes `limits` for a user or a group."""
+    """`limits_for` changes `limits` for a user or a group. `teachers` are those who may teach the router."""
 
     tokens: dict[Name, Annotated[str, AfterValidator(_check_token)]] = Field(default_factory=dict, repr=False)
     groups: dict[Name, Names] = Field(default_factory=dict)
+    teachers: Names = ()
     oidc: Oidc | None = None
     limits: Quota = Field(default_factory=Quota)
     limits_for: dict[Name, Quota] = Field(default_factory=dict)
@@ -106,6 +107,8 @@ class Auth(Strict):
                     raise fault(("groups", group, position), unknown("user", member, self.tokens))
         for name in self.limits_for:
             self.check_name(name, ("limits_for", name))
+        for position, name in enumerate(self.teachers):
+            self.check_name(name, ("teachers", position))
         return self
 
     def check_name(self, name: str, place: Place) -> None:

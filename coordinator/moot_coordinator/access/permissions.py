@@ -1,4 +1,4 @@
-"""Who may see a run, change it, or answer its questions."""
+"""Who may see a run, change it, or answer its questions, and who may teach."""
 
 from collections.abc import Sequence
 from typing import Literal
@@ -55,6 +55,22 @@ def check_may_answer(caller: Caller, run: RunState, asked: ev.Asked) -> None:
 def check_may_prune(auth: Auth | None) -> None:
     if auth:
         raise Refusal("It would delete other users' runs. Run `moot prune` on the server itself.", "forbidden")
+
+
+def may_teach(caller: Caller, auth: Auth | None) -> bool:
+    if auth is None or isinstance(caller, Operator):
+        return True
+    return not caller.all_names.isdisjoint(auth.teachers)
+
+
+def check_may_teach(caller: Caller, auth: Auth | None) -> None:
+    """For forgetting and listing too, since lessons hold other users' words."""
+    if not may_teach(caller, auth):
+        raise Refusal(
+            "Lessons change everybody's routing, so they are for the users in auth.teachers. "
+            "Ask to be added there, or run `moot teach` on the server itself.",
+            "forbidden",
+        )
 
 
 def model_may_answer(kind: Literal["question", "approval"], *, caller_approves: bool) -> bool:

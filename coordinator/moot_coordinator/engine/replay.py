@@ -56,6 +56,7 @@ class Replay:
         self.flows: Mapping[str, Flow] = context.flows
         self.directory = context.roster
         self.matcher = context.services.matcher
+        self.lessons = context.services.lessons
         self.limits = context.services.limits
         earlier, thread = context.reusable.runs, context.thread.shared
         self._overtaken = _pinned_if_any(journal, OVERTAKEN, overtaken_keys(earlier, thread))
@@ -139,9 +140,10 @@ class Replay:
             return None
         return routes.get((path, digest(content.text)))
 
-    def route(self, path: str, content: Content, choice: RoutingChoice) -> None:
+    def route(self, path: str, content: Content, choice: RoutingChoice, teachable: str | None = None) -> None:
         if path not in self._state.routes:
-            self._journal.note(ev.Routed(path=path, decision=choice, digest=digest(content.text)))
+            text = "" if teachable == self.request.text else teachable
+            self._journal.note(ev.Routed(path=path, decision=choice, digest=digest(content.text), text=text))
 
     def decided(self, path: str, decision: Decision[T]) -> T | None:
         return self._state.decided(path, decision)

@@ -10,6 +10,7 @@ from moot_coordinator.engine.concurrency_limit import ConcurrencyLimit
 from moot_coordinator.engine.metrics import RunMetrics
 from moot_coordinator.journal.event_bus import EventBus
 from moot_coordinator.journal.store import RunStore
+from moot_coordinator.routing.lesson_book import LessonBook
 from moot_coordinator.routing.skill_matcher import SkillMatcher
 from moot_coordinator.team_settings import WorktreeHost
 from moot_core import Limits
@@ -21,6 +22,7 @@ class Services:
     bus: EventBus
     directory: Directory
     matcher: SkillMatcher
+    lessons: LessonBook
     limits: Limits
     metrics: RunMetrics
     approval_webhook: ApprovalWebhook

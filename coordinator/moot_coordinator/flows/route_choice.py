@@ -10,6 +10,7 @@ from moot_coordinator.flows.scope import Scope
 from moot_coordinator.journal.decisions import Decision
 from moot_coordinator.journal.routing_choice import RoutingChoice
 from moot_coordinator.routing.attachments import media_types
+from moot_coordinator.routing.teaching import taught_choice
 from moot_core import Content, Failure
 
 # Whether nobody was chosen only because no agent could be reached.
@@ -46,6 +47,12 @@ class FilesSeen:
         return Content.of_data([content.text, self.attached, self.earlier])
 
 
+async def by_lesson(scope: Scope, content: Content, names: Sequence[str], top: int) -> RoutingChoice | None:
+    """For a text that was itself taught. It needs no cards, so it holds for an agent that is down too."""
+    lessons = await scope.run.lessons.current(insist=True)
+    return taught_choice(lessons.for_text(content.text), names, top)
+
+
 async def by_skills(
     scope: Scope, content: Content, names: Sequence[str], top: int, unsure: str | None, last: str | None
 ) -> RoutingChoice | Failure:
@@ -56,8 +63,9 @@ async def by_skills(
         await scope.run.decide(scope.path, NO_CARDS, True)
         return RoutingChoice("skills", (), 0.0, f"No agent has sent its card, so none can be chosen. {down}")
     files = FilesSeen.at(scope, content)
-    choice = await scope.run.matcher.choose(content.text, cards, top, last, files.attached, files.earlier)
-    if unsure and not choice.sure:
+    lessons = (await scope.run.lessons.current(insist=True)).in_order
+    choice = await scope.run.matcher.choose(content.text, cards, top, last, files.attached, files.earlier, lessons)
+    if unsure and not (choice.sure or choice.taught):
         best = [match.agent for match in choice.ranking[: max(top, _SHOWN_WHEN_UNSURE)]]
         return await by_agent(scope, content, best or list(cards), top, unsure)
     strategy = IN_DOUBT if choice.in_doubt else "skills"

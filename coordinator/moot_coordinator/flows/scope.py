@@ -9,6 +9,7 @@ from moot_coordinator.flows.activity import Activity
 from moot_coordinator.journal.decisions import Decision
 from moot_coordinator.journal.patches import Closed, StepPatch
 from moot_coordinator.journal.routing_choice import RoutingChoice
+from moot_coordinator.routing.lesson_book import LessonBook
 from moot_coordinator.routing.skill_matcher import SkillMatcher
 from moot_core import Card, Content, Failure, Limits, Reply
 from moot_core.config import Budget
@@ -68,6 +69,7 @@ class Runtime(Protocol):
     flows: Mapping[str, Flow]
     directory: Roster
     matcher: SkillMatcher
+    lessons: LessonBook
     limits: Limits
     flow_rules: int
     has_first_rules: bool
@@ -95,8 +97,8 @@ class Runtime(Protocol):
     def routed_in_retried_run(self, path: str, content: Content) -> RoutingChoice | None:
         """The choice that was made here, for the same input, in a run that this one retries."""
 
-    def route(self, path: str, content: Content, choice: RoutingChoice) -> None:
-        """Journals a choice, unless one is there already."""
+    def route(self, path: str, content: Content, choice: RoutingChoice, teachable: str | None = None) -> None:
+        """Journals a choice, unless one is there already, with the text that a lesson could correct it for."""
 
     def decided(self, path: str, decision: Decision[T]) -> T | None:
         """The value that was journalled here before, or None."""

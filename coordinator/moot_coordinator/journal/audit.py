@@ -1,5 +1,6 @@
 """Who asked, which agents were called, and who approved what: a run's journal, as lines that outlive it."""
 
+import time
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
@@ -36,7 +37,7 @@ def entries_of(run_id: str, events: Sequence[ev.Event]) -> Iterator[Entry]:
         name, details = described
         user = event.user if isinstance(event, ev.Answered | ev.Cancel) else started.user
         line = {
-            "time": datetime.fromtimestamp(event.at, UTC).isoformat(timespec="microseconds"),
+            "time": _iso_time(event.at),
             "event": name,
             "user": user or None,
             "requester": started.user or None,
@@ -44,6 +45,29 @@ def entries_of(run_id: str, events: Sequence[ev.Event]) -> Iterator[Entry]:
             "thread": started.thread,
         }
         yield Entry(event.at, run_id, number, to_json(line | details).decode())
+
+
+def lesson_entries(user: str, changes: Sequence[tuple[str, Sequence[str] | None]]) -> list[Entry]:
+    """Each change is a text with the agents that it was taught for, or with None if it was forgotten."""
+    at = time.time_ns() // 1000 / 1e6
+    entries = []
+    for number, (text, agents) in enumerate(changes):
+        line = {
+            "time": _iso_time(at),
+            "event": "forgot" if agents is None else "taught",
+            "user": user or None,
+            "requester": None,
+            "run_id": None,
+            "thread": None,
+            "request": _quoted(text),
+            "agents": agents,
+        }
+        entries.append(Entry(at, "", number, to_json(line).decode()))
+    return entries
+
+
+def _iso_time(at: float) -> str:
+    return datetime.fromtimestamp(at, UTC).isoformat(timespec="microseconds")
 
 
 def _describe(event: ev.Event, questions: dict[str, ev.Asked]) -> tuple[str, dict[str, Any]] | None:

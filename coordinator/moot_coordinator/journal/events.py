@@ -51,12 +51,16 @@ class Started(_Event):
 
 @dataclass(kw_only=True)
 class Routed(_Event):
-    """`digest`, here and below, stands for the step's input, so that a retry can tell whether it changed."""
+    """`digest`, here and below, stands for the step's input, so that a retry can tell whether it changed.
+
+    `text` is what was routed, if a lesson could be made of it. It is empty when that was the run's own request.
+    """
 
     type: Literal["routed"] = "routed"
     path: str
     decision: RoutingChoice
     digest: str
+    text: str | None = None
 
 
 @dataclass(kw_only=True)

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from pydantic import BaseModel
 
+from moot_coordinator.routing.lesson import Lesson
 from moot_coordinator.routing.skill_matcher import SkillMatcher
 from moot_core import Card
 
@@ -27,10 +28,15 @@ class Preview(BaseModel):
 
 
 async def preview_of(
-    matcher: SkillMatcher, text: str, cards: Mapping[str, Card], top: int, attached: Sequence[str] = ()
+    matcher: SkillMatcher,
+    text: str,
+    cards: Mapping[str, Card],
+    top: int,
+    attached: Sequence[str] = (),
+    lessons: tuple[Lesson, ...] = (),
 ) -> Preview:
     """`attached` are the media types of the request's files."""
-    choice = await matcher.choose(text, cards, top, attached=attached)
+    choice = await matcher.choose(text, cards, top, attached=attached, lessons=lessons)
     ranking = [
         Ranked(agent=match.agent, score=round(match.score, 4), skill=match.skill, example=match.example)
         for match in choice.ranking

@@ -13,6 +13,7 @@ from starlette.routing import Route
 
 from moot_coordinator.access.permissions import check_may_prune
 from moot_coordinator.coordinator import Coordinator
+from moot_coordinator.routing.lesson import Lesson
 from moot_coordinator.team_client import Request
 from moot_core.errors import Refusal, StoreError
 from moot_core.http.overload import retry_headers
@@ -76,7 +77,17 @@ def api_routes(coordinator: Coordinator) -> list[Route]:
         check_may_prune(coordinator.settings.auth)
         return await coordinator.prune(before)
 
+    async def teach(user: Any, /, lessons: list[Lesson], places: tuple[str, ...] = ()) -> Any:
+        return await coordinator.teach(lessons, places, user)
+
+    async def forget(user: Any, /, text: str) -> Any:
+        return await coordinator.forget(text, user)
+
+    async def lessons(user: Any, /) -> Any:
+        return await coordinator.lessons(user)
+
     methods: list[_Method] = [check, start, watch, answer, cancel, retry, get, patch, runs, agents, rank, route, prune]
+    methods += [teach, forget, lessons]
     return [_route(method) for method in methods]
 
 

@@ -15,13 +15,22 @@ from moot_coordinator.flows.fan_out import FanOut
 from moot_coordinator.flows.functions import OrFunction
 from moot_coordinator.flows.kinds.call import call_of
 from moot_coordinator.flows.merging import merge
-from moot_coordinator.flows.route_choice import IN_DOUBT, NO_CARDS, FilesSeen, by_agent, by_skills, has_asked_router
+from moot_coordinator.flows.route_choice import (
+    IN_DOUBT,
+    NO_CARDS,
+    FilesSeen,
+    by_agent,
+    by_lesson,
+    by_skills,
+    has_asked_router,
+)
 from moot_coordinator.flows.rules import Rule
 from moot_coordinator.flows.scope import Outcome, Scope
 from moot_coordinator.flows.step import AnyStep, Step
 from moot_coordinator.journal.decisions import Decision
 from moot_coordinator.journal.routing_choice import RoutingChoice
 from moot_coordinator.routing.load_balancing import least_busy, round_robin
+from moot_coordinator.routing.teaching import is_teachable
 from moot_core import Card, Content, Failure
 from moot_core.config import Place, fault, unknown
 
@@ -117,16 +126,21 @@ class Route(FanOut):
         run = scope.run
         names = available(self.candidates(run.directory.public), scope)
         seen = FilesSeen.at(scope, content).with_text(content)
-        earlier = run.routed(scope.path, seen) or self._choice_to_retry(scope, seen, names)
-        choice = earlier or await self._choose(scope, content, names)
+        earlier = run.routed(scope.path, seen)
+        taught = None
+        if not earlier and self.by == "skills" and not has_asked_router(scope):
+            taught = await by_lesson(scope, content, names, self.top)
+        if not (earlier or taught):
+            earlier = self._choice_to_retry(scope, seen, names)
+        choice = earlier or taught or await self._choose(scope, content, names)
         if isinstance(choice, Failure):
             return choice
         enough = len(choice.agents) >= self._fewest
-        if not earlier:
-            if self.default and not enough:
-                taker = f"The default, {self.default.callee}," if self.default.callee else "The default step"
-                choice = replace(choice, reason=f"{choice.reason} {taker} takes it.")
-            run.route(scope.path, seen, choice)
+        if self.default and not (earlier or enough):
+            taker = f"The default, {self.default.callee}," if self.default.callee else "The default step"
+            choice = replace(choice, reason=f"{choice.reason} {taker} takes it.")
+        may_be_taught = self.by == "skills" and is_teachable(content.text)
+        run.route(scope.path, seen, choice, content.text if may_be_taught else None)
         if enough:
             return await self._call(scope, content, choice)
         if self.default:
@@ -143,7 +157,6 @@ class Route(FanOut):
             return None
         if len(choice.agents) > self.top or not set(choice.agents) <= set(names):
             return None
-        scope.run.route(scope.path, content, choice)
         return choice
 
     async def _call(self, scope: Scope, content: Content, choice: RoutingChoice) -> Outcome:

@@ -1,4 +1,4 @@
-"""The audit entries of runs that have been pruned. Those of other runs are made from their events."""
+"""The audit entries of lessons, and of runs that have been pruned. Those of other runs are made from their events."""
 
 from collections.abc import AsyncIterator
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from moot_coordinator.journal import events as ev
 from moot_coordinator.journal.store.events import QuestionClosed, QuestionOpened, question_change
+from moot_coordinator.journal.store.lessons import LESSON_TABLES
 from moot_coordinator.journal.store.query import UNFINISHED
 from moot_core.storage.schema import Schema
 
@@ -32,7 +33,8 @@ _MIGRATIONS = [
         """CREATE TABLE audit (
             at REAL, run TEXT, number INTEGER, line TEXT NOT NULL, PRIMARY KEY (at, run, number)) WITHOUT ROWID""",
         "CREATE TABLE secret AS SELECT hex(randomblob(32)) AS secret",
-    ]
+    ],
+    LESSON_TABLES,
 ]
 SCHEMA = Schema("moot", 0x4D6F5275, _MIGRATIONS)  # "MoRu"
 
