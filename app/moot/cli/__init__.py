@@ -13,6 +13,7 @@ from moot.cli import (  # noqa: F401  # isort: skip
     runs,
     apply,
     route,
+    teach,
     serve,
     init,
     trust,

@@ -22,6 +22,7 @@ class Attempt(BaseModel):
     """One go at a case. `runs` has a run's id for each turn, and `answer` is the last one's.
 
     `cost` is what the team's agents reported, in US dollars. It leaves out `judge_cost`, as `seconds` does the judging.
+    `unmetered` are the agents that a `max_cost` had to count as free, because they reported no usage.
     """
 
     failures: list[CheckFailure] = []
@@ -32,6 +33,7 @@ class Attempt(BaseModel):
     tokens: int = 0
     cost: float = 0
     judge_cost: float = 0
+    unmetered: list[str] = []
 
     @computed_field  # type: ignore[prop-decorator]
     @property
