@@ -72,6 +72,11 @@ async def make_runs(moot):
         await shop.ask("choose", to="choose", thread="account")
         await shop.ask("both", to=["porter", "till"])
         await shop.ask("fit", to="fit")
+        # From format 5 on.
+        await shop.teach("Zoë's horoscope", [])
+        await shop.teach("Stamp this", "clerk")
+        await shop.teach("forgotten", [])
+        await shop.forget("forgotten")
 
 
 def dump_sqlite(path):

@@ -8,6 +8,7 @@ from contextlib import closing
 
 import pytest
 
+from moot import Lesson
 from tests.coordinator.journal.recording import FORMATS, LARGE_ID, team
 from tests.support.postgres import sql
 
@@ -91,3 +92,17 @@ async def test_shared_state_choices_plans_and_patches_are_read_and_carried_on(mo
     moot.write("a.txt", "one\n")
     moot.run("apply", fitted.run_id, "--workspace", moot.folder)
     assert (moot.folder / "a.txt").read_text() == "fitted\n"
+
+
+@since(4)
+@pytest.mark.quick_cases(1)
+async def test_lessons_count_and_more_can_be_taught(moot, restore, folder):
+    restore(folder)
+    stored = [Lesson("Zoë's horoscope", ()), Lesson("Stamp this", ("clerk",))] if int(folder.name) >= 5 else []
+    async with team(mended=True) as shop:
+        await shop.teach("File this", "clerk")
+        lessons = await shop.lessons()
+        runs = [await shop.ask(lesson.text) for lesson in lessons]
+    assert lessons == [*stored, Lesson("File this", ("clerk",))]
+    assert [tuple(run.routing[0].agents) for run in runs] == [lesson.agents for lesson in lessons]
+    assert all("A lesson" in run.routing[0].reason for run in runs)

@@ -3,6 +3,8 @@
 from starlette.datastructures import FormData, UploadFile
 
 from moot_coordinator.coordinator import Coordinator
+from moot_coordinator.routing.lesson import Lesson
+from moot_coordinator.servers.console.corrections import routed_text
 from moot_coordinator.team_client import Recipient, Request
 from moot_core import File
 from moot_core.errors import Refusal
@@ -48,3 +50,14 @@ async def cancel(coordinator: Coordinator, form: FormData, user: User) -> str:
 async def retry(coordinator: Coordinator, form: FormData, user: User) -> str:
     retry_id = await coordinator.retry(field_text(form, "run"), user)
     return f"console/runs/{retry_id}"
+
+
+async def teach(coordinator: Coordinator, form: FormData, user: User) -> str:
+    """An empty `agent` is nobody."""
+    run = await coordinator.state(field_text(form, "run"), user)
+    text = routed_text(run, field_text(form, "path"))
+    if text is None or "agent" not in form:
+        raise Refusal("This names no route of the run, or no agent. Choose under “Should have gone to” on its page.")
+    agent = field_text(form, "agent")
+    await coordinator.teach([Lesson(text, (agent,) if agent else ())], user=user)
+    return f"console/runs/{run.run_id}"

@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from moot_coordinator.flows import Call, Step
+from moot_coordinator.flows import Call, Route, Step
 from moot_coordinator.flows.kinds.call import call_of
 from moot_coordinator.flows.plan import parse_flows
 from moot_coordinator.journal import events as ev
@@ -48,6 +48,7 @@ class Node:
     tags: list[str] = field(default_factory=list)
     children: list["Node"] = field(default_factory=list)
     decision: RoutingChoice | None = None
+    route: Route | None = None
     call: CallState | None = None
     step: RunStep | None = None
     usage: Usage = field(default_factory=Usage)
@@ -122,6 +123,7 @@ class Outline:
         node.spans = [self._wait(asked) for asked in node.asked]
         if path in self._state.routes:
             node.decision = self._state.routes[path].decision
+            node.route = step if isinstance(step, Route) else None
         if path in self._steps:
             self._add_call(node, self._state.calls[path], attempt=name.partition("#")[2])
         elif name in self._state.started.flows:

@@ -14,6 +14,7 @@ from moot_coordinator.coordinator import Coordinator
 from moot_coordinator.journal.run_view import view
 from moot_coordinator.journal.state import RunState, Status
 from moot_coordinator.journal.store import RunQuery
+from moot_coordinator.servers.console.corrections import corrections
 from moot_coordinator.servers.console.files import download
 from moot_coordinator.servers.console.outline import Outline
 from moot_coordinator.servers.console.rendering import anchor, prose_and_data
@@ -107,9 +108,9 @@ async def run(coordinator: Coordinator, request: Request) -> Page:
     skip = next((start for start in starts if str(start) == request.query_params.get("skip")), 0)
     run = view(run_state)
     outline = Outline(run_state, run, slice(skip, skip + _CALLS_A_PAGE))
-    return Page(
-        "run.html", {"run_state": run_state, "run": run, "outline": outline, "skip": skip, "stride": _CALLS_A_PAGE}
-    )
+    values = {"run_state": run_state, "run": run, "outline": outline, "skip": skip, "stride": _CALLS_A_PAGE}
+    offered = await corrections(coordinator, run_state, outline.nodes, request.state.user)
+    return Page("run.html", values | {"corrections": offered})
 
 
 async def text(coordinator: Coordinator, request: Request) -> Response:

@@ -75,6 +75,7 @@ class _Console:
             self._route("/console/runs/{run_id}/text", pages.text),
             self._route("/console/runs/{run_id}/files/{key}", pages.file),
             *(self._form(action) for action in (actions.ask, actions.answer, actions.cancel, actions.retry)),
+            self._form(actions.teach),
             self._route("/console/sign-in", self._submit_token, "POST", public=True),
             self._route("/console/sign-out", self._sign_out, "POST", public=True),
             self._route(TO_PROVIDER, self._to_provider, public=True),

@@ -169,3 +169,14 @@ async def test_every_page_fits_a_phone_and_follows_light_and_dark(serve, page):
         await page.emulate_media(color_scheme=scheme)
         reds.append(await page.evaluate(r"+getComputedStyle(document.body).backgroundColor.match(/\d+/)"))
     assert reds[0] > 200 and reds[1] < 50
+
+
+async def test_a_wrong_route_is_corrected_on_the_runs_page(serve, page):
+    console = await serve({"asker": asker}, flows={"main": {"route": "all"}})
+    run = await console.ask("Where is <b>my</b> parcel?")
+    await page.goto(f"{console.url}/console/runs/{run.run_id}")
+    await page.get_by_text("Should have gone to").click()
+    await page.get_by_role("button", name="asker").click()
+    await page.get_by_text("taught: asker").wait_for()
+    again = await console.ask("Where is <b>my</b> parcel?")
+    assert again.routing[0].reason == "A lesson sends this request to asker."
