@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from moot_coordinator.routing.skills.choice import Match
 from moot_coordinator.routing.skills.lexical import LexicalIndex
-from moot_coordinator.routing.skills.meaning import CardMeaning, Chance, MeaningIndex
+from moot_coordinator.routing.skills.meaning import CardMeaning, Chance, MeaningIndex, TopicMeaning
 from moot_coordinator.routing.skills.topics import Topic
 from moot_coordinator.routing.skills.words import is_identifier, opening
 from moot_core.embedding.encoder import Embedding
@@ -51,7 +51,7 @@ class Scores:
     score: Floats
     fit: Floats
     by_topic: Floats
-    vector: Floats | None
+    request: Embedding | None
     owns_opening: int | None
 
 
@@ -85,24 +85,33 @@ class TeamIndex:
         score[shortlist] += TOKEN_WEIGHT * self._meaning.token_shares(request, shortlist)
         # Fit uses the plain cosine, which is what chance and the examples were measured with.
         similarity = self._meaning.cosines(request.vector) + SPELLING_WEIGHT * spelling
-        return self._by_agent(text, score, similarity, request.vector)
+        return self._by_agent(text, score, similarity, request)
 
-    def _by_agent(self, text: str, score: Floats, similarity: Floats, vector: Floats | None) -> Scores:
+    def _by_agent(self, text: str, score: Floats, similarity: Floats, request: Embedding | None) -> Scores:
         starts = self._edges[:-1]
         fit = np.maximum.reduceat(similarity - self._bars, starts)
         fit /= self.deviation
         owner = self._openings.get(opening(text))
         if owner is not None:
             fit[owner] += OPENING_FIT
-        return Scores(np.maximum.reduceat(score, starts), fit, score, vector, owner)
+        return Scores(np.maximum.reduceat(score, starts), fit, score, request, owner)
+
+    def _best_row(self, agent: int, by_topic: Floats) -> int:
+        start, end = self._edges[agent : agent + 2]
+        return int(start + by_topic[start:end].argmax())
+
+    def best_topics(self, agents: Sequence[int], by_topic: Floats) -> list[TopicMeaning]:
+        """Each agent's best topic; none when there is no model."""
+        if self._meaning is None:
+            return []
+        return [self._meaning.topic(self._best_row(agent, by_topic)) for agent in agents]
 
     def match(self, agent: int, scores: Scores) -> Match:
-        start, end = self._edges[agent : agent + 2]
-        row = int(start + scores.by_topic[start:end].argmax())
+        row = self._best_row(agent, scores.by_topic)
         topic = self._topics[row]
         example = None
-        if topic.examples and self._meaning and scores.vector is not None:
-            example = topic.examples[self._meaning.nearest_example(scores.vector, row)]
+        if topic.examples and self._meaning and scores.request:
+            example = topic.examples[self._meaning.nearest_example(scores.request.vector, row)]
         return Match(self.names[agent], round(float(scores.score[agent]), 4), topic.skill, example)
 
 

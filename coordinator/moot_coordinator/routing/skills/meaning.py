@@ -48,6 +48,15 @@ class Chance:
         return cls(float(cosines.mean()), float(cosines.std()))
 
 
+@dataclass(frozen=True)
+class TopicMeaning:
+    """A topic's centroid, and the tokens of all its `text_count` texts as `Vectors` holds them."""
+
+    centroid: Floats
+    tokens: NDArray[np.int8]
+    text_count: int
+
+
 class CardMeaning:
     """The vectors of one card's topics."""
 
@@ -100,6 +109,9 @@ class MeaningIndex:
         weights = (request.tokens**2).sum(axis=1)  # The model gives telling words longer vectors.
         shares: Floats = (votes / votes.sum(axis=0)) @ (weights / weights.sum())
         return shares
+
+    def topic(self, row: int) -> TopicMeaning:
+        return TopicMeaning(self._centroids[row], self._tokens[row], len(self._texts[row]))
 
     def nearest_example(self, vector: Floats, row: int) -> int:
         return int((self._texts[row][1:] @ vector).argmax())
