@@ -82,7 +82,7 @@ async def test_a_team_of_one_refuses_what_it_was_taught_to():
 async def test_a_lesson_holds_while_its_agent_is_down():
     with socket.socket() as held:
         held.bind(("127.0.0.1", 0))
-        async with desk(agents={"away": {"url": f"http://127.0.0.1:{held.getsockname()[1]}", "retries": 0}}) as team:
+        async with desk(agents={"away": f"http://127.0.0.1:{held.getsockname()[1]}"}) as team:
             await team.teach(BILL, "away")
             run = await team.ask(BILL)
     assert (run.routing[0].agents, run.error.code) == (["away"], "unreachable")
@@ -96,7 +96,7 @@ async def test_a_resumed_run_keeps_its_choice_and_a_retry_follows_the_lesson():
         await team.teach(BILL, "tech")
         resumed = await team.answer(waiting.run_id, "no")
         retried = await team.retry(resumed.run_id)
-    assert [[step.agent for step in run.steps][0] for run in (resumed, retried)] == ["billing", "tech"]
+    assert [run.steps[0].agent for run in (resumed, retried)] == ["billing", "tech"]
 
 
 async def test_what_could_never_count_is_refused(monkeypatch):
