@@ -47,7 +47,7 @@ class Evidence:
         if has_files:  # New files are a new subject, whoever served last.
             last = None
         choice = self._router.choose(self._text, self._cards, self._top, last, self._lessons)
-        if choice.taught:
+        if choice.is_lesson:
             return choice
         if has_files:
             return self._by_files(choice, attached, "the attached")
@@ -55,13 +55,15 @@ class Evidence:
             return self._by_files(choice, earlier, "the thread's")
         if not self._searchers:
             return choice
+        if choice.taught and choice.sure:
+            return self._cover_parts(choice)
         return self._cover_parts(self._by_workspace(choice))
 
     def _has_readers(self, types: Sequence[str]) -> bool:
         return any(readers(self._cards, media_type) for media_type in types)
 
     def _may_mean_earlier_files(self, choice: Choice) -> bool:
-        if choice.confidence >= _CONFIDENT or _NAMES_WORKSPACE.search(self._text):
+        if choice.taught or choice.confidence >= _CONFIDENT or _NAMES_WORKSPACE.search(self._text):
             return False
         everyday = self._beside_everyday()
         return not (everyday.agents == [EVERYDAY.name] and everyday.sure)
@@ -82,7 +84,8 @@ class Evidence:
             return choice
         reads = "reads" if len(agents) == 1 else "read"
         reason = f"{' and '.join(agents)} {reads} {whose} {', '.join(types)}."
-        return replace(choice, agents=agents, reason=reason, sure=True, confidence=max(choice.confidence, 0.5))
+        confidence = max(choice.confidence, 0.5)
+        return replace(choice, agents=agents, reason=reason, sure=True, confidence=confidence, taught=False)
 
     def _usual_reader(self, choice: Choice, able: Sequence[str]) -> str:
         """When the words do not say, an agent that names exact types goes before one that takes a whole family."""

@@ -52,6 +52,8 @@ class SkillMatcher:
 
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
+        if self._router:
+            self._router.close()
 
     def _load(self) -> "SkillRouter":
         with self._loading:

@@ -19,7 +19,7 @@ class Choice:
 
     `sure` is false when the best scores are too close or all too low. `confidence` runs from 0 to 1.
     `why_lexical` says why no embedding model was used, if none was. With `in_doubt`, searchers were added in case.
-    `taught` is true when a lesson decided.
+    `taught` is true when lessons decided, and `is_lesson` when one has this very text.
     """
 
     agents: list[str]
@@ -30,3 +30,4 @@ class Choice:
     why_lexical: str | None = None
     in_doubt: bool = False
     taught: bool = False
+    is_lesson: bool = False
