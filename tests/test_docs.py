@@ -84,7 +84,20 @@ def test_the_tutorials_coding_agents_fix_the_bug(moot, tmp_path_factory, monkeyp
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "page", ["agents", "analyst", "cli", "flows", "guarantees", "hooks", "mcp", "routing", "shared-state", "testing"]
+    "page",
+    [
+        "agents",
+        "analyst",
+        "cli",
+        "flows",
+        "guarantees",
+        "hooks",
+        "mcp",
+        "routing",
+        "shared-state",
+        "teaching",
+        "testing",
+    ],
 )
 def test_a_pages_opening_example_prints_what_the_page_says(moot, page):
     opening = (ROOT / f"docs/{page}.md").read_text().partition("\n## ")[0]

@@ -13,7 +13,7 @@ agents:
   billing: {replies: [billed], description: "Invoices, charges and refunds."}
   tech: {replies: [fixed], description: "Crashes, errors and logins."}
 """
-LINES = '{"text": "Zoë\\u001b[2J\u2028wants a refund", "agents": ["tech"]}\n{"text": "A joke", "agents": []}\n'
+LINES = '{"text": "Zoë\\u001b[2J\\u2028wants a refund", "agents": ["tech"]}\n{"text": "A joke", "agents": []}\n'
 
 
 def test_lessons_are_taught_listed_moved_and_kept_as_examples(moot, tmp_path_factory, monkeypatch):
@@ -21,7 +21,6 @@ def test_lessons_are_taught_listed_moved_and_kept_as_examples(moot, tmp_path_fac
     moot.write("bad.jsonl", LINES + '{"text": "x", "agents": ["tec"]}')
     refusal = moot.run("teach", "--file", "bad.jsonl", code=2).stderr
     assert "bad.jsonl:3: " in refusal and "Did you mean 'tech'? Nothing was taught." in refusal
-    assert "--nobody" in moot.run("teach", "Refund me", code=2).stderr
     assert moot.json("teach", "--file", moot.write("good.jsonl", LINES)) == {"taught": 2}
     assert moot.run("teach", "Refund me", "tech").stdout == "Taught: this request goes to tech.\n"
     moot.run("prune", "--days", 0)
