@@ -147,7 +147,7 @@ def speed_row(course: Course, count: int) -> list[str]:
     lessons = tuple(Lesson(f"{lesson.text} {number}", lesson.agents) for number, lesson in copies)
     texts = [text for text, _ in course.queries[:300]]
     with tempfile.TemporaryDirectory() as folder:
-        router, restarted = SkillRouter(Path(folder)), SkillRouter(Path(folder))
+        router, restarted = SkillRouter(Path(folder), serving=True), SkillRouter(Path(folder))
 
         def decision(text: str, taught: tuple[Lesson, ...]) -> float:
             return milliseconds(partial(router.choose, text, course.cards, lessons=taught))

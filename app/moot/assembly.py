@@ -77,8 +77,8 @@ class Assembly:
         await self.registry.look()
 
 
-def matcher_for(team: TeamSpec, paths: TeamPaths) -> SkillMatcher:
-    return SkillMatcher(paths.cache / "vectors", embedding_model(team, paths))
+def matcher_for(team: TeamSpec, paths: TeamPaths, *, serving: bool = False) -> SkillMatcher:
+    return SkillMatcher(paths.cache / "vectors", embedding_model(team, paths), serving=serving)
 
 
 def _is_in_workspace(coordinator: Coordinator, text: str, wholly: bool) -> bool:
@@ -125,7 +125,7 @@ async def _cancel_stored(paths: TeamPaths, agent: str, task: str) -> Usage:
 @asynccontextmanager
 async def assembled(team: TeamSpec, paths: TeamPaths, *, serving_at: str | None = None) -> AsyncIterator[Assembly]:
     directory = Directory(partial(_cancel_stored, paths))
-    with closing(matcher_for(team, paths)) as matcher:
+    with closing(matcher_for(team, paths, serving=bool(serving_at))) as matcher:
         async with store_at(paths.store) as store, Pool(team.limits) as pool, directory:
             approval_webhook = ApprovalWebhook(
                 pool, paths.setting("PUBLIC_URL") or serving_at or _USUAL_URL, paths.environment

@@ -18,10 +18,11 @@ if TYPE_CHECKING:
 class SkillMatcher:
     """`in_workspace` says whether the team's workspace speaks of a text's subject, or `wholly` of it."""
 
-    def __init__(self, cache: Path, model: str | None) -> None:
+    def __init__(self, cache: Path, model: str | None, *, serving: bool = False) -> None:
         self.in_workspace: Callable[[str, bool], bool] = lambda text, wholly: False
         self._cache = cache
         self._model = model
+        self._serving = serving
         self._router: SkillRouter | None = None
         self._loading = threading.Lock()
         # Threads of its own, so that a queue of decisions never holds up name look-ups in the default pool.
@@ -59,5 +60,5 @@ class SkillMatcher:
         with self._loading:
             if self._router is None:  # It brings numpy and ONNX, which a team that never routes should not pay for.
                 skills = importlib.import_module("moot_coordinator.routing.skills")
-                self._router = skills.SkillRouter(self._cache, self._model)
+                self._router = skills.SkillRouter(self._cache, self._model, serving=self._serving)
             return self._router

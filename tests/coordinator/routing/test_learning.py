@@ -119,11 +119,11 @@ def test_a_cache_that_cannot_be_used_changes_no_choice(tmp_path, spoil):
     assert SkillRouter(tmp_path).choose(ALIKE, TEAM, lessons=LESSONS).agents == ["shipping"]
 
 
-def test_decisions_go_on_while_a_batch_is_embedded_but_a_new_process_waits_for_it(tmp_path, monkeypatch):
+def test_a_server_decides_on_while_a_batch_is_embedded_but_a_command_waits_for_it(tmp_path, monkeypatch):
     lessons = (*LESSONS, *(Lesson(f"Batch {number}", ("tech",)) for number in range(WAITED_FOR)))
-    assert SkillRouter(tmp_path / "new").choose(ALIKE, TEAM, lessons=lessons).taught
+    assert SkillRouter(tmp_path / "command").choose(ALIKE, TEAM, lessons=lessons).taught
 
-    router = SkillRouter(tmp_path / "serving")
+    router = SkillRouter(tmp_path / "server", serving=True)
     untaught = router.choose(ALIKE, TEAM)
     go_on, encode = threading.Event(), Encoder.encode
 

@@ -43,10 +43,12 @@ class SkillRouter:
     """Chooses agents by the words on their cards, and by lessons. Threads may share one.
 
     `model` is a Hugging Face id, a folder, or "none" to route by spelling alone; it loads at the first choice.
-    Cards' and lessons' vectors are kept in the folder `cache`.
+    Cards' and lessons' vectors are kept in the folder `cache`. A choice waits until all its lessons are embedded,
+    unless the router is `serving` and many are new.
     """
 
-    def __init__(self, cache: Path, model: str | None = None) -> None:
+    def __init__(self, cache: Path, model: str | None = None, *, serving: bool = False) -> None:
+        self._serving = serving
         self._folder = cache
         self._model = model or DEFAULT_MODEL
         self._encoder: Encoder | None = None
@@ -56,7 +58,6 @@ class SkillRouter:
         self._teams: tuple[_Team, ...] = ()
         self._starting_indexer = threading.Lock()
         self._indexer: LessonIndexer | None = None
-        self._has_chosen = False
         self._profile = lru_cache(CARDS_KEPT)(self._read_card)
 
     def choose(
@@ -75,9 +76,7 @@ class SkillRouter:
             return Choice([], [], 0.0, "There is no agent to choose from.", False)
         team = self._team(dict(cards))
         index, encoder = team.index, self._encoder
-        # A process that starts with lessons answers as it always will. One that is serving is not held up by a batch.
-        taught = self._lesson_index(lessons, wait_for_all=not self._has_chosen) if lessons else None
-        self._has_chosen = True
+        taught = self._lesson_index(lessons, wait_for_all=not self._serving) if lessons else None
 
         short = gist(text)
         query = as_identifier(short) if self._is_identifier(short, index) else short
