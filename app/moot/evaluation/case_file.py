@@ -6,15 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
-from ruamel.yaml.nodes import Node, ScalarNode
+from ruamel.yaml.nodes import Node
 
 from moot.evaluation.cases import Case
 from moot.teamfile.errors import TeamError, explain
 from moot.teamfile.yaml_file import Scalars, parse_yaml, read_text
 from moot_core.config import Strict, fault
 
-_NUMBERS = {"max_cost", "stage"}
-_JSON = {"data", "shared"}
+_NOT_TEXT = {"data", "shared", "max_cost", "stage"}
 
 
 class _CaseFile(Strict):
@@ -41,11 +40,9 @@ def parse_cases(content: str, path: Path) -> list[Case]:
 
 def _scalars_in(node: Node, outer: Scalars, key: str | None) -> Scalars:
     """All is text as it was typed, such as the answer `007`, except where a number or JSON belongs."""
-    if outer is Scalars.JSON or key in _JSON or key in _NUMBERS:
+    if outer is Scalars.JSON or key in _NOT_TEXT:
         return Scalars.JSON
-    if isinstance(node, ScalarNode) and node.value:
-        return Scalars.WORDS
-    return Scalars.YAML
+    return Scalars.TEXT
 
 
 def _validate(document: Any, folder: Path) -> list[Case]:
@@ -71,7 +68,10 @@ def _parse_json_lines(content: str, path: Path) -> list[Case]:
 
 def _parse_line(line: str, where: str, folder: Path) -> Case:
     try:
-        value = json.loads(line, object_pairs_hook=_without_repeats)
+        value = _with_numbers(json.loads(line, object_pairs_hook=_without_repeats, parse_float=_Typed), is_json=False)
+        json.dumps(value, ensure_ascii=False).encode()
+    except UnicodeError as error:
+        raise TeamError(f"{where}a \\u escape here is half of a character.") from error
     except (ValueError, RecursionError) as error:
         cause = f"{error.msg} at column {error.colno}" if isinstance(error, json.JSONDecodeError) else error
         raise TeamError(f"{where}this line is not JSON: {cause}. Write each case as one object on a line.") from error
@@ -79,6 +79,20 @@ def _parse_line(line: str, where: str, folder: Path) -> Case:
         return Case.model_validate(value, context=folder)
     except ValidationError as error:
         raise explain(error, lambda place: where) from error
+
+
+class _Typed(str):
+    """A number of JSON as it was typed, since the text 4.50 is not 4.5."""
+
+
+def _with_numbers(value: Any, *, is_json: bool) -> Any:
+    if isinstance(value, dict):
+        return {key: _with_numbers(item, is_json=is_json or key in _NOT_TEXT) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_with_numbers(item, is_json=is_json) for item in value]
+    if isinstance(value, _Typed):
+        return float(value) if is_json else str(value)
+    return value
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -40,7 +40,7 @@ def _check_pattern(pattern: str) -> str:
         compiled = re.compile(pattern)
     except (re.error, OverflowError, RecursionError) as error:
         raise ValueError(f"this is not a regular expression: {error}. For plain text, use `contains`") from error
-    if compiled.search("") and not _ASSERTIONS.search(pattern):
+    if compiled.search("") and not _ASSERTIONS.search(pattern.removeprefix("^")):
         raise ValueError("this pattern matches every answer, so it could not fail. Make it require some text")
     return pattern
 

@@ -65,7 +65,9 @@ def _turn_of(line: Sequence[RunState]) -> PastTurn:
     run = line[-1]
     request = Request.of_run(run.started)
     to = None if request.to == "main" else request.to
-    hidden = Request(mask(request.text), to, None, _masked(request.data), request.files, shared=_masked(request.shared))
+    hidden = Request(
+        mask(request.text), to, None, _masked(request.data), tuple(request.files), shared=_masked(request.shared)
+    )
     turn = PastTurn(run.run_id, hidden, is_whole=run.is_whole)
     if (hidden.text, hidden.data, hidden.shared) != (request.text, request.data, request.shared):
         turn.notes.append(f"The request held what looks like a secret, which is written as {MASK}.")

@@ -33,7 +33,6 @@ class Scalars(Enum):
 
     YAML = auto()
     TEXT = auto()
-    WORDS = auto()  # Text, in which `null` is a word too.
     JSON = auto()  # Numbers are numbers, whatever their key.
 
 
@@ -123,9 +122,7 @@ def _prepare_scalar(node: ScalarNode, scalars: Scalars, path: Path) -> None:
     except UnicodeError as error:
         raise TeamError(f"{path}:{node.start_mark.line + 1}: a \\u escape here is half of a character.") from error
     kind = str(node.tag).removeprefix(_TAG)
-    is_text = scalars is Scalars.TEXT and kind in ("int", "float", "bool")
-    is_word = scalars is Scalars.WORDS and kind in ("int", "float", "bool", "null")
-    if is_text or is_word or kind in ("timestamp", "value"):
+    if kind in ("timestamp", "value") or (scalars is Scalars.TEXT and kind in ("int", "float", "bool")):
         node.tag = f"{_TAG}str"
 
 
