@@ -14,6 +14,7 @@ from moot.cli import (  # noqa: F401  # isort: skip
     apply,
     route,
     teach,
+    eval,
     serve,
     init,
     trust,

@@ -37,7 +37,7 @@ def agents_called(runs: Sequence[Run]) -> list[str]:
 
 async def check_run(run: Run, expect: Expect | None) -> list[CheckFailure]:
     """All but the cost and the judge. The text of a run that stopped in the wrong way is not looked at."""
-    wrong_status = list(_check_status(run, expect.status if expect else None))
+    wrong_status = list(_check_status(run, _expected_status(run, expect)))
     faults = {"status": wrong_status}
     if expect and expect.agents is not None:
         faults["agents"] = list(_check_agents(run, expect.agents))
@@ -53,6 +53,16 @@ async def check_run(run: Run, expect: Expect | None) -> list[CheckFailure]:
         if expect.data is not None:
             faults["data"] = list(_check_data(run, expect.data))
     return [CheckFailure(check=check, message=message) for check, messages in faults.items() for message in messages]
+
+
+def _expected_status(run: Run, expect: Expect | None) -> str | None:
+    """A case that expects no agent to be called is met by a run that fails because nobody fits."""
+    if expect is None:
+        return None
+    is_unwanted = expect.agents == () and run.error is not None and run.error.code == "no_agent"
+    if is_unwanted and expect.status is None:
+        return "failed"
+    return expect.status
 
 
 def _check_status(run: Run, expected: str | None) -> Iterator[str]:

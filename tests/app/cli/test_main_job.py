@@ -102,6 +102,6 @@ def test_help_lists_the_commands_in_a_fixed_order():
     listing = run_and_list_imports({"a2a"}, "--help").partition("Commands:")[2]
     names = [line.split()[0] for line in listing.splitlines() if line.startswith("  ")]
     assert " ".join(names) == (
-        "ask answer resume retry cancel compose check graph schema agents runs show prune apply route up mcp "
-        "agent init trust connect audit export import"
+        "ask answer resume retry cancel compose check graph schema agents runs show prune apply route teach eval "
+        "up mcp agent init trust connect audit export import"
     )

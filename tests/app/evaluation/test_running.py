@@ -11,6 +11,7 @@ from moot.evaluation.case_file import read_cases
 from moot.evaluation.running import run_cases
 from moot.evaluation.subject import Subject
 from moot_core import Usage
+from tests.support.openai_server import in_process  # noqa: F401
 from tests.support.processes import soon
 
 
@@ -84,6 +85,17 @@ async def test_a_run_must_be_whole_unless_the_case_says_otherwise(evaluate):
     assert failures[0].startswith("status: expected completed, but it failed (agent_failed)")
     assert failures[1].startswith("status: the answer is partial")
     assert failures[2:] == ["", ""]
+
+
+async def test_a_request_for_nobody_passes_only_if_nobody_fits(evaluate):
+    main = {"route": ["billing"], "by": [{"when": "request == 'billing'", "to": "billing"}]}
+    cases = """
+        - {request: 'What is the capital of Peru?', expect: {agents: []}}
+        - {request: billing, expect: {agents: []}}
+        """
+    refused, taken = await evaluate(Team({"billing": echo}, {"main": main}), cases)
+    assert refused == ""
+    assert taken.startswith("agents: expected nobody, but it called billing")
 
 
 async def test_a_pattern_has_a_time_limit(evaluate, monkeypatch):
@@ -222,6 +234,14 @@ async def test_an_unknown_cost_does_not_pass(evaluate):
     assert evaluate.results[0].attempts[0].unmetered == ["echo"]
     assert "unknown, since unpriced reported tokens but no cost" in failures[1]
     assert "it cost $0.02, which is over $0.015" in failures[2]
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("in_process")
+async def test_a_free_models_tokens_have_a_known_cost(evaluate):
+    team = Team({"writer": {"instructions": "Write.", "model": {"replies": ["Done."]}}})
+    assert await evaluate(team, "- {request: Write, expect: {max_cost: 0}}") == [""]
+    assert evaluate.results[0].attempts[0].tokens > 0
 
 
 async def test_a_judge_is_apart_from_the_run_and_the_answer_cannot_pass_itself(evaluate):
