@@ -23,7 +23,7 @@ PYTHON = [
         r"```python\n((?:(?!```).)*)```\n\n```text\n(.*?)```", (ROOT / page).read_text(), re.DOTALL
     )
 ]
-HELP_DESK_LESSONS, CODING_LESSON = (ROOT / "docs/tutorial.md").read_text().split("\n## 6. ")
+HELP_DESK_LESSONS, CODING_LESSON, TEACHING_LESSON = re.split(r"\n## [67]\. ", (ROOT / "docs/tutorial.md").read_text())
 RUN_ID = re.compile(r"\br_\w+")
 
 
@@ -69,6 +69,8 @@ def follow(moot, lessons):
 def test_the_tutorial_goes_as_it_says(moot):
     follow(moot, HELP_DESK_LESSONS)
     assert (moot.folder / ".cursor/mcp.json").is_file()
+    follow(moot, TEACHING_LESSON)
+    assert 'failures="0"' in (moot.folder / "report.xml").read_text()
 
 
 @pytest.mark.slow
@@ -89,6 +91,7 @@ def test_the_tutorials_coding_agents_fix_the_bug(moot, tmp_path_factory, monkeyp
         "agents",
         "analyst",
         "cli",
+        "evaluation",
         "flows",
         "guarantees",
         "hooks",

@@ -65,7 +65,10 @@ def _add(path: Path, turns: Sequence[PastTurn]) -> str:
         case = Case.model_validate(entry, context=path.parent)
     text = with_case(old.text, path, entry, only_ascii=not old.encoding.startswith("UTF"))
     if not _reads_as(text, path, [*cases, case]):
-        raise TeamError(f"Cannot add a case to {path} as it is laid out. Under `cases:`, start each case with `- `.")
+        raise TeamError(
+            f"Cannot add a case to {path} as it is laid out. "
+            "Under `cases:`, start each case with `- `, and end the file with a line break."
+        )
     write_atomically(path, old.encode(text))
     lines = [f"Added {case.title!r} to {path}.", _describe(turns[-1].expect)]
     if attachments:
@@ -78,12 +81,11 @@ def _asks_the_same(case: Case, turns: Sequence[PastTurn]) -> bool:
     return written == [(turn.request, turn.answers) for turn in turns]
 
 
-def _reads_as(text: str, path: Path, cases: Sequence[Case]) -> bool:
+def _reads_as(text: str, path: Path, cases: list[Case]) -> bool:
     try:
-        read = parse_cases(text, path)
+        return parse_cases(text, path) == cases
     except TeamError:
         return False
-    return len(read) == len(cases) and read[-1] == cases[-1]
 
 
 def _describe(expect: dict[str, Any]) -> str:
