@@ -93,18 +93,17 @@ class ExamplesFile:
         self.path = path
         self._check = check
         self._seen = self._version()
-        self._load()
+        self._lessons, self._lines = self._load()
 
     def check_with(self, check: Check) -> None:
         """The team has changed, so an edit that was refused may now be sound."""
         self._check = check
-        self._seen = None
 
     async def read(self) -> Mapping[str, Lesson]:
         version = self._version()
         if version != self._seen:
             try:
-                await asyncio.to_thread(self._load)
+                self._lessons, self._lines = await asyncio.to_thread(self._load)
             except TeamError as error:
                 log.error("%s\nThe lessons are unchanged.", error)
             self._seen = version
@@ -113,14 +112,16 @@ class ExamplesFile:
     def place_of(self, key: str) -> str:
         return f"{self.path}:{self._lines[key]}"
 
-    def _version(self) -> tuple[int, ...] | None:
+    def _version(self) -> tuple[object, ...]:
+        """Of the file, and of the team that it is checked against."""
         try:
             status = self.path.stat()
         except OSError:
-            return ()
-        return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+            return (self._check,)
+        return self._check, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
-    def _load(self) -> None:
+    def _load(self) -> tuple[dict[str, Lesson], dict[str, int]]:
+        """The lessons and their line numbers."""
         by_line = read_lessons(self.path, self._check)
-        self._lines = {stored_key(lesson.text): number for number, lesson in by_line.items()}
-        self._lessons = {key: by_line[number] for key, number in self._lines.items()}
+        lines = {stored_key(lesson.text): number for number, lesson in by_line.items()}
+        return {key: by_line[number] for key, number in lines.items()}, lines

@@ -30,11 +30,17 @@ def key_of(path: Path) -> str:
 
 def has_runs(state: Path) -> bool:
     """Raises `sqlite3.Error` if the store cannot be read."""
+    return _has_rows(state, "runs")
+
+
+def _has_rows(state: Path, table: str) -> bool:
     store = state / "runs.db"
     if not store.is_file():
         return False
     with closing(sqlite3.connect(f"{store.as_uri()}?mode=ro", uri=True)) as database:
-        return database.execute("SELECT 1 FROM runs LIMIT 1").fetchone() is not None
+        if not database.execute("SELECT 1 FROM sqlite_master WHERE name = ?", (table,)).fetchone():
+            return False
+        return database.execute(f"SELECT 1 FROM {table} LIMIT 1").fetchone() is not None
 
 
 def find_state(names: Sequence[Path], target: Path, home: Path | None) -> Path:
@@ -69,7 +75,7 @@ def _existing(places: Sequence[Path]) -> list[Path]:
 def _is_used(state: Path) -> bool:
     """Merely listing runs makes a store, and an empty one must not hide a full one."""
     try:
-        return has_runs(state) or any(state.glob("agents/*.db"))
+        return has_runs(state) or _has_rows(state, "lessons") or any(state.glob("agents/*.db"))
     except (OSError, sqlite3.Error):
         return True
 

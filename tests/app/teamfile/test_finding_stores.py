@@ -114,3 +114,17 @@ def test_a_relative_path_in_the_env_file_is_one_store_from_any_folder(moot, monk
     monkeypatch.chdir(file.parent)
     run = ask(file)
     assert run_ids(moot, file) == [run.run_id]
+
+
+async def test_a_store_with_only_lessons_is_not_hidden_by_an_empty_one(moot, home, data_home, monkeypatch):
+    file = moot.write("moot.yaml", "agents: {desk: {replies: [Hello]}}")
+    with monkeypatch.context() as patch:
+        patch.setenv("MOOT_HOME", str(home / ".local/share/moot"))
+        async with Team.load(file) as team:
+            await team.teach("Tell me a joke", [])
+        patch.setenv("MOOT_HOME", str(home / "shell/moot"))
+        async with Team.load(file) as team:
+            assert await team.lessons() == []
+    data_home("shell")
+    async with Team.load(file) as team:
+        assert [lesson.text for lesson in await team.lessons()] == ["Tell me a joke"]
