@@ -1,6 +1,5 @@
 """Scores one team's agents for a text: who suits it best, and who suits it at all."""
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,9 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from moot_coordinator.routing.skills.bars import Bars
 from moot_coordinator.routing.skills.choice import Match
 from moot_coordinator.routing.skills.lexical import LexicalIndex
-from moot_coordinator.routing.skills.meaning import CardMeaning, Chance, MeaningIndex, TopicMeaning
+from moot_coordinator.routing.skills.meaning import CardMeaning, Chance, Likeness, MeaningIndex, TopicMeaning
 from moot_coordinator.routing.skills.topics import Topic
 from moot_coordinator.routing.skills.words import is_identifier, opening
 from moot_core.embedding.encoder import Embedding
@@ -21,13 +21,6 @@ SKILL_WEIGHT, CARD_WEIGHT, SPELLING_WEIGHT, TOKEN_WEIGHT = 0.55, 0.15, 0.15, 0.1
 CROWDING_WEIGHT = 0.25
 SHORTLIST = 10
 
-# An agent's bar rises from chance towards the score that only this share of its own examples would miss.
-MISSED = 0.15
-# With this many examples it rises half as far: a few cannot show all that an agent does.
-HALF_TRUST = 15
-# Refusing a fair request is the worse mistake, so with two topics the floor is mere chance. More topics give chance
-# more tries, and the floor rises with the logarithm of their number.
-FLOOR_GROWTH = 0.6
 # An opening such as "where is" belongs to an agent when this many examples of one skill have it, and no other agent's.
 REPEATS = 3
 OPENING_FIT = 1.5
@@ -68,29 +61,32 @@ class TeamIndex:
         self._openings = _owned_openings(profiles)
         meanings = [profile.meaning for profile in profiles if profile.meaning]
         self._meaning = MeaningIndex(meanings) if meanings else None
-        floor = chance.mean + chance.deviation * FLOOR_GROWTH * math.log(len(self._topics) / 2)
-        self._bars = np.array([bar for profile in profiles for bar in _bars(profile, floor)], np.float32)
+        self._bars = Bars([profile.topics for profile in profiles], meanings, chance)
 
     def scores(self, text: str, request: Embedding | None) -> Scores:
         spelling = self._spelling.cosines(text)
         if self._meaning is None or request is None:
-            return self._by_agent(text, spelling, spelling, None)
+            return self._by_agent(text, spelling, spelling - self._bars.floor, None)
+        card = self._meaning.agent_cosines(request.vector)
         score = (
             SKILL_WEIGHT * self._meaning.whitened_cosines(request.vector)
-            + CARD_WEIGHT * self._meaning.agent_cosines(request.vector)
+            + CARD_WEIGHT * card
             + SPELLING_WEIGHT * spelling
             - CROWDING_WEIGHT * self._meaning.crowding
         )
         shortlist = best_first(score, SHORTLIST)
-        score[shortlist] += TOKEN_WEIGHT * self._meaning.token_shares(request, shortlist)
-        # Fit uses the plain cosine, which is what chance and the examples were measured with.
-        similarity = self._meaning.cosines(request.vector) + SPELLING_WEIGHT * spelling
-        return self._by_agent(text, score, similarity, request)
+        tokens = self._meaning.match_tokens(request, shortlist)
+        score[shortlist] += TOKEN_WEIGHT * tokens.shares
+        # Tokens are slow to compare, so the other topics are taken to match like the shortlist's worst.
+        coverage = np.full_like(score, tokens.coverage.min())
+        coverage[shortlist] = tokens.coverage
+        likeness = Likeness(self._meaning.cosines(request.vector), card, coverage)
+        margins = self._bars.margins(likeness) + SPELLING_WEIGHT * spelling
+        return self._by_agent(text, score, margins, request)
 
-    def _by_agent(self, text: str, score: Floats, similarity: Floats, request: Embedding | None) -> Scores:
+    def _by_agent(self, text: str, score: Floats, margins: Floats, request: Embedding | None) -> Scores:
         starts = self._edges[:-1]
-        fit = np.maximum.reduceat(similarity - self._bars, starts)
-        fit /= self.deviation
+        fit = np.maximum.reduceat(margins, starts) / self.deviation
         owner = self._openings.get(opening(text))
         if owner is not None:
             fit[owner] += OPENING_FIT
@@ -129,13 +125,3 @@ def _owned_openings(profiles: Sequence[Profile]) -> dict[tuple[str, ...], int]:
                 if count >= REPEATS:
                     repeated[words] = agent
     return {words: agent for words, agent in repeated.items() if len(users[words]) == 1}
-
-
-def _bars(profile: Profile, floor: float) -> list[float]:
-    """The similarity that a request must reach with each topic. Only examples can justify more than the floor."""
-    bar = floor
-    if profile.meaning and profile.meaning.held_out:
-        held_out = profile.meaning.held_out
-        earned = float(np.quantile(held_out, MISSED))
-        bar += max(earned - floor, 0) * len(held_out) / (len(held_out) + HALF_TRUST)
-    return [bar if topic.examples or topic.is_summary else floor for topic in profile.topics]

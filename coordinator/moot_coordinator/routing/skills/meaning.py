@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -57,6 +58,23 @@ class TopicMeaning:
     text_count: int
 
 
+@dataclass(frozen=True)
+class Likeness:
+    """Cosines of a request: with a skill, with that skill's whole card, and of its tokens with the skill's nearest."""
+
+    skill: Floats
+    card: Floats
+    tokens: Floats
+
+
+@dataclass(frozen=True)
+class TokenMatch:
+    """By topic: its share of the votes of a request's tokens, and their mean cosine with its nearest ones."""
+
+    shares: Floats
+    coverage: Floats
+
+
 class CardMeaning:
     """The vectors of one card's topics."""
 
@@ -68,12 +86,19 @@ class CardMeaning:
         self.tokens = [np.concatenate(vectors.tokens[span]) for span in spans]
         sums = np.array([texts[1:].sum(axis=0) + HEADING_WEIGHT * texts[0] for texts in self.texts])
         self.centroids = unit(sums)
-        # How each example scores on a card that lacks it: a sample of what fair requests score.
-        self.held_out: list[float] = []
-        for row, texts in enumerate(self.texts):
-            cosines = texts[1:] @ self.centroids.T
-            cosines[:, row] = (texts[1:] * unit(sums[row] - texts[1:])).sum(axis=1)
-            self.held_out += cosines.max(axis=1).tolist()
+        self.cohesion = _cohesion(self.texts)
+        by_topic = [self._leave_out(row, sums[row], vectors.tokens[span]) for row, span in enumerate(spans)]
+        # How each example fares on a card that lacks it: a sample of how fair requests do.
+        self.held_out = Likeness(*np.concatenate(by_topic, axis=1))
+
+    def _leave_out(self, row: int, total: Floats, tokens: Sequence[NDArray[np.int8]]) -> Floats:
+        """The three parts of a `Likeness`, for each example of one topic."""
+        examples = self.texts[row][1:]
+        without = unit(total - examples)
+        cosines = examples @ self.centroids.T
+        cosines[:, row] = (examples * without).sum(axis=1)
+        cards = unit(self.centroids.sum(axis=0) - self.centroids[row] + without)
+        return np.array([cosines.max(axis=1), (examples * cards).sum(axis=1), _coverage_by_rest(tokens)], np.float32)
 
 
 class MeaningIndex:
@@ -99,16 +124,16 @@ class MeaningIndex:
         """For each topic, the cosine with its agent's card as a whole."""
         return _dots(self._agents, vector)[self._owners]
 
-    def token_shares(self, request: Embedding, rows: NDArray[np.intp]) -> Floats:
-        """Each token of the request votes for the topics that hold a token like it; these are the rows' shares."""
+    def match_tokens(self, request: Embedding, rows: NDArray[np.intp]) -> TokenMatch:
+        """Each token of the request votes for those of the rows that hold a token like it."""
         tokens = unit(request.tokens) / TOKEN_SCALE
         nearest = np.array(
             [np.einsum("ik,jk", self._tokens[row].astype(np.float32), tokens).max(axis=0) for row in rows]
         )
         votes = np.exp(nearest / TOKEN_TEMPERATURE)
         weights = (request.tokens**2).sum(axis=1)  # The model gives telling words longer vectors.
-        shares: Floats = (votes / votes.sum(axis=0)) @ (weights / weights.sum())
-        return shares
+        weights /= weights.sum()
+        return TokenMatch((votes / votes.sum(axis=0)) @ weights, nearest @ weights)
 
     def topic(self, row: int) -> TopicMeaning:
         return TopicMeaning(self._centroids[row], self._tokens[row], len(self._texts[row]))
@@ -121,6 +146,27 @@ def _dots(rows: Floats, vector: Floats) -> Floats:
     # Not `@`, which wakes BLAS's threads: they then spin between requests, and stall on a busy machine.
     dots: Floats = np.einsum("ij,j", rows, vector)
     return dots
+
+
+def _cohesion(groups: Sequence[Floats]) -> Floats:
+    """The mean cosine between each topic's texts. A topic without examples gets that of the card's others."""
+    pairs = np.array([len(texts) * (len(texts) - 1) for texts in groups])
+    sums = np.array([(texts.sum(axis=0) ** 2).sum() - len(texts) for texts in groups])
+    cohesion: Floats = (sums / np.maximum(pairs, 1)).astype(np.float32)
+    if pairs.any():
+        cohesion[pairs == 0] = cohesion[pairs > 0].mean()
+    return cohesion
+
+
+def _coverage_by_rest(texts: Sequence[NDArray[np.int8]]) -> list[float]:
+    """For each text after the heading, the mean cosine of its tokens with the nearest ones of the other texts."""
+    tokens = np.concatenate(texts).astype(np.float32) / TOKEN_SCALE
+    coverage = []
+    for start, end in pairwise(np.cumsum([len(text) for text in texts])):
+        cosines = tokens @ tokens[start:end].T
+        cosines[start:end] = -1
+        coverage.append(float(cosines.max(axis=0).mean()))
+    return coverage
 
 
 def _whitening(groups: Sequence[Floats]) -> Floats:
