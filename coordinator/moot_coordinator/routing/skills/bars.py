@@ -21,8 +21,8 @@ MISSED = 0.23
 TEAM_SHARE = 0.5
 # Where a skill's examples are alike, so are its requests, and its bar is higher.
 COHESION_WEIGHT = 0.4
-# With this many examples, an agent's bar counts as much as the floor: a few cannot show all that an agent does.
-HALF_TRUST = 25
+# A few examples cannot show all that an agent does. With 5, its bar counts a quarter against the floor; with 22, half.
+TRUST_EXAMPLES, TRUST_POWER = 40, 2 / 3
 
 
 class Bars:
@@ -46,7 +46,7 @@ class Bars:
             level = TEAM_SHARE * team_level + (1 - TEAM_SHARE) * np.quantile(sample, MISSED)
             self._bars[rows] = np.maximum(level + COHESION_WEIGHT * meaning.cohesion, self.floor)
             has_evidence = np.array([bool(topic.examples) or topic.is_summary for topic in own])
-            self._trust[rows] = has_evidence * len(sample) / (len(sample) + HALF_TRUST)
+            self._trust[rows] = has_evidence * (len(sample) / (len(sample) + TRUST_EXAMPLES)) ** TRUST_POWER
 
     def margins(self, likeness: Likeness) -> Floats:
         """How far a request's meaning is above what each topic asks."""
@@ -64,4 +64,5 @@ def _blend(likeness: Likeness) -> Floats:
 def _sample(meaning: CardMeaning) -> Floats:
     """What a card's examples score as requests, less what each owes to its skill's cohesion."""
     cohesion = np.repeat(meaning.cohesion, [len(texts) - 1 for texts in meaning.texts])
-    return _blend(meaning.held_out) - COHESION_WEIGHT * cohesion
+    sample: Floats = _blend(meaning.held_out) - COHESION_WEIGHT * cohesion
+    return sample

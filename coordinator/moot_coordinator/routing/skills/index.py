@@ -86,7 +86,8 @@ class TeamIndex:
 
     def _by_agent(self, text: str, score: Floats, margins: Floats, request: Embedding | None) -> Scores:
         starts = self._edges[:-1]
-        fit = np.maximum.reduceat(margins, starts) / self.deviation
+        fit = np.maximum.reduceat(margins, starts)
+        fit /= self.deviation
         owner = self._openings.get(opening(text))
         if owner is not None:
             fit[owner] += OPENING_FIT
