@@ -58,7 +58,8 @@ class Bars:
 
 
 def _blend(likeness: Likeness) -> Floats:
-    return SKILL_WEIGHT * likeness.skill + CARD_WEIGHT * likeness.card + TOKEN_WEIGHT * likeness.tokens
+    blend: Floats = SKILL_WEIGHT * likeness.skill + CARD_WEIGHT * likeness.card + TOKEN_WEIGHT * likeness.tokens
+    return blend
 
 
 def _sample(meaning: CardMeaning) -> Floats:
