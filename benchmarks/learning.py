@@ -100,7 +100,7 @@ def uneven_rows(course: Course) -> Iterator[list[str]]:
         drawn = [
             bool(taught & set(new.agents))
             for (old, wanted), (new, _) in zip(before, after, strict=True)
-            if set(old.agents) == wanted and not wanted & taught
+            if set(old.agents) == wanted and wanted and not wanted & taught
         ]
         yield [course.name, str(agents), str(len(lessons)), " → ".join(own), f"{sum(drawn)} of {len(drawn)}"]
 

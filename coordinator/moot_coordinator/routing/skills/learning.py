@@ -1,8 +1,8 @@
 """Adjusts a team's scores by the lessons that are nearest to a request.
 
 Lessons count in two ways. One that is plainly like the request decides. Short of that, the nearest lessons and card
-texts vote, by kernel ridge regression fitted to them alone. A vote favours whoever has more texts, so between two
-agents it counts only as far as both have been taught.
+texts vote, by kernel ridge regression fitted to their meanings and words. A vote favours whoever has more texts, so
+between two agents it counts only as far as both have been taught.
 """
 
 import math
@@ -16,13 +16,16 @@ from moot_coordinator.routing.skills.decide import CLEAR, SOLID
 from moot_coordinator.routing.skills.index import Profile, Scores
 from moot_coordinator.routing.skills.lesson_index import LessonIndex
 from moot_coordinator.routing.skills.meaning import Chance
-from moot_core.embedding.encoder import Embedding
+from moot_coordinator.routing.skills.words import content_words
+from moot_core.embedding.encoder import Embedding, unit
 from moot_core.embedding.networks import Floats
 
 NEIGHBOURS = 64
 SHARPNESS = 2.5
-RIDGE = 0.25
-VOTE_WEIGHT = 4.0
+WORD_WEIGHT = 0.5
+STEM = 5  # Letters.
+RIDGE = 0.2
+VOTE_WEIGHT = 6.0
 VOTE_SCALE = 2.0  # Votes spread about this much wider than scores, whose margins must keep their meaning.
 
 # Likeness is the cosine, scaled to be 0 at chance and 1 for the same text. A lesson decides when it has this much,
@@ -54,6 +57,7 @@ class TaughtTeam:
         cards = [np.concatenate(profile.meaning.texts) for profile in profiles if profile.meaning]
         card_sizes = np.array([len(texts) for texts in cards])
         self._cards = np.concatenate(cards)
+        self._card_texts = [text for profile in profiles for topic in profile.topics for text in topic.texts]
 
         agents = {profile.name: agent for agent, profile in enumerate(profiles)}
         here = [tuple(agents[name] for name in names if name in agents) for names in lessons.answers]
@@ -69,11 +73,11 @@ class TaughtTeam:
             taught[list(answer)] += count
         self._taught_share = taught / (taught + card_sizes)
 
-    def adjust(self, scores: Scores, request: Embedding | None) -> Learned:
+    def adjust(self, scores: Scores, text: str, request: Embedding | None) -> Learned:
         if request is None:
             return Learned(scores, None)
         rows, cosines = self._nearest(request.vector)
-        voted = self._with_votes(scores, rows, cosines)
+        voted = self._with_votes(scores, text, request.vector, rows)
         answer = self._deciding_answer(rows, cosines)
         if answer is None:
             return Learned(voted, None)
@@ -90,7 +94,13 @@ class TaughtTeam:
         rows = rows[np.argsort(-cosines[rows], kind="stable")]
         return rows, cosines[rows]
 
-    def _with_votes(self, scores: Scores, rows: NDArray[np.intp], cosines: Floats) -> Scores:
+    def _row(self, row: int) -> tuple[str, Floats]:
+        count = len(self.lessons.texts)
+        if row < count:
+            return self.lessons.texts[row], self.lessons.vectors[row]
+        return self._card_texts[row - count], self._cards[row - count]
+
+    def _with_votes(self, scores: Scores, text: str, vector: Floats, rows: NDArray[np.intp]) -> Scores:
         """Moves each agent against the one that the cards put first."""
         first = int(scores.score.argmax())
         share = self._taught_share[first]
@@ -98,7 +108,7 @@ class TaughtTeam:
             return scores
         less, more = np.minimum(self._taught_share, share), np.maximum(self._taught_share, share)
         weight = VOTE_WEIGHT * less**3 / more
-        votes = self._votes(rows, cosines)
+        votes = self._votes(text, vector, rows)
         lead = scores.score - scores.score[first] + weight * (votes - votes[first])
         score = (scores.score[first] + lead / (1 + VOTE_SCALE * weight)).astype(np.float32)
         # A vote says who fits best, and not whether anyone does.
@@ -106,11 +116,10 @@ class TaughtTeam:
         fit[score.argmax()] = scores.fit[first]
         return replace(scores, score=score, fit=fit)
 
-    def _votes(self, rows: NDArray[np.intp], cosines: Floats) -> NDArray[np.float64]:
-        count = len(self._bears)
-        vectors = np.array([self.lessons.vectors[row] if row < count else self._cards[row - count] for row in rows])
-        kernel = np.exp(SHARPNESS * (np.einsum("ik,jk", vectors, vectors) - 1)) + RIDGE * np.eye(len(rows))
-        weights = np.linalg.solve(kernel, np.exp(SHARPNESS * (cosines - 1)))
+    def _votes(self, text: str, vector: Floats, rows: NDArray[np.intp]) -> NDArray[np.float64]:
+        texts, vectors = zip((text, vector), *map(self._row, rows), strict=True)
+        kernel = np.exp(SHARPNESS * (_cosines(np.array(vectors)) - 1)) + WORD_WEIGHT * _shared_words(texts)
+        weights = np.linalg.solve(kernel[1:, 1:] + RIDGE * np.eye(len(rows)), kernel[0, 1:])
         votes = np.zeros(len(self._taught_share))
         for number, weight in zip(self._answer_of[rows], weights, strict=True):
             for agent in self._answers[number]:
@@ -140,3 +149,21 @@ class TaughtTeam:
         score[agents] = max(score.max(), others + 2 * CLEAR * self._chance.deviation)
         fit[agents] = np.maximum(fit[agents], 2 * SOLID)
         return replace(scores, score=score, fit=fit, owns_opening=None)
+
+
+def _cosines(units: Floats) -> Floats:
+    cosines: Floats = np.einsum("ik,jk", units, units)
+    return cosines
+
+
+def _shared_words(texts: Sequence[str]) -> Floats:
+    """The cosines between the texts' sets of stems. A stem weighs more the fewer of these texts have it."""
+    columns: dict[str, int] = {}
+    by_text = [[columns.setdefault(word[:STEM], len(columns)) for word in content_words(text)] for text in texts]
+    has = np.zeros((len(texts), len(columns)), np.float32)
+    for row, stems in enumerate(by_text):
+        has[row, stems] = 1
+    spread = has.sum(axis=0)
+    cosines = _cosines(unit(has * np.log((len(texts) + 1) / spread))[:, spread > 1])
+    np.fill_diagonal(cosines, 1)
+    return cosines

@@ -86,7 +86,7 @@ class SkillRouter:
         whole, *by_clause = map(index.scores, texts, embeddings)
         choice = decide(short, index, whole, by_clause, top, last)
         if taught and encoder:
-            learned = list(map(self._taught_team(team, taught).adjust, (whole, *by_clause), embeddings))
+            learned = list(map(self._taught_team(team, taught).adjust, (whole, *by_clause), texts, embeddings))
             after = decide(short, index, learned[0].scores, [part.scores for part in learned[1:]], top, last)
             choice = with_lessons(choice, after, learned[0].answer, index.names)
         if not encoder:
