@@ -5,10 +5,12 @@ import math
 from moot_coordinator.routing.skills import words
 from moot_coordinator.routing.skills.choice import Choice, Match
 from moot_coordinator.routing.skills.index import Scores, TeamIndex, best_first
+from moot_coordinator.routing.skills.pair import needed_pair
 from moot_core.embedding.words import WORD
 
 RANKING = 20
 TIED = 0.2  # An agent this near the best is as good.
+TWINS = 0.9  # The cosine from which two skills are the same skill.
 CLEAR = 0.6  # A lead this long is sure.
 SOLID = 2.0  # A fit this far above the bar is beyond doubt.
 OWN_CLAUSE = 0.4  # The lead on one clause that earns a further agent its place.
@@ -51,16 +53,25 @@ def _candidates(index: TeamIndex, whole: Scores, parts: list[Scores], top: int, 
     fitting = [agent for agent in tied if whole.fit[agent] >= 0]
     chosen = dict.fromkeys(fitting[:1], whole)
     if top > 1:
-        _cover(chosen, parts, index, top)
+        chosen = needed_pair(index, whole, parts) or chosen
+        one_will_do = len(chosen) == 1 and whole.request is not None
+        if not one_will_do:
+            _cover(chosen, parts, index, top)
     if top > 1 and len(chosen) == 1:
         for agent in fitting:
-            if whole.fit[agent] >= SOLID:
+            if whole.fit[agent] >= SOLID and _are_twins(index, whole, fitting[0], agent):
                 chosen.setdefault(agent, whole)
     owner = whole.owns_opening
     least_fit = SOLID if chosen else 0
     if owner is not None and whole.fit[owner] >= least_fit:
         chosen.setdefault(owner, whole)
     return chosen
+
+
+def _are_twins(index: TeamIndex, whole: Scores, best: int, tied: int) -> bool:
+    """Whether two agents tie because their cards say the same. Without a model, any tie is taken for that."""
+    topics = index.best_topics([best, tied], whole.by_topic)
+    return not topics or bool(topics[0].centroid @ topics[1].centroid >= TWINS)
 
 
 def _cover(chosen: dict[int, Scores], parts: list[Scores], index: TeamIndex, top: int) -> None:

@@ -5,9 +5,14 @@ import re
 from moot_core.embedding.words import FUNCTION_WORDS, WORD
 
 MAX_CHARACTERS = 500
-MAX_CLAUSES = 4
+MAX_CLAUSES = 5
+MAX_QUESTIONS = 4
 
-_BOUNDARY = re.compile(r"(?<=[.?!;])\s+|[。？！；\n]|,?\s+(?:and|as well as|along with|plus)\s+", re.IGNORECASE)
+_JOINER = r"(?:and|then|but|also|additionally|plus|as well as|along with|&)"
+_BOUNDARY = re.compile(
+    rf"(?:(?<=[.?!;,])\s+|[。？！；，\n]|\s+(?={_JOINER}\s))(?:{_JOINER},?\s+)*",
+    re.IGNORECASE,
+)
 _OPENER = (
     r"(?:(?:also|and|then|please)\W+)*(?:how|what|where|which|why|when|who|can|is|are|do|does"
     r"|show|find|explain|list|check|scan|summari[sz]e|calculate|tell)\b"
@@ -69,7 +74,7 @@ def asks(text: str) -> bool:
 def questions(text: str) -> list[str]:
     """The parts that are requests of their own, unlike the end of "Where are users and their roles stored?"."""
     parts = [part.strip(" ,") for part in _NEXT_REQUEST.split(text)]
-    return [part for part in parts if _OPENS_REQUEST.search(part) and content_words(part)][:MAX_CLAUSES]
+    return [part for part in parts if _OPENS_REQUEST.search(part) and content_words(part)][:MAX_QUESTIONS]
 
 
 def may_follow_up(text: str) -> bool:
