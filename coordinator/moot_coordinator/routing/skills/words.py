@@ -13,6 +13,10 @@ _BOUNDARY = re.compile(
     rf"(?:(?<=[.?!;,])\s+|[。？！；，\n]|\s+(?={_JOINER}\s))(?:{_JOINER},?\s+)*",
     re.IGNORECASE,
 )
+_COURTESY = re.compile(
+    r"hi|hello|hey|dear|good|great|nice|morning|afternoon|evening|day|many|much|lot|thanks?|advance|please"
+    r"|sorry|excuse|bother|best|kind|regards"
+)
 _OPENER = (
     r"(?:(?:also|and|then|please)\W+)*(?:how|what|where|which|why|when|who|can|is|are|do|does"
     r"|show|find|explain|list|check|scan|summari[sz]e|calculate|tell)\b"
@@ -59,12 +63,18 @@ def clauses(text: str) -> list[slice]:
     """The parts of a request that might each need an agent of their own; none if it is all one."""
     edges = [0, *(edge for boundary in _BOUNDARY.finditer(text) for edge in boundary.span()), len(text)]
     parts = [slice(*span) for span in zip(edges[::2], edges[1::2], strict=True)]
-    parts = [part for part in parts if content_words(text[part]) and len(WORD.findall(text[part])) > 1]
+    parts = [part for part in parts if _may_be_request(text[part])]
     if len(parts) > MAX_CLAUSES:
         parts[MAX_CLAUSES - 1 :] = [slice(parts[MAX_CLAUSES - 1].start, len(text))]
     if len(parts) > 1:
         return parts
     return []
+
+
+def _may_be_request(clause: str) -> bool:
+    """Greetings and thanks are not: "good morning" would call a weather agent."""
+    has_subject = not all(map(_COURTESY.fullmatch, content_words(clause)))
+    return has_subject and len(WORD.findall(clause)) > 1
 
 
 def asks(text: str) -> bool:
