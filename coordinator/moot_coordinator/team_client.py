@@ -34,7 +34,7 @@ class Request:
 
     `hops` counts the teams it has crossed, and `budget` is what the last of them had left.
     `shared` has changes to the thread's shared state.
-    An `evaluation` neither reads nor fills the cache of replies, and its approvals notify nobody.
+    An `evaluation` neither reads nor fills the cache of replies, and spares people most notices of approvals.
     """
 
     text: str

@@ -89,7 +89,7 @@ async def _run(options: Options, file: Path, cases: "Sequence[Case]", jobs: int,
             subject = Subject.of_local(team, options.load()[0], cases)
         else:
             subject = Subject(team, options.paths().hops)
-        await subject.check(cases)
+        subject = await subject.checked(cases)
         began = time.monotonic()
         with _progress(len(cases) * repeat) as on_attempt:
             work = asyncio.create_task(run_cases(subject, cases, jobs=jobs, repeat=repeat, on_attempt=on_attempt))

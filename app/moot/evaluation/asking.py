@@ -6,7 +6,9 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from typing import NamedTuple
 
+from moot.evaluation.approving import covers
 from moot_coordinator.journal.run_view import OpenQuestion, Run
 from moot_coordinator.team_client import Request, TeamClient, result_of
 from moot_core.errors import Refusal
@@ -14,6 +16,13 @@ from moot_core.errors import Refusal
 # A little more than the minute of `runs_per_minute`.
 _PATIENCE_SECONDS = 65
 _PAUSE_SECONDS = 0.5
+
+
+class Outcome(NamedTuple):
+    """The run as it ended, or as it waited for what the case does not say. `seconds` omits any wait to start it."""
+
+    run: Run
+    seconds: float
 
 
 class _Script:
@@ -30,7 +39,7 @@ class _Script:
         if question.kind == "question":
             return self._answers.pop(0) if self._answers else None
         for text in self._approve:
-            if text in question.text:
+            if covers(text, question.text):
                 self._approve.remove(text)
                 return "yes"
         return None
@@ -44,14 +53,14 @@ class Asker:
         self._under_way = 0
         self._last_ended = 0.0
 
-    async def ask(self, request: Request, answers: Sequence[str] = (), approve: Sequence[str] = ()) -> Run:
-        """The run as it ended, or as it waited for what the case does not say."""
+    async def ask(self, request: Request, answers: Sequence[str] = (), approve: Sequence[str] = ()) -> Outcome:
         run_id = await self._start(replace(request, id=secrets.token_hex(), evaluation=True))
+        began = time.monotonic()
         self._under_way += 1
         run = None
         try:
             run = await self._carry(run_id, _Script(answers, approve))
-            return run
+            return Outcome(run, time.monotonic() - began)
         finally:
             if run is None or not run.ended:
                 await self._cancel(run_id)

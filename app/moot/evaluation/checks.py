@@ -87,7 +87,7 @@ def _why_open(question: OpenQuestion) -> str:
     if question.by:
         return f"Only {' or '.join(question.by)} can approve {quoted(question.text)}, and a case never does."
     if question.kind == "approval":
-        return f"No unused entry of `approve` is part of {quoted(question.text)}."
+        return f"No unused entry of `approve` is part of {quoted(question.text)}, in whole words."
     return f"`answers` has none left for {quoted(with_choices(question.text, question.choices))}."
 
 

@@ -51,7 +51,7 @@ async def ask_judge(asker: Asker, subject: Subject, judge: Judge, runs: Sequence
     cost = 0.0
     for text in (prompt, prompt + _AGAIN):
         request = subject.request_to_judge(name, text)
-        run = await asker.ask(replace(request, data={"role": "judge", "rubric": rubric, **material}))
+        run, _ = await asker.ask(replace(request, data={"role": "judge", "rubric": rubric, **material}))
         cost += run.usage.cost
         if run.status != "completed":
             return Judgement(f"{name} gave no verdict, since its run is {run.status}: {said_by(run)}", cost)

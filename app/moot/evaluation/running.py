@@ -1,7 +1,6 @@
 """Running cases against a team, several at once."""
 
 import asyncio
-import time
 from collections.abc import Callable, Sequence
 
 from moot.evaluation.asking import Asker
@@ -70,9 +69,8 @@ class _Conversation:
     async def _take(self, turn: Turn, *, is_last: bool) -> None:
         result, expect = self._result, turn.expect
         thread = self._runs[0].thread if self._runs else None
-        began = time.monotonic()
-        run = await self._asker.ask(turn.as_request(thread, self._subject.hops), turn.answers, turn.approve)
-        result.seconds += time.monotonic() - began
+        run, seconds = await self._asker.ask(turn.as_request(thread, self._subject.hops), turn.answers, turn.approve)
+        result.seconds += seconds
         result.answer = said_by(run)
         self._runs.append(run)
         result.failures += await check_run(run, expect)

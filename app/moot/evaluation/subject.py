@@ -7,9 +7,8 @@ from typing import Self
 from moot.evaluation.cases import Case, Turn
 from moot.teamfile.errors import TeamError
 from moot.teamfile.team import TeamSpec
-from moot_agents.kinds.model.agent import ModelAgent
-from moot_agents.model_choice import is_free
 from moot_coordinator.coordinator import Coordinator
+from moot_coordinator.directory.agent_info import AgentInfo
 from moot_coordinator.flows.behind_approval import guarded_names
 from moot_coordinator.flows.kinds.call import Call
 from moot_coordinator.team_client import Request, TeamClient
@@ -39,29 +38,36 @@ class Subject:
         judge_flows = {name: f"judge:{name}" for name in judges.intersection(internal) - guarded}
         flows = {flow: Call(call=name) for name, flow in judge_flows.items()}
         coordinator.settings = replace(coordinator.settings, flows={**coordinator.settings.flows, **flows})
-        return cls(coordinator, free=_free_agents(spec), judge_flows=judge_flows)
+        return cls(coordinator, judge_flows=judge_flows)
 
     def request_to_judge(self, name: str, text: str) -> Request:
         return Request(text, self.judge_flows.get(name, name), hops=self.hops)
 
-    async def check(self, cases: Sequence[Case]) -> None:
+    async def checked(self, cases: Sequence[Case]) -> Self:
         """Raises TeamError for every name that is not the team's and every request that it would refuse."""
-        agents = [agent.name for agent in await self.team.agents()]
+        agents = {agent.name: agent for agent in await self.team.agents()}
         faults = []
         for case in cases:
             for turn in case.conversation:
                 faults += [f"Case {case.title!r}, {fault}" for fault in await self._faults_of(turn, agents)]
         if faults:
             raise TeamError("\n".join([*dict.fromkeys(faults), "No case was run."]))
+        return replace(self, free={name for name, agent in agents.items() if agent.priced})
 
-    async def _faults_of(self, turn: Turn, agents: Collection[str]) -> list[str]:
+    async def _faults_of(self, turn: Turn, agents: Mapping[str, AgentInfo]) -> list[str]:
         requests = {"to" if turn.to else "request": turn.as_request(hops=self.hops)}
         faults = []
         if turn.expect:
             strangers = [name for name in turn.expect.agents or () if name not in agents]
             faults += [f"agents: {unknown('agent', name, agents)}" for name in strangers]
-            if turn.expect.judge:
-                requests["judge"] = self.request_to_judge(turn.expect.judge.by, turn.expect.judge.rubric)
+            judge = turn.expect.judge
+            if judge and self._is_kept_by_server(agents.get(judge.by)):
+                faults.append(
+                    f"judge: {judge.by!r} is internal, so a server lets no caller ask it. If any caller may, "
+                    f"give the team a flow such as `judge: {{call: {judge.by}}}`, and put that in `by`."
+                )
+            elif judge:
+                requests["judge"] = self.request_to_judge(judge.by, judge.rubric)
         for key, request in requests.items():
             try:
                 await self.team.check(request)
@@ -71,13 +77,5 @@ class Subject:
                 faults.append(f"{key}: {refusal}")
         return faults
 
-
-def _free_agents(spec: TeamSpec) -> set[str]:
-    """With a stated price, tokens that cost nothing are known to."""
-    free = set()
-    for name, agent in spec.lineup()[0].items():
-        if isinstance(agent, ModelAgent):
-            model = agent.model or spec.model
-            if is_free(model) or agent.price or (model == spec.model and spec.price):
-                free.add(name)
-    return free
+    def _is_kept_by_server(self, agent: AgentInfo | None) -> bool:
+        return agent is not None and agent.internal and not isinstance(self.team, Coordinator)

@@ -18,6 +18,7 @@ from moot_agents.kinds.builtin import BuiltinAgent
 from moot_agents.kinds.model.agent import ModelAgent
 from moot_agents.kinds.needs import Access, Needs
 from moot_agents.kinds.remote import RemoteAgent
+from moot_agents.model_choice import is_free
 from moot_coordinator.directory import Member, Policy, RemoteEndpoint
 from moot_core import Card
 from moot_core.config import as_url
@@ -56,6 +57,7 @@ def member_of(name: str, agent: Agent, team: TeamSpec, paths: TeamPaths, pool: P
         gets_earlier_files=isinstance(agent, BuiltinAgent),
         shared_keys=agent.shared_keys(),
         may_save=isinstance(agent, LocalAgent),
+        priced=_is_priced(agent, team),
     )
     if isinstance(agent, RemoteAgent):
         credentials = agent.credentials(paths.folder or Path.cwd())
@@ -76,6 +78,13 @@ def member_of(name: str, agent: Agent, team: TeamSpec, paths: TeamPaths, pool: P
     else:
         server = in_a_child(agent, launch, environment_of(agent, team, paths))
     return Member(name, [LocalEndpoint(server, agent.card(name, paths.folder), pool)], policy)
+
+
+def _is_priced(agent: Agent, team: TeamSpec) -> bool:
+    if not isinstance(agent, ModelAgent):
+        return False
+    model = agent.model or team.model
+    return bool(is_free(model) or agent.price or (model == team.model and team.price))
 
 
 def _agent_tools(agent: Agent) -> dict[str, str]:

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from moot_core import Skill
 
@@ -10,7 +10,7 @@ Status = Literal["up", "down", "idle"]
 
 
 class AgentInfo(BaseModel):
-    """`reason` says why an agent is down."""
+    """`reason` says why an agent is down. If one is `priced`, tokens that it reports with no cost were free."""
 
     name: str
     description: str
@@ -18,3 +18,4 @@ class AgentInfo(BaseModel):
     status: Status
     internal: bool = False
     reason: str | None = None
+    priced: bool = Field(False, exclude_if=lambda priced: not priced)

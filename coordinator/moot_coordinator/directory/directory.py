@@ -108,6 +108,7 @@ def _describe(member: Member) -> AgentInfo:
         status=member.status,
         internal=member.policy.internal,
         reason=member.trouble,
+        priced=member.policy.priced,
     )
     card = member.card
     if card:

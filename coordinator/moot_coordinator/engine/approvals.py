@@ -43,7 +43,7 @@ class Approvals:
             text=text,
             digest=digest(text, content.text, content.data, content.files, by),
             by=tuple(by),
-            notify=None if self._run.started.evaluation else notify,
+            notify=None if self._is_unannounced(by) else notify,
         )
         if self._reuse(asked):
             self._reused[asked.path] = asked
@@ -53,6 +53,11 @@ class Approvals:
         if scope.reuse_only:
             raise NotReusable
         return await self._asker.ask(scope, asked)
+
+    def _is_unannounced(self, by: Sequence[str]) -> bool:
+        """Any user may call a run an evaluation, so that must not hide an approval which they can give themselves."""
+        started = self._run.started
+        return started.evaluation and (bool(by) or not started.user)
 
     def _reuse(self, asked: ev.Asked) -> bool:
         reused = self._run.decided(asked.path, APPROVAL_REUSED)

@@ -73,7 +73,8 @@ def _iso_time(at: float) -> str:
 def _describe(event: ev.Event, questions: dict[str, ev.Asked]) -> tuple[str, dict[str, Any]] | None:
     match event:
         case ev.Started():
-            return "asked", {"to": event.to, "request": _quoted(event.request.text), "retry_of": event.retry_of}
+            request = {"to": event.to, "request": _quoted(event.request.text), "retry_of": event.retry_of}
+            return "asked", request | ({"evaluation": True} if event.evaluation else {})
         case ev.Calling():
             return "called", {"agent": event.agent, "path": event.path}
         case ev.Answered(is_settled_elsewhere=False):

@@ -3,14 +3,21 @@
 import asyncio
 import json
 import textwrap
+from types import SimpleNamespace
 
 import pytest
 
 from moot import Question, Reply, Team, TeamError
+from moot.evaluation.approving import covers
 from moot.evaluation.case_file import read_cases
 from moot.evaluation.running import run_cases
 from moot.evaluation.subject import Subject
+from moot_coordinator.coordinator import Coordinator
+from moot_coordinator.journal.audit import entries_of
+from moot_coordinator.team_client import Request
 from moot_core import Usage
+from moot_core.errors import Refusal
+from moot_core.users import User
 from tests.support.openai_server import in_process  # noqa: F401
 from tests.support.processes import soon
 
@@ -25,7 +32,7 @@ def evaluate(tmp_path):
         cases = read_cases(path)
         async with team:
             subject = Subject.of_local(team._client, team._definition.spec, cases)
-            await subject.check(cases)
+            subject = await subject.checked(cases)
             try:
                 run.results = await run_cases(subject, cases, jobs=jobs, repeat=repeat, on_attempt=lambda *_: None)
             finally:
@@ -134,6 +141,7 @@ async def test_only_a_matching_approve_entry_approves_and_only_once(evaluate):
         - {request: A-7, to: bosses, approve: [Refund], answers: ["yes"], expect: {status: completed}}
         - {request: A-8, to: tool, answers: ["yes"], expect: {status: completed}}
         - {request: A-9, to: nested, answers: ["yes"], expect: {status: completed}}
+        - {request: A-17, approve: [Refund A-1], expect: {status: completed}}
         """,
     )
     assert sorted(paid) == ["A-1", "A-6"]
@@ -143,7 +151,29 @@ async def test_only_a_matching_approve_entry_approves_and_only_once(evaluate):
     assert {run.status for run in evaluate.runs} == {"completed", "canceled"}
 
 
-async def test_approvals_notify_nobody(evaluate, monkeypatch, worker):
+@pytest.mark.parametrize(
+    ("entry", "its_own", "others"),
+    [
+        (
+            "Refund A-1",
+            "Refund A-1. Go?",
+            ["Refund A-17", "Refund A-1-2", "Refund A-1b", "Refund A-1/2", "NoRefund A-1"],
+        ),
+        ("Pay $1", "Pay $1, today?", ["Pay $1,000", "Pay $1.50", "Pay $1 000", "Pay $1\u202f000", "Pay $1'000"]),
+        ("Pay $1,", "Pay $1, today?", ["Pay $1,000"]),
+        ("5 euros", "15 euros, or 5 euros?", ["15 euros", "1.5 euros", ".5 euros", "-5 euros", "A-5 euros"]),
+        ("rm build", 'Run "rm build"?', ["rm build/../src", "rm build.py", "rm build_2"]),
+        ("ana@example.com", "Mail <ana@example.com>", ["Mail ana@example.com.au", "Mail jo.ana@example.com"]),
+        ("write_file", 'write_file({"path": "a"})', ["overwrite_file()"]),
+        ("Pay Rene", "Pay Rene?", ["Pay Rene\u0301", "Pay Rene\u00ade"]),
+    ],
+)
+def test_an_approve_entry_matches_whole_words_and_numbers(entry, its_own, others):
+    assert covers(entry, its_own)
+    assert [other for other in others if covers(entry, other)] == []
+
+
+async def test_approvals_notify_only_where_a_user_could_approve_unseen(evaluate, monkeypatch, worker):
     posted = []
 
     async def post(self, run, asked):
@@ -151,12 +181,26 @@ async def test_approvals_notify_nobody(evaluate, monkeypatch, worker):
         return True
 
     monkeypatch.setattr("moot_coordinator.engine.approval_webhook.ApprovalWebhook.post", post)
-    team = Team({"echo": echo}, {"main": {"sequence": [{"approve": "Go?", "notify": worker.url}, "echo"]}})
+    gate = {"approve": "Go?", "notify": worker.url}
+    flows = {"main": {"sequence": [gate, "echo"]}, "bosses": {"sequence": [{**gate, "by": ["ana"]}, "echo"]}}
+    team = Team({"echo": echo}, flows, auth={"tokens": {"ana": "a" * 32, "ci": "c" * 32}})
     assert await evaluate(team, "- {request: a case, expect: {status: input_required}}") == [""]
     async with team:
+        for text, to in (("for a boss", "bosses"), ("a user's own", "main")):
+            await team._client.outcome(await team._client.start(Request(text, to, evaluation=True), User("ci")))
         await team.ask("a person")
-        await soon(lambda: posted)
-    assert posted == ["a person"]
+        await soon(lambda: len(posted) > 1)
+    assert sorted(posted) == ["a person", "a user's own"]
+
+
+async def test_the_audit_says_which_runs_were_cases(evaluate):
+    team = Team({"echo": echo})
+    await evaluate(team, "- {request: a case, expect: {status: completed}}")
+    async with team:
+        ids = [evaluate.runs[0].run_id, (await team.ask("a person")).run_id]
+        journals = await team._client.store.events.read_many(ids)
+    asked = [json.loads(next(entries_of(each, journals[each])).line) for each in ids]
+    assert [line.get("evaluation") for line in asked] == [True, None]
 
 
 async def test_answers_go_to_questions_in_the_order_of_the_flow(evaluate):
@@ -302,3 +346,23 @@ async def test_cases_run_at_once_and_wait_for_the_teams_limit(evaluate):
 
     cases = "".join(f"- {{request: case {n}, expect: {{contains: met}}}}\n" for n in range(4))
     assert await evaluate(Team({"meet": meet}, limits={"runs": 2}), cases) == [""] * 4
+
+
+async def test_the_wait_for_a_limit_is_no_part_of_a_cases_time(evaluate, monkeypatch):
+    clock, start = [0], Coordinator.start
+
+    async def busy_at_first(self, request):
+        if not clock[0]:
+            clock[0] = 30
+            raise Refusal("Too many runs.", "busy")
+        return await start(self, request)
+
+    def work(job):
+        clock[0] += 2
+        return "done"
+
+    monkeypatch.setattr(Coordinator, "start", busy_at_first)
+    monkeypatch.setattr("moot.evaluation.asking.time", SimpleNamespace(monotonic=lambda: clock[0]))
+    monkeypatch.setattr("moot.evaluation.asking._PAUSE_SECONDS", 0)
+    assert await evaluate(Team({"work": work}), "- {request: a, expect: {contains: done}}") == [""]
+    assert evaluate.results[0].seconds == 2
