@@ -103,6 +103,7 @@ def _settings_of(team: TeamSpec, paths: TeamPaths) -> TeamSettings:
         team.tool_flows,
         team.settable,
         kept_public=frozenset(name for name, agent in team.agents.items() if agent.internal is False),
+        users=team.users,
     )
 
 

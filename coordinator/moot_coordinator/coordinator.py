@@ -38,6 +38,7 @@ from moot_coordinator.routing.skill_matcher import SkillMatcher
 from moot_coordinator.routing.teaching import taught_choice
 from moot_coordinator.team_client import Request, result_of
 from moot_coordinator.team_settings import TeamSettings
+from moot_coordinator.team_view import TeamView
 from moot_core import Card, Failure, tracing
 from moot_core.background import Background
 from moot_core.config import Budget
@@ -102,8 +103,12 @@ class Coordinator:
         await self._scheduler.drain(seconds)
         return len(self._scheduler.runners)
 
-    async def check(self, request: Request) -> None:
-        self.settings.check(request, _recipient(request), self.directory)
+    def seen_by(self, user: Caller) -> TeamView:
+        """The team as it now is, without what the user may not use. For `UNNAMED`, it is what everybody may."""
+        return self.settings.seen_by(user, self.directory)
+
+    async def check(self, request: Request, user: Caller = OPERATOR) -> None:
+        self.settings.check(request, _recipient(request), self.directory, user)
 
     async def start(self, request: Request, user: Caller = OPERATOR) -> str:
         run_id = ids.run_id_of(request.id, user.name) if request.id else ids.new_run_id()
@@ -132,7 +137,7 @@ class Coordinator:
     async def _start(self, run_id: str, request: Request, user: Caller, *, retried: RunState | None) -> None:
         settings = self.settings
         to = _recipient(request)
-        settings.check(request, to, self.directory)
+        settings.check(request, to, self.directory, user)
         if self.is_draining:
             raise Refusal("This server is stopping, and takes no new runs. Try again shortly.", "stopping")
         gates, daily = settings.bounds(user)
@@ -265,34 +270,39 @@ class Coordinator:
         await self._prune_agents(before)
         return await prune_with_folders(self.store, before, self.settings.worktree_host.folder)
 
-    async def agents(self) -> list[AgentInfo]:
-        agents = await self.directory.describe()
-        open_agents = set(self.settings.open_agents(self.directory))
+    async def agents(self, user: Caller = OPERATOR) -> list[AgentInfo]:
+        team = self.seen_by(user)
+        agents = await team.roster.describe()
+        open_agents = set(team.open_agents)
         return [agent.model_copy(update={"internal": agent.name not in open_agents}) for agent in agents]
 
-    async def offers(self) -> dict[str, Card]:
+    async def offers(self, user: Caller = OPERATOR) -> dict[str, Card]:
         """What callers can ask for by name: the public agents, and the flows that say what they do."""
-        public = self.settings.open_agents(self.directory)
+        team = self.seen_by(user)
+        public = team.open_agents
         known = await self.directory.cards(public)
         cards = {name: known.get(name, Card(name)) for name in public}
-        for name, flow in self.settings.public_flows.items():
+        for name, flow in team.public_flows.items():
             if flow.description or flow.skills:
                 cards[name] = flow.card(name)
         return cards
 
-    async def rank(self, text: str) -> list[Ranked]:
+    async def rank(self, text: str, user: Caller = OPERATOR) -> list[Ranked]:
         """The public agents whose cards are known, the best fit first."""
-        cards = await self.directory.cards(self.settings.open_agents(self.directory))
+        cards = await self.directory.cards(self.seen_by(user).open_agents)
         lessons = await self.lesson_book.current()
         return (await preview_of(self._services.matcher, text, cards, 1, (), lessons.in_order)).ranking
 
-    async def route(self, text: str, top: int | None = None, attached: tuple[str, ...] = ()) -> Preview:
+    async def route(
+        self, text: str, top: int | None = None, attached: tuple[str, ...] = (), user: Caller = OPERATOR
+    ) -> Preview:
         """As the main flow would choose by skills or, if it is not such a route, as the default one would."""
-        flows = self.settings.flows
+        team = self.seen_by(user)
+        flows = team.flows
         main = flows["main"]
         if not (isinstance(main, Route) and main.by == "skills"):
             main = Route(route="all", top=3)
-        names = main.candidates(self.directory.public)
+        names = [name for name in main.candidates(team.roster.public) if name not in team.hidden]
         cards = await self.directory.cards(names)
         cards |= {name: flows[name].card(name) for name in names if name in flows}
         top = top or main.top

@@ -16,11 +16,12 @@ from moot_coordinator.flows.plan import MOST_STEPS, PLAN, Plan, PlanStep, stored
 from moot_coordinator.flows.validation import reachable
 from moot_coordinator.journal.store import Gate
 from moot_coordinator.team_client import Request
+from moot_coordinator.team_view import TeamView
 from moot_core import AgentError, Limits
 from moot_core.config import Budget, unknown
 from moot_core.errors import Refusal
 from moot_core.sizes import check_sizes
-from moot_core.users import Caller, User
+from moot_core.users import Caller, Operator, User
 
 MAX_HOPS = 8
 # It goes in an index, whose entries PostgreSQL bounds.
@@ -60,7 +61,22 @@ class TeamSettings:
     settable: Sequence[str] = ()
     # The agents that say `internal: false`.
     kept_public: frozenset[str] = frozenset()
+    # Who may use each agent and flow that is not for everybody.
+    users: Mapping[str, Sequence[str]] = field(default_factory=dict)
     _needed: dict[str, tuple[dict[str, Step], dict[str, Any]]] = field(default_factory=dict, init=False, repr=False)
+
+    def hidden_from(self, caller: Caller) -> frozenset[str]:
+        """The agents and flows that they may not use. `UNNAMED` may use only what everybody may."""
+        if not self.users or isinstance(caller, Operator):
+            return frozenset()
+        names = caller.all_names
+        return frozenset(part for part, allowed in self.users.items() if names.isdisjoint(allowed))
+
+    def seen_by(self, caller: Caller, roster: Roster) -> TeamView:
+        hidden = self.hidden_from(caller)
+        roster = roster.without(hidden)
+        flows = {name: flow for name, flow in self.flows.items() if name not in hidden}
+        return TeamView(hidden, roster, flows, self.open_agents(roster))
 
     @property
     def public_flows(self) -> dict[str, Step]:
@@ -90,7 +106,7 @@ class TeamSettings:
             for tool in self.tool_flows:
                 flows |= reachable(tool, self.flows)
             copy = {
-                name: flow.model_dump(mode="json", exclude_defaults=True, exclude={"internal"})
+                name: flow.model_dump(mode="json", exclude_defaults=True, exclude={"internal", "users"})
                 for name, flow in flows.items()
             }
             self._needed[to] = flows, copy
@@ -114,13 +130,13 @@ class TeamSettings:
         daily = (key, quota.budget.model_dump(exclude_none=True)) if quota.budget else None
         return [Gate(user.name, quota.runs, quota.runs_per_minute, key), team], daily
 
-    def check(self, request: Request, to: str | list[PlanStep], roster: Roster) -> None:
+    def check(self, request: Request, to: str | list[PlanStep], roster: Roster, caller: Caller) -> None:
         """Raises Refusal for a request that can never be taken."""
         steps = [PlanStep(to)] if isinstance(to, str) else to
         if not 1 <= len(steps) <= MOST_STEPS:
             raise Refusal(f"The plan has {len(steps):,} steps. Name from 1 to {MOST_STEPS} agents or flows.")
         for step in steps:
-            self._check_recipient(step.agent, roster)
+            self._check_recipient(step.agent, roster, caller)
         if not (request.text.strip() or request.data is not None or request.files):
             raise Refusal("The request is empty. Say what the team should do.")
         if request.thread and (len(request.thread) > _LONGEST_THREAD or "\0" in request.thread):
@@ -139,20 +155,30 @@ class TeamSettings:
         if size > most:
             raise Refusal(f"The request is over {most:,} bytes. Send less, or raise limits.request_bytes.")
 
-    def _check_recipient(self, to: str, roster: Roster) -> None:
+    def _check_recipient(self, to: str, roster: Roster, caller: Caller) -> None:
+        hidden = self.hidden_from(caller)
+        if to in hidden:
+            raise self._unknown(to, roster, caller)
         if to in self.flows and not self.flows[to].internal:
             return
         if to in roster.members and not roster.members[to].policy.internal:
             if not self._is_behind_approval(to):
                 return
-            flows = " or ".join(map(repr, ways_to(EVERYONE, self.flows) or ["main"]))
+            flows = " or ".join(map(repr, self._ways_to(EVERYONE, hidden) or ["main"]))
             raise Refusal(
                 f"The flows reach {to!r} only after an approval. Ask the flow {flows} instead, "
                 "or give the agent `internal: false` in the team file."
             )
-        ways = ways_to(to, self.flows)
+        ways = self._ways_to(to, hidden)
         if ways:
             flows = " or ".join(map(repr, ways))
             raise Refusal(f"{to!r} is internal, so only a flow may call it. Ask the flow {flows} instead.")
-        message = unknown("agent or flow", to[:80], [*self.open_agents(roster), *self.public_flows])
-        raise Refusal(message[0].upper() + message[1:])
+        raise self._unknown(to, roster, caller)
+
+    def _ways_to(self, name: str, hidden: frozenset[str]) -> list[str]:
+        return [flow for flow in ways_to(name, self.flows) if flow not in hidden]
+
+    def _unknown(self, to: str, roster: Roster, caller: Caller) -> Refusal:
+        team = self.seen_by(caller, roster)
+        message = unknown("agent or flow", to[:80], [*team.open_agents, *team.public_flows])
+        return Refusal(message[0].upper() + message[1:])

@@ -54,6 +54,7 @@ class Agent(Strict):
     enabled: bool = True
     internal: bool | None = None
     approvers: Names = ()
+    users: Names | None = None
 
     @property
     def stated_skills(self) -> tuple[Skill, ...]:

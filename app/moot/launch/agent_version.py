@@ -20,7 +20,7 @@ from moot_agents.kinds.base import Agent
 from moot_coordinator.flows import Call, Step
 from moot_coordinator.flows.validation import descend
 
-_NO_EFFECT_ON_REPLIES = ("timeout", "limit", "budget", "internal", "approvers")
+_NO_EFFECT_ON_REPLIES = ("timeout", "limit", "budget", "internal", "approvers", "users")
 _DEEPEST = 10
 _own_names: dict[int, str] = {}
 

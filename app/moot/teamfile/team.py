@@ -118,6 +118,12 @@ class TeamSpec(Strict):
         return self
 
     @property
+    def users(self) -> dict[str, tuple[str, ...]]:
+        """Who may use each agent and flow that is not for everybody."""
+        parts: dict[str, Agent | Step] = {**self.agents, **self.flows}
+        return {name: part.users for name, part in parts.items() if part.users is not None}
+
+    @property
     def uses(self) -> Uses:
         uses = {name: list(names_in(flow, ("flows", name))) for name, flow in self.flows.items()}
         for name, agent in self.agents.items():

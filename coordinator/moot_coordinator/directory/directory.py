@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, Self
 
@@ -22,6 +22,15 @@ class Roster:
     def __init__(self, members: Iterable[Member] = ()) -> None:
         self.members: Mapping[str, Member] = {member.name: member for member in members}
         self.public = [name for name, member in self.members.items() if not member.policy.internal]
+
+    def without(self, names: Collection[str]) -> "Roster":
+        if not names:
+            return self
+        return Roster(member for name, member in self.members.items() if name not in names)
+
+    async def describe(self) -> list[AgentInfo]:
+        await asyncio.gather(*(endpoint.learn_card(recheck=True) for endpoint in _endpoints(self.members.values())))
+        return [_describe(member) for member in self.members.values()]
 
     async def cards(self, names: Iterable[str]) -> dict[str, Card]:
         """The cards that are known, of those named."""
@@ -94,10 +103,6 @@ class Directory(Roster):
             task.cancel()
         await endpoint.close()
         self._open.pop(endpoint, None)
-
-    async def describe(self) -> list[AgentInfo]:
-        await asyncio.gather(*(endpoint.learn_card(recheck=True) for endpoint in _endpoints(self.members.values())))
-        return [_describe(member) for member in self.members.values()]
 
 
 def _describe(member: Member) -> AgentInfo:
