@@ -2,6 +2,7 @@
 
 import pytest
 
+from moot_coordinator.routing.lesson import Lesson
 from moot_coordinator.routing.skills import SkillRouter
 from moot_core.card import Card
 
@@ -51,6 +52,12 @@ def test_a_look_alike_does_not_take_the_second_place(router):
     team = TEAM | {"forecasts": Card("Tells what the weather will be.")}
     agents = router.choose("What is the weather forecast for tomorrow? Also play some jazz.", team, top=2).agents
     assert set(agents) in ({"weather", "music"}, {"forecasts", "music"})
+
+
+def test_a_pair_does_not_displace_the_agent_of_a_lesson(router):
+    lessons = (Lesson("Play some jazz songs and find me a recipe for lasagne", ("jobs",)),)
+    text = "Play some jazz songs and find a recipe for lasagne"
+    assert "jobs" in router.choose(text, TEAM, top=2, lessons=lessons).agents
 
 
 def test_agents_with_the_same_card_are_both_named(router):

@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from moot_coordinator.routing.skills import words
 from moot_coordinator.routing.skills.choice import Choice, Match
 from moot_coordinator.routing.skills.index import Scores, TeamIndex, best_first
@@ -53,7 +55,9 @@ def _candidates(index: TeamIndex, whole: Scores, parts: list[Scores], top: int, 
     fitting = [agent for agent in tied if whole.fit[agent] >= 0]
     chosen = dict.fromkeys(fitting[:1], whole)
     if top > 1:
-        chosen = needed_pair(index, whole, parts) or chosen
+        pair = needed_pair(index, whole, parts)
+        if pair and _beyond_doubt(index, whole, fitting) <= pair.keys():
+            chosen = pair
         one_will_do = len(chosen) == 1 and whole.request is not None
         if not one_will_do:
             _cover(chosen, parts, index, top)
@@ -68,8 +72,17 @@ def _candidates(index: TeamIndex, whole: Scores, parts: list[Scores], top: int, 
     return chosen
 
 
+def _beyond_doubt(index: TeamIndex, whole: Scores, best: list[int]) -> set[int]:
+    """Those of the best that no pair may leave out, such as the agents that a lesson names."""
+    runner_up = np.delete(whole.score, best).max(initial=-np.inf)
+    leaders = [agent for agent in best if whole.score[agent] - runner_up >= CLEAR * index.deviation]
+    return {agent for agent in leaders if whole.fit[agent] >= 2 * SOLID}
+
+
 def _are_twins(index: TeamIndex, whole: Scores, best: int, tied: int) -> bool:
-    """Whether two agents tie because their cards say the same. Without a model, any tie is taken for that."""
+    """Whether a tie comes of cards that say the same, or of a lesson for both. Without a model, any tie counts."""
+    if whole.score[best] == whole.score[tied]:
+        return True
     topics = index.best_topics([best, tied], whole.by_topic)
     return not topics or bool(topics[0].centroid @ topics[1].centroid >= TWINS)
 
