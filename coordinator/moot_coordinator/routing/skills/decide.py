@@ -14,8 +14,10 @@ RANKING = 20
 TIED = 0.2  # An agent this near the best is as good.
 TWINS = 0.9  # The cosine from which two skills are the same skill.
 CLEAR = 0.6  # A lead this long is sure.
+COMMANDING = 1.15  # No pair overrules a lead this long. A lesson gives a little more.
 SOLID = 2.0  # A fit this far above the bar is beyond doubt.
 OWN_CLAUSE = 0.4  # The lead on one clause that earns a further agent its place.
+THIRD_CLAUSE = 1.0  # The same once two are chosen, when a short lead is mostly a look-alike's.
 BETTER = 1.5  # The lead that takes a short request away from the thread's last agent.
 NEW_SUBJECT = 3.0  # The fit that takes even a fragment away from it.
 
@@ -75,7 +77,7 @@ def _candidates(index: TeamIndex, whole: Scores, parts: list[Scores], top: int, 
 def _beyond_doubt(index: TeamIndex, whole: Scores, best: list[int]) -> set[int]:
     """Those of the best that no pair may leave out, such as the agents that a lesson names."""
     runner_up = np.delete(whole.score, best).max(initial=-np.inf)
-    leaders = [agent for agent in best if whole.score[agent] - runner_up >= CLEAR * index.deviation]
+    leaders = [agent for agent in best if whole.score[agent] - runner_up >= COMMANDING * index.deviation]
     return {agent for agent in leaders if whole.fit[agent] >= 2 * SOLID}
 
 
@@ -91,11 +93,12 @@ def _cover(chosen: dict[int, Scores], parts: list[Scores], index: TeamIndex, top
     """Adds agents for the clauses that those already chosen serve worse, the worst served first."""
     while parts and len(chosen) < top:
         offers = []
+        least_lead = OWN_CLAUSE if len(chosen) < 2 else THIRD_CLAUSE
         for part in parts:
             best = int(part.score.argmax())
             served = max((part.score[agent] for agent in chosen), default=0)
             lead = float(part.score[best] - served) / index.deviation
-            if lead >= OWN_CLAUSE and part.fit[best] >= SOLID:
+            if lead >= least_lead and part.fit[best] >= SOLID:
                 offers.append((lead, best, part))
         if not offers:
             return
