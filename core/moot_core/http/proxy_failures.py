@@ -1,0 +1,88 @@
+"""What a proxy's failure means: what to tell the user, and whether the request may have got through."""
+
+import re
+import ssl
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from moot_core.http.network import AuthorityError
+from moot_core.http.proxies import Proxy, ProxySettingError
+
+# What tinyproxy, Squid and RFC 9209 say of a request that they did not pass on.
+_NOT_PASSED_ON = re.compile(
+    r"Unable to connect|ERR_(CONNECT|DNS)_FAIL|error=(dns_|destination_|connection_(refused|timeout))"
+)
+
+
+@dataclass(eq=False)
+class ProxyFailure(Exception):
+    """Each client raises an error of its own kind from this one."""
+
+    message: str
+    may_have_arrived: bool = False
+
+    def __str__(self) -> str:
+        return self.message
+
+
+def explanation(error: BaseException) -> str | None:
+    """What to tell the user, if a proxy or a setting of the network is behind an error, however it was wrapped."""
+    known = (ProxyFailure, ProxySettingError, AuthorityError)
+    return next((str(each) for each in _chain(error) if isinstance(each, known)), None)
+
+
+def is_about_tls(error: BaseException) -> bool:
+    return any(isinstance(each, ssl.SSLError) for each in _chain(error))
+
+
+def not_answering(proxy: Proxy, target: str) -> ProxyFailure:
+    return ProxyFailure(
+        f"{proxy} gave no connection to {target}. Check that the proxy runs at that address, or add the host to NO_PROXY."
+    )
+
+
+def untrusted(proxy: Proxy, target: str) -> ProxyFailure:
+    advice = "If the certificate is from your own authority or the proxy's, name that in SSL_CERT_FILE."
+    if proxy.url.startswith("https:"):
+        advice += " Most proxies' own addresses start with http://, even for HTTPS."
+    return ProxyFailure(f"{proxy} was used for {target}, and TLS failed. {advice}")
+
+
+def refused(proxy: Proxy, target: str, status: int) -> ProxyFailure:
+    if status in (401, 407) and proxy.login:
+        problem = f"refused its user and password (HTTP {status}). Correct them there."
+    elif status in (401, 407):
+        problem = f"wants a password (HTTP {status}). Write it there as http://USER:PASSWORD@HOST:PORT."
+    elif status < 500:
+        problem = f"does not allow {target} (HTTP {status}). Have it allowed there, or add the host to NO_PROXY."
+    else:
+        problem = f"could not reach {target} (HTTP {status}). Check the address, or add the host to NO_PROXY."
+    return ProxyFailure(f"{proxy} {problem}")
+
+
+def in_response(proxy: Proxy, target: str, status: int, reason: str, headers: Mapping[str, str]) -> ProxyFailure | None:
+    """Plain HTTP has no tunnel, so a response may be the proxy's own. None if it is taken for the server's."""
+    if status < 400:
+        return None
+    report = f"{headers.get('X-Squid-Error', '')} {headers.get('Proxy-Status', '')}"
+    is_own = "ERR_" in report or "error=" in report or headers.get("Server", "").startswith("tinyproxy")
+    if status == 407 or (is_own and (status in (401, 403) or _NOT_PASSED_ON.search(f"{reason} {report}"))):
+        return refused(proxy, target, status)
+    # A server's 503 invites another try, but some proxies also answer 503 when a server hangs up on them.
+    is_unsigned_503 = status == 503 and "Retry-After" not in headers and "Via" not in headers
+    if is_own or is_unsigned_503:
+        message = f"{proxy} answered HTTP {status} for {target}, which may have got the request. See the proxy's log."
+        return ProxyFailure(message, may_have_arrived=True)
+    return None
+
+
+def _chain(error: BaseException) -> Iterator[BaseException]:
+    seen, waiting = set(), [error]
+    while waiting:
+        each = waiting.pop()
+        if id(each) not in seen:
+            seen.add(id(each))
+            yield each
+            waiting += filter(None, (each.__context__, each.__cause__))
+            if isinstance(each, BaseExceptionGroup):
+                waiting += each.exceptions
