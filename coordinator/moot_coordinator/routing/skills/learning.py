@@ -17,7 +17,7 @@ from moot_coordinator.routing.skills.index import Profile, Scores
 from moot_coordinator.routing.skills.lesson_index import LessonIndex
 from moot_coordinator.routing.skills.meaning import Chance
 from moot_coordinator.routing.skills.words import content_words
-from moot_core.embedding.encoder import Embedding, unit
+from moot_core.embedding.encoder import unit
 from moot_core.embedding.networks import Floats
 
 NEIGHBOURS = 64
@@ -73,15 +73,17 @@ class TaughtTeam:
             taught[list(answer)] += count
         self._taught_share = taught / (taught + card_sizes)
 
-    def adjust(self, scores: Scores, text: str, request: Embedding | None) -> Learned:
-        if request is None:
+    def adjust(self, scores: Scores, text: str, *, may_vote: bool) -> Learned:
+        if scores.request is None:
             return Learned(scores, None)
-        rows, cosines = self._nearest(request.vector)
-        voted = self._with_votes(scores, text, request.vector, rows)
+        vector = scores.request.vector
+        rows, cosines = self._nearest(vector)
+        if may_vote:
+            scores = self._with_votes(scores, text, vector, rows)
         answer = self._deciding_answer(rows, cosines)
         if answer is None:
-            return Learned(voted, None)
-        return Learned(self._with_answer(voted, answer), answer)
+            return Learned(scores, None)
+        return Learned(self._with_answer(scores, answer), answer)
 
     def _nearest(self, vector: Floats) -> tuple[NDArray[np.intp], Floats]:
         """The rows and their cosines, nearest first."""

@@ -20,19 +20,20 @@ def as_taught(choice: Choice, lesson: Lesson, candidates: Container[str], top: i
     return Choice(agents, ranking, 1.0, reason, True, choice.why_lexical, taught=True, is_lesson=True)
 
 
-def with_lessons(untaught: Choice, choice: Choice, answer: Answer | None, names: Sequence[str]) -> Choice:
+def with_lessons(untaught: Choice, choice: Choice, answer: Answer | None, names: Sequence[str], top: int) -> Choice:
     """`answer` is that of a lesson which is plainly like the request."""
     if answer == () and not choice.agents:
         reason = "A lesson sends requests like this to nobody."
         return replace(choice, confidence=_LIKE_A_LESSON, reason=reason, sure=True, taught=True)
-    taught = [names[agent] for agent in answer or () if names[agent] in choice.agents]
-    if taught:
-        others = [name for name in choice.agents if name not in taught]
-        reason = f"A lesson sends requests like this to {_listed(taught)}"
+    wanted = [names[agent] for agent in answer or ()]
+    if set(wanted) & set(choice.agents):  # Else it is a follow-up, or its clauses each have an agent.
+        agents = list(dict.fromkeys([*wanted, *choice.agents]))[:top]
+        reason = f"A lesson sends requests like this to {_listed([name for name in agents if name in wanted])}"
+        others = [name for name in agents if name not in wanted]
         if others:
             reason += f", and a part of it suits {_listed(others)}"
         confidence = max(choice.confidence, _LIKE_A_LESSON)
-        return replace(choice, confidence=confidence, reason=f"{reason}.", sure=True, taught=True)
+        return replace(choice, agents=agents, confidence=confidence, reason=f"{reason}.", sure=True, taught=True)
     if choice.agents and set(choice.agents) != set(untaught.agents):
         return replace(choice, reason=f"Lessons on similar requests favour {_listed(choice.agents)}.", taught=True)
     return choice

@@ -86,9 +86,12 @@ class SkillRouter:
         whole, *by_clause = map(index.scores, texts, embeddings)
         choice = decide(short, index, whole, by_clause, top, last)
         if taught and encoder:
-            learned = list(map(self._taught_team(team, taught).adjust, (whole, *by_clause), texts, embeddings))
-            after = decide(short, index, learned[0].scores, [part.scores for part in learned[1:]], top, last)
-            choice = with_lessons(choice, after, learned[0].answer, index.names)
+            adjust = self._taught_team(team, taught).adjust
+            # A vote looks for one winner, so it would break up a pair, and blur what sets clauses apart.
+            learned = adjust(whole, query, may_vote=len(choice.agents) < 2)
+            by_clause = [adjust(scores, query, may_vote=False).scores for scores in by_clause]
+            after = decide(short, index, learned.scores, by_clause, top, last)
+            choice = with_lessons(choice, after, learned.answer, index.names, top)
         if not encoder:
             choice = self._as_lexical(choice)
         lesson = taught.for_text(text) if taught else None
