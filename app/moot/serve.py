@@ -26,6 +26,7 @@ from moot_coordinator.servers.metrics import metrics_route
 from moot_coordinator.servers.registration import no_registration_route, registration_route
 from moot_core.background import Background
 from moot_core.http.address import Address, url_of
+from moot_core.http.readiness import open_readiness
 from moot_core.http.serving import FAREWELL_SECONDS
 from moot_core.storage.location import Shared
 from moot_protocol.a2a.server import create_app, serving
@@ -80,7 +81,8 @@ async def _open_app(
     notifier = Notifier(TeamService(coordinator, for_webhooks=True), webhooks, paths.setting("ALLOW_PRIVATE"))
     push = await stack.enter_async_context(notifier)
     service = TeamService(coordinator)
-    return create_app(service, address, team.limits, routes, push, users, lambda: coordinator.is_draining)
+    readiness = await stack.enter_async_context(open_readiness(coordinator.store.ping, lambda: coordinator.is_draining))
+    return create_app(service, address, team.limits, routes, push, users, readiness)
 
 
 async def _drain(coordinator: Coordinator, seconds: float) -> None:

@@ -12,6 +12,7 @@ from moot.launch.orders import Launch
 from moot.launch.orphan_limit import OrphanLimit
 from moot_agents.kinds.base import AgentContext, LocalAgent
 from moot_core.http.address import Address
+from moot_core.http.readiness import open_readiness
 from moot_core.storage.location import Location
 from moot_protocol.a2a.server import AgentHost, create_app, serving
 
@@ -75,9 +76,8 @@ async def hosted(
             agent.open(name, context) as (handler, card),
             AgentHost(handler, card, context.store, workspace, context.limits, idempotent=agent.idempotent) as host,
             _notifier(host, context.store) as push,
-            serving(
-                create_app(host, address, context.limits, push=push, is_draining=lambda: host.is_draining), listener
-            ) as url,
+            open_readiness(host.store.sql.ping, lambda: host.is_draining) as readiness,
+            serving(create_app(host, address, context.limits, push=push, readiness=readiness), listener) as url,
         ):
             yield url
             if drain:

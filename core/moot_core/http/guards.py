@@ -20,6 +20,8 @@ from moot_core.users import SCOPE_KEY, Denied, InsufficientScope, OneUser, User,
 
 RESOURCE_PATH = "/.well-known/oauth-protected-resource"
 HEALTH_PATH = "/healthz"
+READY_PATH = "/readyz"
+PROBE_PATHS = (HEALTH_PATH, READY_PATH)
 _PROXY_HEADERS = ("forwarded", "via", "x-forwarded-", "x-real-ip")
 _JSON = ("application/json", "application/a2a+json")
 _RPC_CODES = {400: -32602, 413: -32602, 415: -32005}
@@ -85,7 +87,7 @@ class Guard:
         users = self._users_at.get(scope["path"], self._users)
         try:
             self._check_host(headers)
-            if not users.needs_token and scope["path"] != HEALTH_PATH:
+            if not users.needs_token and scope["path"] not in PROBE_PATHS:
                 await _check_own_user(scope, headers)
             if not self._is_open(scope):
                 await self._admit(scope, headers, users)

@@ -25,6 +25,7 @@ from moot_core.storage.schema import Schema, check_format
 log = logging.getLogger(__name__)
 
 _RENEW_SECONDS = 1.0
+_LATELY_SECONDS = 0.5
 _LEASE = "interval '8 seconds'"
 # `batch` and `results` let a store tell whether a write whose reply was lost had been made.
 _BASE = """
@@ -111,6 +112,11 @@ class Postgres:
         version: int = rows[0][0]
         check_format(f"The {self._pool.name}", version, self._schema.format)
         return version
+
+    async def ping(self) -> None:
+        # A busy process would otherwise wait its turn for a connection, and look as if it had none.
+        if time.monotonic() - self._pool.answered_at > _LATELY_SECONDS:
+            await self.read("SELECT version FROM format", {})
 
     async def read(self, query: str, values: Mapping[str, Any], *, insist: bool = False) -> list[Any]:
         patience = math.inf if insist else PATIENCE_SECONDS

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import math
 import time
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
@@ -57,6 +58,7 @@ class PostgresPool:
         except psycopg.Error:  # Its text may quote the password.
             raise StoreError("MOOT_STORE is not a valid URL. Write postgresql://USER:PASSWORD@HOST/DATABASE.") from None
         self.name = f"PostgreSQL database {settings.get('dbname', '')} at {settings.get('host', 'localhost')}"
+        self.answered_at = -math.inf
         self._schema = schema
         self._is_reachable = True
         self._connect_error: psycopg.Error | None = None
@@ -102,6 +104,7 @@ class PostgresPool:
                 await self._wait_or_raise(error, deadline)
             else:
                 self._is_reachable = True
+                self.answered_at = time.monotonic()
                 return result
 
     async def _run_once(self, work: Callable[[Connection], Awaitable[T]]) -> T:

@@ -24,6 +24,9 @@ class Sql(Protocol):
 
     async def close(self) -> None: ...
 
+    async def ping(self) -> None:
+        """Returns once the database is known to answer. Like a read, it gives up in a long outage."""
+
     async def read(self, query: str, values: Mapping[str, Any], *, insist: bool = False) -> list[Any]:
         """One that `insist`s outlasts any outage."""
 

@@ -92,6 +92,9 @@ class Sqlite:
         check_format(str(self.path), version, self._schema.format)
         return int(version)
 
+    async def ping(self) -> None:
+        self.read_now("SELECT 1 FROM sqlite_master LIMIT 1")
+
     async def read(self, query: str, values: Mapping[str, Any], *, insist: bool = False) -> list[Any]:
         return self.read_now(_translate(query), **values)
 

@@ -27,7 +27,9 @@ async def slow(job):
 
 
 def health(server):
-    return httpx.get(f"{server.url}/healthz", trust_env=False).status_code
+    """The status on which both probes agree."""
+    (status,) = {httpx.get(server.url + path, trust_env=False).status_code for path in ("/healthz", "/readyz")}
+    return status
 
 
 async def stopping(process):

@@ -38,6 +38,7 @@ def test_another_user_is_refused_at_every_way_in(moot, command, host):
         assert status(url + path, "--json", "{}", user=STRANGER) == 403, path
         assert status(url + path, "--json", "{}", "-H", f"Origin: {url}") != 403, path
     assert status(f"{url}/healthz", user=STRANGER) == 200
+    assert status(f"{url}/readyz", user=STRANGER) == 200
 
 
 @as_root

@@ -51,6 +51,9 @@ class RunStore:
         """Whether coordinators on many machines share it."""
         return self.cluster is not None
 
+    async def ping(self) -> None:
+        await self._sql.ping()
+
     async def sync(self) -> None:
         """Returns once all that has been stored would outlast a power loss."""
         await self._sql.sync()

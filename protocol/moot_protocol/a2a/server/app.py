@@ -1,6 +1,6 @@
 """The web application of an agent or a team."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from starlette.applications import Starlette
@@ -10,7 +10,9 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import BaseRoute, Route
 
 from moot_core.http.address import Address
-from moot_core.http.guards import HEALTH_PATH, RESOURCE_PATH, Guard, base_url
+from moot_core.http.guards import HEALTH_PATH, PROBE_PATHS, READY_PATH, RESOURCE_PATH, Guard, base_url
+from moot_core.http.overload import retry_headers
+from moot_core.http.readiness import Readiness
 from moot_core.limits import Limits
 from moot_core.users import OneUser, Users
 from moot_protocol.a2a.server.bindings import jsonrpc_route, rest_route
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
 
 _CARD_PATHS = ("/.well-known/agent-card.json", "/.well-known/agent.json")
 _RESOURCE_PATHS = (RESOURCE_PATH, f"{RESOURCE_PATH}/mcp")
+_PUBLIC_PATHS = (*_CARD_PATHS, *_RESOURCE_PATHS, *PROBE_PATHS)
 
 
 def create_app(
@@ -32,9 +35,9 @@ def create_app(
     routes: Sequence[BaseRoute] = (),
     push: "Notifier | None" = None,
     users: Users | None = None,
-    is_draining: Callable[[], bool] = lambda: False,
+    readiness: Readiness | None = None,
 ) -> Starlette:
-    """A2A at `/`, beside any other `routes`. All need a token but the card, the health check and a `PageRoute`."""
+    """A2A at `/`, beside any other `routes`. All need a token but the card, the probes and a `PageRoute`."""
     callers = users or OneUser(address.token)
 
     async def card(request: Request) -> Response:
@@ -51,9 +54,14 @@ def create_app(
         return Response(body, media_type="application/json", headers=headers)
 
     async def health(request: Request) -> Response:
-        if is_draining():
+        if readiness and readiness.is_draining():
             return JSONResponse({"status": "draining"}, 503)
         return JSONResponse({"status": "ok"})
+
+    async def ready(request: Request) -> Response:
+        status = await readiness.status() if readiness else "ok"
+        code = 200 if status == "ok" else 503
+        return JSONResponse({"status": status}, code, {"Cache-Control": "no-store", **retry_headers(code)})
 
     async def resource(request: Request) -> Response:
         """RFC 9728, by which an MCP client learns where to sign in."""
@@ -73,8 +81,9 @@ def create_app(
             *(Route(path, card) for path in _CARD_PATHS),
             *(Route(path, resource) for path in _RESOURCE_PATHS),
             Route(HEALTH_PATH, health),
+            Route(READY_PATH, ready),
             *routes,
             rest_route(handler),
         ],
-        middleware=[Middleware(Guard, address, limits, callers, (*_CARD_PATHS, *_RESOURCE_PATHS, HEALTH_PATH), routes)],
+        middleware=[Middleware(Guard, address, limits, callers, _PUBLIC_PATHS, routes)],
     )
