@@ -10,6 +10,7 @@ from moot.teamfile.errors import TeamError
 from moot.teamfile.paths import TeamPaths
 from moot.teamfile.reading import read_team
 from moot.teamfile.team import TeamSpec
+from moot_core.http import network
 
 log = logging.getLogger(__name__)
 
@@ -54,6 +55,7 @@ def _reload(assembly: Assembly, first: TeamSpec, content: bytes | None) -> None:
     team = read_team(started.file, paths.environment)
     need_restart = [key for key in ("limits", "embedding") if getattr(team, key) != getattr(first, key)]
     need_restart += [f"MOOT_{name}" for name in _SETTINGS if paths.setting(name) != started.setting(name)]
+    need_restart += [name for name in network.VARIABLES if paths.environment.get(name) != started.environment.get(name)]
     first_settings = {f"MOOT_{name}": started.setting(name) or "" for name in _SETTINGS}
     paths = TeamPaths(paths.file, paths.folder, paths.workspace, {**paths.environment, **first_settings})
     assembly.adopt(team.model_copy(update={"limits": first.limits, "embedding": first.embedding}), paths)

@@ -17,6 +17,7 @@ from moot_coordinator.team_client import Request
 from moot_core.config import as_url
 from moot_core.errors import Refusal
 from moot_core.http.outgoing import Session, trusted_session
+from moot_core.http.proxy_failures import explanation
 
 _KINDS: dict[int, Any] = {400: "invalid", 403: "forbidden", 404: "not_found", 409: "wrong_state", 413: "invalid"}
 
@@ -49,11 +50,14 @@ class Server:
                     raise await self._refusal(response)
                 yield response
         except aiohttp.ClientConnectorError as error:
-            raise Refusal(
-                f"Nothing answers at {self._url}. Start `moot up` there, or correct the address.", "busy"
-            ) from error
+            raise Refusal(explanation(error) or self._why_not(error), "busy") from error
         except aiohttp.ClientError as error:
             raise self._cut_off() from error
+
+    def _why_not(self, error: aiohttp.ClientConnectorError) -> str:
+        if isinstance(error, aiohttp.ClientSSLError):
+            return f"TLS to {self._url} failed. If its certificate is from your own authority, set SSL_CERT_FILE."
+        return f"Nothing answers at {self._url}. Start `moot up` there, or correct the address."
 
     def _cut_off(self) -> Refusal:
         return Refusal(

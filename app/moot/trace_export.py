@@ -10,6 +10,7 @@ from contextlib import contextmanager
 log = logging.getLogger(__name__)
 
 _FLUSH_SECONDS = 2.0
+_SESSION_PROVIDERS = [f"OTEL_PYTHON_EXPORTER_OTLP_HTTP_{signal}CREDENTIAL_PROVIDER" for signal in ("", "TRACES_")]
 
 
 def _setting(name: str, default: str = "") -> str:
@@ -45,9 +46,12 @@ def exporting(service: str) -> Iterator[None]:
     from opentelemetry.sdk.trace import TracerProvider
     from opentelemetry.sdk.trace.export import BatchSpanProcessor, ConsoleSpanExporter
 
+    from moot.trace_session import session
+
     resource = Resource.create({"service.name": service}).merge(OTELResourceDetector().detect())
     provider = TracerProvider(resource=resource, shutdown_on_exit=False)
-    span_exporter = OTLPSpanExporter() if exporter == "otlp" else ConsoleSpanExporter(out=sys.stderr)
+    own_session = None if any(map(os.environ.get, _SESSION_PROVIDERS)) else session()
+    span_exporter = OTLPSpanExporter(session=own_session) if exporter == "otlp" else ConsoleSpanExporter(out=sys.stderr)
     provider.add_span_processor(BatchSpanProcessor(span_exporter))
     trace.set_tracer_provider(provider)
     try:

@@ -13,13 +13,14 @@ from moot_agents.tools.paging import PAGE, clip
 from moot_agents.workspace.files import Workspace
 from moot_agents.workspace.output_masking import OutputMasker, check_arguments
 from moot_core import AgentError, Reply
+from moot_core.http import network
 
 _MOST_BYTES = 10_000_000
 _QUIETER = "To see them, run it on less or with a quieter option."
 # A list of what to keep, because a secret may go by any name.
 _INHERITED = re.compile(
     r"PATH|HOME|USER|LOGNAME|LANG|LANGUAGE|LC_(ALL|CTYPE|COLLATE|MESSAGES|NUMERIC|TIME)|TZ|TMPDIR|CI"
-    r"|XDG_(CACHE|CONFIG|DATA)_HOME|SSL_CERT_(FILE|DIR)|LD_LIBRARY_PATH"
+    r"|XDG_(CACHE|CONFIG|DATA)_HOME|LD_LIBRARY_PATH"
     r"|VIRTUAL_ENV|CONDA_PREFIX|PYTHONPATH|PYENV_ROOT|NODE_PATH|GOPATH|GOROOT|(JAVA|CARGO|RUSTUP|GEM)_HOME"
 )
 _QUOTED = re.compile(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*\"""", re.DOTALL)
@@ -40,6 +41,7 @@ def make_run_command(options: CommandOptions, workspace: Path) -> Tool:
             raise AgentError(f"That command is not allowed. {rule}")
         check_arguments(Workspace(workspace), argv[max(map(len, starts)) :])
         environment = {name: value for name, value in os.environ.items() if _INHERITED.fullmatch(name)}
+        environment |= network.for_programs(os.environ, with_passwords=False)
         try:
             async with asyncio.timeout(options.timeout):
                 result = await run_program(argv, "", workspace, environment | options.env, _MOST_BYTES)

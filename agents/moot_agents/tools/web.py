@@ -14,6 +14,7 @@ from moot_agents.tools.catalog import WebOptions
 from moot_core import AgentError
 from moot_core.http.outgoing import public_session, read_body, within
 from moot_core.http.private_addresses import PrivateAddressError, parse_host
+from moot_core.http.proxy_failures import explanation
 
 _MOST_BYTES = 5_000_000
 _USER_AGENT = f"Moot/{version('agentmoot')}"
@@ -141,13 +142,15 @@ async def send(
         advice = risk or " Try again later."
         raise AgentError(f"{url.host} did not answer within {options.timeout:g} s.{advice}", code="timeout") from error
     except aiohttp.ClientConnectorError as error:
-        raise AgentError(f"Cannot reach {error.host}: {_why(error)}. Check the address, or try later.") from error
+        unreached = f"Cannot reach {error.host}: {_why(error)}. Check the address, or try later."
+        raise AgentError(explanation(error) or unreached) from error
     except (aiohttp.TooManyRedirects, aiohttp.RedirectClientError) as error:
         raise AgentError(f"{url.host} redirects in a circle, or not to a web address. Try another.") from error
     except ValueError as error:
         raise AgentError("The address, or a header or key, holds something that HTTP forbids. Correct it.") from error
     except aiohttp.ClientError as error:
-        raise AgentError(f"{url.host} broke off, or its answer was not HTTP.{risk or ' Try again.'}") from error
+        trouble = explanation(error) or f"{url.host} broke off, or its answer was not HTTP."
+        raise AgentError(f"{trouble}{risk or ' Try again.'}") from error
 
 
 def _allowed(options: WebOptions) -> list[str]:

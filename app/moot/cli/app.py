@@ -51,11 +51,14 @@ class Options:
 
     def paths(self, *, look_here: bool = True) -> "TeamPaths":
         from moot.teamfile.paths import TeamPaths
+        from moot_core.http import network
 
         file = self.team
         if file is None and look_here:
             file = self._found_team()
-        return TeamPaths.of(file, self.workspace)
+        paths = TeamPaths.of(file, self.workspace)
+        network.adopt(paths.environment)
+        return paths
 
     def _found_team(self) -> Path | None:
         from moot.cli.trust_prompt import require_trust

@@ -12,6 +12,7 @@ from yarl import URL
 from moot.teamfile.errors import TeamError
 from moot_core.http.address import Address
 from moot_core.http.outgoing import Session, read_object, trusted_session, within
+from moot_core.http.proxy_failures import explanation
 
 log = logging.getLogger(__name__)
 
@@ -71,8 +72,8 @@ class _Lease:
         try:
             self._own_url = await asyncio.to_thread(_own_url, self._address, self._local_url, self._endpoint)
             answer = await self._send("POST", _RENEW_SECONDS)
-        except (aiohttp.ClientError, OSError):
-            answer = _Answer(None, "It does not answer.")
+        except (aiohttp.ClientError, OSError) as error:
+            answer = _Answer(None, explanation(error) or "It does not answer.")
         if answer.needs_the_user and not self._has_joined:
             raise TeamError(f"Cannot register with {self._coordinator}. {answer.text}")
         self._has_joined |= answer.accepted

@@ -11,6 +11,7 @@ from typing import Self
 from moot.teamfile.env_file import read_env_file
 from moot.teamfile.errors import TeamError
 from moot.teamfile.store_folder import find_state
+from moot_core.http import network
 from moot_core.http.address import Address
 from moot_core.storage.location import Location, agent_location
 
@@ -38,7 +39,7 @@ class TeamPaths:
             return cls(None, folder, workspace, dict(os.environ))
         file = file.expanduser()
         folder = file.absolute().parent
-        saved = read_env_file(folder / ".env")
+        saved = network.as_saved_in(folder, read_env_file(folder / ".env"))
         return cls(file, folder, workspace, saved | _stores_beside(folder, saved) | os.environ)
 
     def setting(self, name: str) -> str | None:

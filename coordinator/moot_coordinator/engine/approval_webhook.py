@@ -11,6 +11,7 @@ from moot_coordinator.flows.kinds.approve import VARIABLE
 from moot_coordinator.journal import events as ev
 from moot_coordinator.journal.state import RunState
 from moot_core.http.outgoing import Pool, within
+from moot_core.http.proxy_failures import explanation
 
 log = logging.getLogger(__name__)
 
@@ -40,7 +41,7 @@ class ApprovalWebhook:
             async with self.pool.session.post(url, json=body, allow_redirects=False, timeout=_TIMEOUT) as response:
                 status = response.status
         except (aiohttp.ClientError, TimeoutError, ValueError) as error:
-            _warn(asked, type(error).__name__)
+            _warn(asked, (explanation(error) or type(error).__name__).rstrip("."))
             return False
         if status < 300:
             return True

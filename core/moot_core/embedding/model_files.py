@@ -108,8 +108,25 @@ def _in_cache(model: str) -> ModelFiles | None:
     return _in_folder(repo / "snapshots" / commit)
 
 
+def _follow_the_network() -> None:
+    import httpx2
+    from huggingface_hub.utils._http import hf_request_event_hook
+
+    from moot_core.http import network
+    from moot_core.http.transports import BlockingTransport
+
+    def client() -> httpx2.Client:
+        hooks = {"request": [hf_request_event_hook]}
+        return httpx2.Client(transport=BlockingTransport(), event_hooks=hooks, follow_redirects=True, timeout=None)
+
+    if not network.current().is_plain:
+        huggingface_hub.set_client_factory(client)
+        constants.HF_HUB_DISABLE_XET = True  # It has a client of its own.
+
+
 def download(model: str) -> ModelFiles:
     """Replaces whatever the cache has of it."""
+    _follow_the_network()
     # A download retries for minutes when offline. This request is made once, so it fails fast.
     info = huggingface_hub.model_info(model, timeout=LOOKUP_SECONDS)
     published = {file.rfilename for file in info.siblings or ()}

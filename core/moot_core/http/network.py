@@ -2,20 +2,25 @@
 
 import os
 import ssl
+from collections import ChainMap
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cached_property, lru_cache
 from pathlib import Path
 
-from moot_core.http.proxies import Proxies
+from moot_core.http.proxies import Proxies, Proxy, ProxySettingError
 
 PROXY_VARIABLES = ("HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY", "NO_PROXY")
+_PATHS = ("SSL_CERT_FILE", "SSL_CERT_DIR")
 VARIABLES = (
     *PROXY_VARIABLES,
     *(name.lower() for name in PROXY_VARIABLES),
-    "SSL_CERT_FILE",
-    "SSL_CERT_DIR",
+    *_PATHS,
     "MOOT_PROXY_GUARDS",
 )
+_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+
+_from_env_file: dict[str, str] = {}
 
 
 class AuthorityError(OSError):
@@ -57,12 +62,44 @@ class Network:
 
     def authorities(self, ca: Path | None = None) -> bytes:
         """The same, as PEM, for a library that takes no context."""
+        _ = self.context  # It raises AuthorityError, where that library would only log.
         files = (_public_authorities(), self.authority_file, ca)
         return b"\n".join(Path(file).read_bytes() for file in files if file)
 
 
 def current() -> Network:
-    return of(os.environ)
+    return of(ChainMap(_from_env_file, os.environ))
+
+
+def adopt(environment: Mapping[str, str]) -> Network:
+    """From now on this process also follows what a team's environment adds to its own, which is left as it is."""
+    global _from_env_file
+    _from_env_file = {name: environment[name] for name in VARIABLES if name in environment and name not in os.environ}
+    return current()
+
+
+def as_saved_in(folder: Path, saved: Mapping[str, str]) -> dict[str, str]:
+    """A `.env` file's settings. Its paths start from `folder`, and the process's proxies win in either case."""
+    overruled = {name.lower() for name in PROXY_VARIABLES if name in os.environ}
+    settings = {name: value for name, value in saved.items() if name not in overruled}
+    return settings | {name: str(folder / Path(saved[name]).expanduser()) for name in _PATHS if saved.get(name)}
+
+
+def for_programs(environment: Mapping[str, str], *, with_passwords: bool = True) -> dict[str, str]:
+    """The network's variables alone, written so that other programs come as near to the rule as they can."""
+    settings = {name: value for name in VARIABLES if (value := environment.get(name, "").strip())}
+    settings |= {name: str(Path(settings[name]).absolute()) for name in _PATHS if name in settings}
+    if "SSL_CERT_FILE" in settings:
+        settings["NODE_EXTRA_CA_CERTS"] = environment.get("NODE_EXTRA_CA_CERTS") or settings["SSL_CERT_FILE"]
+    for name in [name for name in settings if name.upper() in PROXY_VARIABLES and name.upper() != "NO_PROXY"]:
+        with suppress(ProxySettingError):
+            settings[name] = Proxy.parse(name, settings[name]).url_with_login
+        if "@" in settings[name] and not with_passwords:
+            del settings[name]
+    if proxies := of(environment).proxies:
+        listed = "*" if "*" in proxies.exceptions else ",".join(dict.fromkeys([*proxies.exceptions, *_LOOPBACK]))
+        settings |= {name: listed for name in ("NO_PROXY", "no_proxy") if name in settings or name.isupper()}
+    return settings
 
 
 def of(environment: Mapping[str, str]) -> Network:

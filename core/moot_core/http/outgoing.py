@@ -1,6 +1,7 @@
-"""The one way out to HTTP: every session is made here. Only the model providers' and MCP's SDKs have their own.
+"""The one way out to HTTP: every session is made here. SDKs that have their own use `transports`.
 
-No session keeps cookies or uses a proxy. A request passes `ssl=` for an authority or a certificate of the user's.
+Each follows the rule in `network`, and none keeps cookies or reads .netrc. A request passes `ssl=` for an authority or
+a certificate of the user's.
 """
 
 import socket
@@ -11,8 +12,12 @@ from typing import Any, Self, TypeAlias
 
 import aiohttp
 from pydantic_core import from_json
+from yarl import URL
 
+from moot_core.http import network
 from moot_core.http.private_addresses import PublicConnector
+from moot_core.http.proxies import Proxy
+from moot_core.http.routed import Choose, RoutedConnector
 from moot_core.limits import MB, Limits
 
 Session: TypeAlias = aiohttp.ClientSession
@@ -21,11 +26,12 @@ CONNECT_SECONDS = 10
 # Shorter than servers keep an idle connection (2 s and up). A request on a connection that the server is just
 # closing would fail with no way to know whether it arrived.
 _IDLE_SECONDS = 1.5
+_UNCAPPED = partial(aiohttp.TCPConnector, limit=0)
 
 
 def trusted_session() -> Session:
     """For addresses that the user set. Connections have no cap, so a stalled server cannot hold up the others."""
-    return _session(partial(aiohttp.TCPConnector, limit=0))
+    return _session(_UNCAPPED, network.current())
 
 
 def public_session(allowed: Collection[str]) -> Session:
@@ -33,17 +39,28 @@ def public_session(allowed: Collection[str]) -> Session:
 
     `allowed` lists the exceptions as `host` or `host:port`.
     """
-    return _session(partial(PublicConnector, allowed))
+    return _session(partial(PublicConnector, allowed), network.current())
 
 
 class Pool:
     """The trusted session that a process shares, and the limits on what is read through it."""
 
-    def __init__(self, limits: Limits | None = None) -> None:
+    def __init__(self, limits: Limits | None = None, rule: network.Network | None = None) -> None:
         self.limits = limits or Limits()
+        self.network = rule or network.current()
+        self._direct: set[tuple[str | None, int | None]] = set()
+
+    def keep_direct(self, url: str) -> None:
+        """That host and port are reached without a proxy, whatever NO_PROXY says."""
+        self._direct.add((URL(url).raw_host, URL(url).port))
+
+    def proxy_for(self, url: URL) -> Proxy | None:
+        if (url.raw_host, url.port) in self._direct:
+            return None
+        return _proxy_for(self.network, url)
 
     async def __aenter__(self) -> Self:
-        self.session = trusted_session()
+        self.session = _session(_UNCAPPED, self.network, self.proxy_for)
         return self
 
     async def __aexit__(self, *_: object) -> None:
@@ -76,9 +93,22 @@ async def read_object(response: aiohttp.ClientResponse, limit: int = MB) -> dict
     return document
 
 
-def _session(make_connector: Callable[..., aiohttp.TCPConnector]) -> Session:
+def _proxy_for(rule: network.Network, url: URL) -> Proxy | None:
+    return rule.proxies.choose(url.scheme, url.raw_host or "", url.port)
+
+
+def _session(
+    make_connector: Callable[..., aiohttp.TCPConnector], rule: network.Network, choose: Choose | None = None
+) -> Session:
+    options = {"keepalive_timeout": _IDLE_SECONDS, "socket_factory": _probing_socket}
+    connector = make_connector(**options)
+    middlewares = []
+    if not rule.is_plain:
+        connector = RoutedConnector(connector, rule, choose or partial(_proxy_for, rule), **options)
+        middlewares = [connector.check_response] if rule.proxies else []
     return aiohttp.ClientSession(
-        connector=make_connector(keepalive_timeout=_IDLE_SECONDS, socket_factory=_probing_socket),
+        connector=connector,
+        middlewares=middlewares,
         timeout=aiohttp.ClientTimeout(sock_connect=CONNECT_SECONDS),
         cookie_jar=aiohttp.DummyCookieJar(),
     )

@@ -1,13 +1,17 @@
 """What a proxy's failure means: what to tell the user, and whether the request may have got through."""
 
+import asyncio
 import re
 import ssl
 from collections.abc import Iterator, Mapping
+from contextlib import closing
 from dataclasses import dataclass
+from urllib.parse import urlsplit
 
 from moot_core.http.network import AuthorityError
 from moot_core.http.proxies import Proxy, ProxySettingError
 
+LEAVE_IT_TO_THE_PROXY = "If the proxy refuses private addresses itself, set MOOT_PROXY_GUARDS=1 to give it names."
 # What tinyproxy, Squid and RFC 9209 say of a request that they did not pass on.
 _NOT_PASSED_ON = re.compile(
     r"Unable to connect|ERR_(CONNECT|DNS)_FAIL|error=(dns_|destination_|connection_(refused|timeout))"
@@ -37,7 +41,7 @@ def is_about_tls(error: BaseException) -> bool:
 
 def not_answering(proxy: Proxy, target: str) -> ProxyFailure:
     return ProxyFailure(
-        f"{proxy} gave no connection to {target}. Check that the proxy runs at that address, or add the host to NO_PROXY."
+        f"{proxy} gave no connection to {target}. Check that the proxy runs there, or add the host to NO_PROXY."
     )
 
 
@@ -58,6 +62,28 @@ def refused(proxy: Proxy, target: str, status: int) -> ProxyFailure:
     else:
         problem = f"could not reach {target} (HTTP {status}). Check the address, or add the host to NO_PROXY."
     return ProxyFailure(f"{proxy} {problem}")
+
+
+def refused_by_address(proxy: Proxy, target: str, address: str) -> ProxyFailure:
+    return ProxyFailure(
+        f"{proxy} does not allow {target}, asked for by its checked address {address} (HTTP 403). "
+        f"Have it allowed there. {LEAVE_IT_TO_THE_PROXY}"
+    )
+
+
+async def of_tunnel(proxy: Proxy, target: str, seconds: float) -> ProxyFailure | None:
+    """Asks for a tunnel and sends nothing through it, for a library that does not say why it got none."""
+    address = urlsplit(proxy.url)
+    headers = "".join(f"{name}: {value}\r\n" for name, value in {"Host": target, **proxy.headers}.items())
+    try:
+        async with asyncio.timeout(seconds):
+            reader, writer = await asyncio.open_connection(address.hostname, address.port)
+            with closing(writer):
+                writer.write(f"CONNECT {target} HTTP/1.1\r\n{headers}\r\n".encode())
+                status = int((await reader.readline()).split()[1])
+    except (OSError, ValueError, IndexError):
+        return not_answering(proxy, target)
+    return None if status == 200 else refused(proxy, target, status)
 
 
 def in_response(proxy: Proxy, target: str, status: int, reason: str, headers: Mapping[str, str]) -> ProxyFailure | None:

@@ -77,8 +77,8 @@ def not_reached(why: str) -> CallError:
     return CallError(Failure("unreachable", why, "unstarted"), "no_listener")
 
 
-def broken() -> CallError:
-    message = "The connection to it broke, so the work may or may not have run."
+def broken(why: str | None = None) -> CallError:
+    message = why or "The connection to it broke, so the work may or may not have run."
     return CallError(Failure("interrupted", message, "unknown"), "broken", unwell=True)
 
 

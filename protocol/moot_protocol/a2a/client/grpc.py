@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncGenerator
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from typing import Any
 
 import grpc
@@ -13,7 +13,10 @@ from google.protobuf.message import DecodeError
 from google.protobuf.message_factory import GetMessageClass
 from yarl import URL
 
+from moot_core.http import proxy_failures
+from moot_core.http.network import AuthorityError
 from moot_core.http.outgoing import CONNECT_SECONDS
+from moot_core.http.proxies import Proxy, ProxySettingError, authority
 from moot_core.messages import Failure
 from moot_protocol.a2a.client import bodies
 from moot_protocol.a2a.client.authentication import origin_of
@@ -46,8 +49,13 @@ async def values(link: Link, request: Request) -> AsyncGenerator[Any]:
         message = "The request's data is more than gRPC can carry. Flatten it."
         raise CallError(Failure("too_large", message, "unstarted")) from error
     allowance = bodies.Allowance(link.limits, len(body))
-    async with _channel(link, request.url, allowance) as channel:
-        await _connect(channel, request.url)
+    try:
+        proxy = link.pool.proxy_for(request.url)
+        channel = _channel(link, request.url, proxy, allowance)
+    except (ProxySettingError, AuthorityError) as error:
+        raise not_reached(str(error)) from error
+    async with channel:
+        await _connect(channel, request.url, proxy)
         async with aclosing(_call(link, request, channel.unary_stream(path), body, allowance)) as replies:
             async for reply in replies:
                 allowance.spend(len(reply))
@@ -82,46 +90,61 @@ async def _call(
             call.cancel()
 
 
-def _channel(link: Link, url: URL, allowance: bodies.Allowance) -> Any:
-    target = f"dns:///{url.host_subcomponent}:{url.port}"
-    options = [
+def _channel(link: Link, url: URL, proxy: Proxy | None, allowance: bodies.Allowance) -> Any:
+    address = _address_of(url)
+    options: list[tuple[str, int | str]] = [
         ("grpc.max_receive_message_length", min(allowance.event, _LARGEST_MESSAGE)),
         ("grpc.enable_retries", 0),  # Whether a message may be sent again is not the transport's to decide.
-        ("grpc.enable_http_proxy", 0),
+        ("grpc.enable_http_proxy", 0),  # It reads the variables in a way of its own, and logs their passwords.
         ("grpc.use_local_subchannel_pool", 1),  # Else an agent that is back waits out an earlier channel's back-off.
     ]
+    if proxy and proxy.url.startswith("https:"):
+        raise not_reached(f"{proxy} speaks TLS, which gRPC cannot use. Name an http:// one, or use NO_PROXY.")
+    if proxy:
+        options += [("grpc.http_connect_server", address), ("grpc.default_authority", address)]
+        options += [("grpc.http_connect_headers", f"{name}:{value}") for name, value in proxy.headers.items()]
+        address = _address_of(URL(proxy.url))
+    target = f"dns:///{address}"
     if url.scheme == "http":
         return grpc.aio.insecure_channel(target, options)
     return grpc.aio.secure_channel(target, _tls_credentials(link, url), options)
 
 
+def _address_of(url: URL) -> str:
+    return authority(url.raw_host or "", url.port)
+
+
 def _tls_credentials(link: Link, url: URL) -> Any:
     link.auth.tls(url)  # It raises if the files cannot be used, which gRPC would only log.
     tls = link.auth.credentials.tls
-    if tls is None:
-        return grpc.ssl_channel_credentials()
-    authority = tls.ca.read_bytes() if tls.ca else None
-    if not (tls.cert and link.auth.allows(url)):
-        return grpc.ssl_channel_credentials(authority)
+    ca, rule = tls.ca if tls else None, link.pool.network
+    trusted = None if rule.is_plain and not ca else rule.authorities(ca)
+    if not (tls and tls.cert and link.auth.allows(url)):
+        return grpc.ssl_channel_credentials(trusted)
     key = tls.key or tls.cert
-    return grpc.ssl_channel_credentials(authority, key.read_bytes(), tls.cert.read_bytes())
+    return grpc.ssl_channel_credentials(trusted, key.read_bytes(), tls.cert.read_bytes())
 
 
-async def _connect(channel: Any, url: URL) -> None:
+async def _connect(channel: Any, url: URL, proxy: Proxy | None) -> None:
     """Connecting first tells a request that never left from one that was cut off: gRPC calls both UNAVAILABLE."""
-    advice = "Check that it runs, and its tls settings." if url.scheme == "https" else "Start it, or correct its card."
-    no_listener = not_reached(f"Nothing answers gRPC at {origin_of(url)}. {advice}")
-    try:
+    if await _is_ready(channel):
+        return
+    if proxy and (failure := await proxy_failures.of_tunnel(proxy, _address_of(url), CONNECT_SECONDS)):
+        raise not_reached(str(failure))
+    advice = "Start it, or correct its card."
+    if url.scheme == "https":
+        advice = "Check that it runs, and its tls settings or SSL_CERT_FILE."
+    way = f" through the proxy {proxy.url}" if proxy else ""
+    raise not_reached(f"Nothing answers gRPC at {origin_of(url)}{way}. {advice}")
+
+
+async def _is_ready(channel: Any) -> bool:
+    with suppress(TimeoutError):
         async with asyncio.timeout(CONNECT_SECONDS):
-            while True:
-                state = channel.get_state(try_to_connect=True)
-                if state.name == "READY":
-                    return
-                if state.name == "TRANSIENT_FAILURE":
-                    raise no_listener
+            while (state := channel.get_state(try_to_connect=True)).name not in ("READY", "TRANSIENT_FAILURE"):
                 await channel.wait_for_state_change(state)
-    except TimeoutError as error:
-        raise no_listener from error
+            return bool(state.name == "READY")
+    return False
 
 
 def _translated(link: Link, url: URL, error: Any, allowance: bodies.Allowance) -> CallError:

@@ -11,6 +11,7 @@ from yarl import URL
 
 from moot_core.http.credentials import Credentials
 from moot_core.http.outgoing import Pool, read_body
+from moot_core.http.proxy_failures import explanation
 from moot_core.messages import Failure
 from moot_protocol.a2a.client import bodies
 from moot_protocol.a2a.client.authentication import Authentication, origin_of
@@ -25,7 +26,7 @@ class Link:
     """Requests on behalf of the agent configured at `url`. Every failure is a CallError."""
 
     def __init__(self, pool: Pool, url: str, credentials: Credentials | None = None) -> None:
-        self._pool = pool
+        self.pool = pool
         self.url = URL(url).with_fragment(None)
         self.limits = pool.limits
         self.auth = Authentication(pool.session, self.url, credentials or Credentials())
@@ -65,7 +66,7 @@ class Link:
                     raise from_status(response.status, response.headers, await _error_body(response))
                 yield response
         except (aiohttp.ClientError, OSError) as error:
-            raise broken() from error
+            raise broken(explanation(error)) from error
 
     async def _open(
         self, method: str, url: URL, headers: dict[str, str], content: bytes | None
@@ -81,11 +82,11 @@ class Link:
             auth_headers = await self.auth.headers(url)
             tls = self.auth.tls(url)
             try:
-                response = await self._pool.session.request(
+                response = await self.pool.session.request(
                     method, url, data=content, headers=headers | auth_headers, ssl=tls, allow_redirects=False
                 )
             except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError, ValueError) as error:
-                raise not_reached(_why_not(url, error)) from error
+                raise not_reached(explanation(error) or _why_not(url, error)) from error
             if response.status == 401 and not renewed and self.auth.renew(auth_headers):
                 renewed = True
                 response.release()

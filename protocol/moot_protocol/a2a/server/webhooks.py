@@ -16,6 +16,8 @@ from moot_core.errors import Refusal, StoreError, Unavailable
 from moot_core.http.address import ListenError
 from moot_core.http.outgoing import public_session, within
 from moot_core.http.private_addresses import PrivateAddressError, check_public, parse_host
+from moot_core.http.proxies import ProxySettingError
+from moot_core.http.proxy_failures import ProxyFailure, explanation
 from moot_core.storage.location import Location
 from moot_core.users import User
 from moot_protocol.a2a.server.convert import notification
@@ -70,6 +72,8 @@ class Notifier:
                 f"The webhook is at a private address. To allow it, add {error.host} to this server's "
                 "MOOT_ALLOW_PRIVATE."
             ) from error
+        except (ProxyFailure, ProxySettingError) as error:
+            raise Refusal(f"This server cannot post to the webhook. {error}") from error
         except ValueError as error:
             raise Refusal("A webhook's url must start with http:// or https://, and name a host.") from error
         except OSError as error:
@@ -167,4 +171,4 @@ class Notifier:
             )
             return None
         except (aiohttp.ClientError, TimeoutError, ValueError) as error:
-            return type(error).__name__
+            return (explanation(error) or type(error).__name__).rstrip(".")
