@@ -6,7 +6,7 @@ from contextlib import AsyncExitStack, aclosing, suppress
 from dataclasses import replace
 from typing import Self
 
-from moot_coordinator.access.permissions import check_may_teach, check_owns, view_for, visible_run
+from moot_coordinator.access.permissions import check_may_teach, check_owns, requester_of, view_for, visible_run
 from moot_coordinator.access.settable import callers_changes
 from moot_coordinator.directory import Directory
 from moot_coordinator.directory.agent_info import AgentInfo
@@ -25,6 +25,7 @@ from moot_coordinator.flows.scope import FLOW_RULES
 from moot_coordinator.flows.skill_routes import check_lessons
 from moot_coordinator.journal import events as ev
 from moot_coordinator.journal import ids
+from moot_coordinator.journal.audit import refusal_entry
 from moot_coordinator.journal.consent import answer_to_store
 from moot_coordinator.journal.event_bus import EventBus
 from moot_coordinator.journal.patches import PatchToApply, patch_to_apply
@@ -37,13 +38,13 @@ from moot_coordinator.routing.preview import Preview, Ranked, preview_of
 from moot_coordinator.routing.skill_matcher import SkillMatcher
 from moot_coordinator.routing.teaching import taught_choice
 from moot_coordinator.team_client import Request, result_of
-from moot_coordinator.team_settings import TeamSettings
+from moot_coordinator.team_settings import Hidden, TeamSettings
 from moot_coordinator.team_view import TeamView
 from moot_core import Card, Failure, tracing
 from moot_core.background import Background
 from moot_core.config import Budget
 from moot_core.errors import Refusal
-from moot_core.users import OPERATOR, Caller, Operator, User
+from moot_core.users import OPERATOR, Caller, Operator
 
 
 class Coordinator:
@@ -81,6 +82,7 @@ class Coordinator:
             metrics=self.metrics,
             approval_webhook=approval_webhook,
             concurrency=concurrency_limit_for(store),
+            settings=lambda: self.settings,
             auth=lambda: self.settings.auth,
             worktree_host=lambda: self.settings.worktree_host,
         )
@@ -130,14 +132,18 @@ class Coordinator:
             if not run.ended or run.is_whole:
                 return run.run_id
         retry_id = ids.retry_id_of(run.run_id, run.started.at)
-        requester = User(run.started.user) if isinstance(user, Operator) else user
+        requester = requester_of(run, self.settings.auth) if isinstance(user, Operator) else user
         await self._start(retry_id, Request.of_run(run.started), requester, retried=run)
         return retry_id
 
     async def _start(self, run_id: str, request: Request, user: Caller, *, retried: RunState | None) -> None:
         settings = self.settings
         to = _recipient(request)
-        settings.check(request, to, self.directory, user)
+        try:
+            settings.check(request, to, self.directory, user)
+        except Hidden as hidden:
+            await self.store.audit.keep_entry(refusal_entry(user.name, hidden.name, request.text))
+            raise
         if self.is_draining:
             raise Refusal("This server is stopping, and takes no new runs. Try again shortly.", "stopping")
         gates, daily = settings.bounds(user)
@@ -161,6 +167,8 @@ class Coordinator:
             flow_rules=FLOW_RULES,
             shared=dict(request.shared),
             evaluation=request.evaluation,
+            by_operator=isinstance(user, Operator),
+            groups=_claimed(user),
         )
         if retried:
             started.retry_of = retried.run_id
@@ -212,7 +220,10 @@ class Coordinator:
             if message_id and run.has_answer(message_id, user.name):
                 return None
             asked = open_question(run, question_id, user)
-            return ev.Answered(id=asked.id, text=answer_to_store(asked, text), user=user.name, message_id=message_id)
+            answer = ev.Answered(id=asked.id, text=answer_to_store(asked, text), user=user.name, message_id=message_id)
+            if user.name == run.started.user and _claimed(user) != run.groups:
+                answer.groups = _claimed(user)
+            return answer
 
         await self._post(run_id, decide)
 
@@ -318,7 +329,8 @@ class Coordinator:
 
     async def teach(self, lessons: Sequence[Lesson], places: Sequence[str] = (), user: Caller = OPERATOR) -> list[str]:
         check_may_teach(user, self.settings.auth)
-        warnings = check_lessons(lessons, places, self.settings.flows, self.directory)
+        team = self.seen_by(user)
+        warnings = check_lessons(lessons, places, team.flows, team.roster, team.hidden)
         await self._background.finish(self.lesson_book.teach(lessons, user.name))
         return warnings
 
@@ -328,11 +340,16 @@ class Coordinator:
 
     async def lessons(self, user: Caller = OPERATOR) -> list[Lesson]:
         check_may_teach(user, self.settings.auth)
-        return list((await self.lesson_book.latest()).in_order)
+        lessons, hidden = (await self.lesson_book.latest()).in_order, self.settings.hidden_from(user)
+        return [lesson for lesson in lessons if hidden.isdisjoint(lesson.agents)]
 
 
 def _recipient(request: Request) -> str | list[PlanStep]:
     return request.to if isinstance(request.to, list) else request.to or "main"
+
+
+def _claimed(user: Caller) -> tuple[str, ...]:
+    return tuple(sorted(user.claimed))
 
 
 def _stored(budget: Budget | None) -> dict[str, float] | None:

@@ -9,6 +9,7 @@ from typing import Any
 from pydantic_core import to_json
 
 from moot_coordinator.access.config import Auth
+from moot_coordinator.access.permissions import hidden_among
 from moot_coordinator.directory import Roster
 from moot_coordinator.flows import Step
 from moot_coordinator.flows.behind_approval import EVERYONE, guarded_names, named_in, ways_to
@@ -21,11 +22,19 @@ from moot_core import AgentError, Limits
 from moot_core.config import Budget, unknown
 from moot_core.errors import Refusal
 from moot_core.sizes import check_sizes
-from moot_core.users import Caller, Operator, User
+from moot_core.users import Caller, User
 
 MAX_HOPS = 8
 # It goes in an index, whose entries PostgreSQL bounds.
 _LONGEST_THREAD = 500
+
+
+class Hidden(Refusal):
+    """The request names what its caller may not use. To them it reads as if there were no such name."""
+
+    def __init__(self, message: str, name: str) -> None:
+        super().__init__(message)
+        self.name = name
 
 
 @dataclass(frozen=True)
@@ -67,10 +76,7 @@ class TeamSettings:
 
     def hidden_from(self, caller: Caller) -> frozenset[str]:
         """The agents and flows that they may not use. `UNNAMED` may use only what everybody may."""
-        if not self.users or isinstance(caller, Operator):
-            return frozenset()
-        names = caller.all_names
-        return frozenset(part for part, allowed in self.users.items() if names.isdisjoint(allowed))
+        return hidden_among(self.users, caller)
 
     def seen_by(self, caller: Caller, roster: Roster) -> TeamView:
         hidden = self.hidden_from(caller)
@@ -106,7 +112,7 @@ class TeamSettings:
             for tool in self.tool_flows:
                 flows |= reachable(tool, self.flows)
             copy = {
-                name: flow.model_dump(mode="json", exclude_defaults=True, exclude={"internal", "users"})
+                name: flow.model_dump(mode="json", exclude_defaults=True, exclude={"internal"})
                 for name, flow in flows.items()
             }
             self._needed[to] = flows, copy
@@ -158,7 +164,7 @@ class TeamSettings:
     def _check_recipient(self, to: str, roster: Roster, caller: Caller) -> None:
         hidden = self.hidden_from(caller)
         if to in hidden:
-            raise self._unknown(to, roster, caller)
+            raise Hidden(self._unknown(to, roster, caller), to)
         if to in self.flows and not self.flows[to].internal:
             return
         if to in roster.members and not roster.members[to].policy.internal:
@@ -173,12 +179,12 @@ class TeamSettings:
         if ways:
             flows = " or ".join(map(repr, ways))
             raise Refusal(f"{to!r} is internal, so only a flow may call it. Ask the flow {flows} instead.")
-        raise self._unknown(to, roster, caller)
+        raise Refusal(self._unknown(to, roster, caller))
 
     def _ways_to(self, name: str, hidden: frozenset[str]) -> list[str]:
         return [flow for flow in ways_to(name, self.flows) if flow not in hidden]
 
-    def _unknown(self, to: str, roster: Roster, caller: Caller) -> Refusal:
+    def _unknown(self, to: str, roster: Roster, caller: Caller) -> str:
         team = self.seen_by(caller, roster)
         message = unknown("agent or flow", to[:80], [*team.open_agents, *team.public_flows])
-        return Refusal(message[0].upper() + message[1:])
+        return message[0].upper() + message[1:]

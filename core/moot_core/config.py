@@ -98,6 +98,8 @@ Url = Annotated[str, AfterValidator(as_url)]
 HeaderValue = Annotated[str, AfterValidator(_header_value)]
 Name = Annotated[str, AfterValidator(_check_person)]
 Names = Annotated[tuple[Name, ...], BeforeValidator(as_list)]
+# A `users` whose entries are all commented out reads as null. It then names nobody, and the team is refused.
+Audience = Annotated[Names, BeforeValidator(lambda value: () if value is None else value)]
 
 
 if TYPE_CHECKING:

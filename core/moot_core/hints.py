@@ -74,6 +74,8 @@ class Hints:
     earlier_files: int | None = None
     # The run is a case of `moot eval`, so a team that is called makes its own run one too.
     evaluation: bool | None = None
+    # Only for a model agent: its tools that are agents or flows which the requester may not use.
+    withheld_tools: list[str] | None = None
 
     @classmethod
     def read(cls, *metadata: Mapping[str, Any]) -> Self:

@@ -2,7 +2,7 @@
 
 import hmac
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, ClassVar, Protocol
 
 # Where a request's ASGI scope holds its user. The A2A SDK copies this key into the state of its call.
@@ -11,14 +11,15 @@ SCOPE_KEY = "auth"
 
 @dataclass(frozen=True)
 class User:
-    """Somebody who calls a server. Only the name is stored: the groups are what their token gave for this request."""
+    """Somebody who calls a server. Of their groups, those `claimed` came in this request's token."""
 
     name: str
     groups: frozenset[str] = frozenset()
+    claimed: frozenset[str] = field(default=frozenset(), compare=False)
 
     @property
     def all_names(self) -> frozenset[str]:
-        """All that a list of approvers may call the user."""
+        """All that a list of approvers or `users` may call the user."""
         return frozenset({self.name, *self.groups} - {""})
 
 
@@ -28,6 +29,7 @@ class Operator:
 
     name: ClassVar[str] = ""
     all_names: ClassVar[frozenset[str]] = frozenset()
+    claimed: ClassVar[frozenset[str]] = frozenset()
 
 
 Caller = User | Operator

@@ -11,7 +11,7 @@ from pydantic import PositiveFloat, PositiveInt
 from moot_agents.kinds.needs import Needs
 from moot_agents.model_choice import ModelChoice, Price
 from moot_core import Card, Handler, Limits, Skill
-from moot_core.config import Budget, Hearing, Names, Place, SkillSpec, Strict
+from moot_core.config import Audience, Budget, Hearing, Names, Place, SkillSpec, Strict
 from moot_core.embedding import EmbeddingChoice
 from moot_core.shared_state import Readable
 from moot_core.storage.location import Location
@@ -54,7 +54,7 @@ class Agent(Strict):
     enabled: bool = True
     internal: bool | None = None
     approvers: Names = ()
-    users: Names | None = None
+    users: Audience = ()
 
     @property
     def stated_skills(self) -> tuple[Skill, ...]:

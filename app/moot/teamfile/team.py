@@ -22,7 +22,7 @@ from moot_coordinator.flows.behind_approval import guarded_names
 from moot_coordinator.flows.saving import SharedKey
 from moot_coordinator.flows.validation import Uses, check_team, descend, names_in
 from moot_core import Limits
-from moot_core.config import Budget, Strict, as_list, fault, unknown
+from moot_core.config import Budget, Place, Strict, as_list, fault, unknown
 
 Part = TypeVar("Part", Agent, Step)
 
@@ -117,11 +117,28 @@ class TeamSpec(Strict):
                 self.auth.check_name(name, ("agents", agent_name, "approvers"))
         return self
 
+    @model_validator(mode="after")
+    def _users_exist(self) -> Self:
+        sections: dict[str, Mapping[str, Agent | Step]] = {"agents": self.agents, "flows": self.flows}
+        for section, parts in sections.items():
+            for name, part in parts.items():
+                if "users" in part.model_fields_set:
+                    self._check_users(part.users, (section, name, "users"))
+        return self
+
+    def _check_users(self, users: tuple[str, ...], place: Place) -> None:
+        if not users:
+            raise fault(place, "this names nobody. List users or groups, or take it out to let everybody in")
+        if self.auth is None:
+            raise fault(place, "this needs the team key `auth`, which says who the users and groups are")
+        for position, name in enumerate(users):
+            self.auth.check_name(name, (*place, position))
+
     @property
     def users(self) -> dict[str, tuple[str, ...]]:
         """Who may use each agent and flow that is not for everybody."""
         parts: dict[str, Agent | Step] = {**self.agents, **self.flows}
-        return {name: part.users for name, part in parts.items() if part.users is not None}
+        return {name: part.users for name, part in parts.items() if part.users}
 
     @property
     def uses(self) -> Uses:

@@ -119,7 +119,7 @@ class Auth(Strict):
     def user(self, name: str, claimed: Iterable[str] = ()) -> User:
         from_file = {group for group, members in self.groups.items() if name in members}
         from_token = {group for group in claimed if group not in self.tokens}
-        return User(name, frozenset(from_file | from_token))
+        return User(name, frozenset(from_file | from_token), frozenset(from_token))
 
     def quota(self, user: User) -> tuple[Quota, str]:
         """With the key that sets it: the user's own, else that of the first of their groups, else everybody's."""

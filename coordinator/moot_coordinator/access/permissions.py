@@ -1,6 +1,6 @@
-"""Who may see a run, change it, or answer its questions, and who may teach."""
+"""Who may use an agent or flow, who may see a run, change it, or answer its questions, and who may teach."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from moot_coordinator.access.config import Auth
@@ -8,7 +8,25 @@ from moot_coordinator.journal import events as ev
 from moot_coordinator.journal.run_view import Run, view
 from moot_coordinator.journal.state import RunState
 from moot_core.errors import Refusal
-from moot_core.users import Caller, Operator
+from moot_core.users import OPERATOR, Caller, Operator, User
+
+
+def hidden_among(users: Mapping[str, Sequence[str]], caller: Caller) -> frozenset[str]:
+    """The agents and flows whose `users` leave the caller out."""
+    if not users or isinstance(caller, Operator):
+        return frozenset()
+    names = caller.all_names
+    return frozenset(part for part, allowed in users.items() if names.isdisjoint(allowed))
+
+
+def requester_of(run: RunState, auth: Auth | None) -> Caller:
+    """With the groups that the team file now gives them, and those of the last token that they showed for the run."""
+    started = run.started
+    if started.by_operator:
+        return OPERATOR
+    if not (auth and started.user):
+        return User(started.user)
+    return auth.user(started.user, run.groups if auth.oidc else ())
 
 
 def owns(caller: Caller, requester: str) -> bool:

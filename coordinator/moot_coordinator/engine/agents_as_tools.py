@@ -27,7 +27,7 @@ async def call_tool_agents(
 
     async def call(name: str, scope: Scope, content: Content) -> Outcome:
         if name not in allowed:
-            tools = ", ".join(allowed) or "it has none"
+            tools = ", ".join(tool for tool in allowed if tool not in scope.run.hidden) or "it has none"
             return Failure("no_agent", f"{name!r} is not among this agent's tools: {tools}.")
         if name in scope.run.flows:
             return await call_tool_flow(scope, name, content, member.name)

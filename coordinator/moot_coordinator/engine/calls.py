@@ -4,7 +4,7 @@ import asyncio
 import itertools
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Literal
 
 from moot_coordinator.directory import Member, Policy
@@ -14,6 +14,7 @@ from moot_coordinator.engine.backoff import backoff, seconds_since
 from moot_coordinator.engine.budgets import Budgets
 from moot_coordinator.engine.exchanges import CallRequest, Exchanges
 from moot_coordinator.engine.questions import Asker
+from moot_coordinator.engine.run_access import tools_used
 from moot_coordinator.engine.run_context import RunContext
 from moot_coordinator.engine.shared_access import with_shared
 from moot_coordinator.engine.worktrees.run_worktrees import RunWorktrees
@@ -144,6 +145,10 @@ class AgentCalls:
             return None
         return reusable.replies.get(key)
 
+    @cached_property
+    def _tools_used_before(self) -> dict[str, set[str]]:
+        return tools_used(*self._context.reusable.runs)
+
     async def _reuse(self, request: CallRequest, reply: Reply) -> None:
         files = self._context.reusable.files_after.get(_key_of(request))
         if request.worktree and files:
@@ -156,10 +161,15 @@ class AgentCalls:
         """Journals either that the call is being made, or what stands in for it."""
         scope, member = request.scope, self._members.get(request.agent)
         reply = self._earlier_reply(request)
+        access = self._context.access
+        drawn_on = self._tools_used_before.get(without_attempts(scope.path), ()) if reply and access.hidden else ()
+        refusal = access.refusal_of_call(scope, request.agent, drawn_on)
+        if refusal:
+            return await self._stand_in(request, _naming(request.agent, refusal), "refusal")
         if reply:
             return await self._reuse(request, reply)
         if scope.cache and not self._run.started.evaluation:
-            reply = await reply_cache.recall(self._journal, member, request.fingerprint, scope.cache)
+            reply = await reply_cache.recall(self._journal, member, request.fingerprint, access.hidden, scope.cache)
             if reply:
                 return await self._stand_in(request, reply, "cache")
         rejection = await self._approvals.clear(scope, request.fingerprint)
@@ -230,7 +240,8 @@ class AgentCalls:
             return
         # The cache holds replies, and could not make their changes again.
         if request.scope.cache and not (request.worktree and request.worktree.has_changed_files):
-            await reply_cache.remember(self._journal, self._members.get(call.agent), call, outcome, request.scope.cache)
+            member, hidden = self._members.get(call.agent), self._context.access.hidden
+            await reply_cache.remember(self._journal, member, call, outcome, hidden, request.scope.cache)
 
 
 def _key_of(request: CallRequest) -> tuple[str, str]:

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Callable
 from dataclasses import replace
 
 from moot_coordinator.directory import Member, Replica
@@ -31,8 +32,18 @@ class Delivery:
     """One exchange of one call. It picks up from whatever the journal says already happened."""
 
     def __init__(
-        self, context: RunContext, member: Member, call: CallState, number: int, meter: UsageMeter, *, final: bool
+        self,
+        context: RunContext,
+        member: Member,
+        call: CallState,
+        number: int,
+        meter: UsageMeter,
+        check_access: Callable[[], None],
+        *,
+        final: bool,
     ) -> None:
+        """`check_access` is called before each message leaves, and raises if it may not."""
+        self._check_access = check_access
         self._journal = context.journal
         self._background = context.background
         self._member = member
@@ -164,6 +175,7 @@ class Delivery:
         return Result(question)
 
     async def _post(self, replica: Replica, peer: Peer, message: Message) -> Result:
+        self._check_access()
         run, call, before = self._journal.state, self._call, self._exchange
         sends = before.sends if before else 0
         # A run's id may come from its caller's message id, so another team's run, or a pruned one, can have it too.
@@ -221,6 +233,7 @@ class Delivery:
                     return await peer.follow(self._call.task_id or "", self)
                 if not exchange.sending.drops_duplicates:
                     return await self._look_for_answer(replica, peer, message)
+                self._check_access()
                 again = replace(self._in_context(message, replica), id=exchange.sending.message_id)
                 return await self._transmit(replica, peer, again)
             except CallError as error:

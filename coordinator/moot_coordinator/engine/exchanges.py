@@ -14,6 +14,7 @@ from moot_coordinator.engine.budgets import Budgets
 from moot_coordinator.engine.conversation import earlier_files, earlier_turns
 from moot_coordinator.engine.delivery import Delivery
 from moot_coordinator.engine.questions import Asker
+from moot_coordinator.engine.run_access import NotAllowed
 from moot_coordinator.engine.run_context import RunContext
 from moot_coordinator.engine.shared_access import shared_for
 from moot_coordinator.engine.usage_meter import UsageMeter
@@ -90,7 +91,10 @@ class Exchanges:
         for number in range(_MAX_EXCHANGES):
             exchange = call.exchange(number)
             if not (exchange and exchange.paused):
-                result = await self._exchange(number, message)
+                try:
+                    result = await self._exchange(number, message)
+                except NotAllowed as refused:
+                    return Result(self._cut_short(refused.failure))
                 if not isinstance(result.outcome, Question):
                     return self._with_changes(result)
                 await self._record_pause(number, result, result.outcome)
@@ -118,6 +122,8 @@ class Exchanges:
 
     async def _exchange(self, number: int, message: Message) -> Result:
         run, member, call = self._journal.state, self._member, self._call
+        if not call.exchange(number):
+            self._check_access()
         if call.exchanges:  # After a wait or a restart, the user's other runs may have spent.
             await self._budgets.read_day()
         hints = self._request.hints
@@ -129,7 +135,9 @@ class Exchanges:
         seconds = self._seconds_left(number)
         message = replace(message, metadata=message.metadata | self._metadata(hints, seconds, number))
         meter = UsageMeter(self._context, self._budgets, self._request.scope, member, call)
-        delivery = Delivery(self._context, member, call, number, meter, final=self._request.scope.final)
+        delivery = Delivery(
+            self._context, member, call, number, meter, self._check_access, final=self._request.scope.final
+        )
         member.load += 1
         try:
             async with self._context.services.concurrency.slot(member, run.started.user, run.run_id, call.path):
@@ -143,6 +151,18 @@ class Exchanges:
             member.load -= 1
         await meter.settle(result.outcome.usage)
         return result
+
+    def _check_access(self) -> None:
+        refusal = self._context.access.refusal_of_call(self._request.scope, self._call.agent)
+        if refusal:
+            raise NotAllowed(refusal)
+
+    def _cut_short(self, failure: Failure) -> Failure:
+        return replace(failure, work="unknown" if self._call.exchanges else "unstarted", usage=self._call.used)
+
+    def _withheld_tools(self) -> list[str] | None:
+        hidden = self._context.access.hidden
+        return [tool for tool, name in self._member.policy.may_call.items() if name in hidden] or None
 
     def _metadata(self, hints: Hints, seconds: float, number: int) -> dict[str, object]:
         run = self._journal.state
@@ -158,6 +178,7 @@ class Exchanges:
             shared=shared_for(self._member, frame.shared, number),
             earlier_files=len(self._earlier_files) or None,
             evaluation=run.started.evaluation or None,
+            withheld_tools=None if number else self._withheld_tools(),
         )
         metadata = hints.as_metadata()
         if run.started.user:
@@ -177,7 +198,7 @@ class Exchanges:
         if replica and self._timeout >= self._member.policy.timeout:  # One step's short timeout is no fault of its.
             replica.faulted(call.exchanges[-1].began)
         message = f"It timed out, with no reply within its timeout of {self._timeout:g} s. Raise that if need be."
-        return Failure("timeout", message, "unknown" if call.exchanges else "unstarted", usage=call.used)
+        return self._cut_short(Failure("timeout", message))
 
     async def _record_pause(self, number: int, result: Result, question: Question) -> None:
         path, exchange = self._call.path, self._call.exchanges[number]
@@ -198,6 +219,7 @@ class Exchanges:
         if self._member.policy.may_save:
             self._tools_frame.save(_saved_so_far(paused.question))
         scope = self._request.scope.child(f"@calls{number}", cache=None, frame=self._tools_frame)
+        scope.within += (self._call.agent,)
         return await call_tool_agents(scope, self._member, self._request.hints.spawn, paused.question, self._call_agent)
 
     async def _ask_person(self, number: int, paused: ev.Paused) -> str:

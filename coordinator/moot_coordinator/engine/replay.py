@@ -32,7 +32,7 @@ from moot_coordinator.journal.shared_state import (
 )
 from moot_coordinator.journal.state import Spent
 from moot_coordinator.journal.writer import Journal, check_unchanged
-from moot_core import Content
+from moot_core import Content, Failure
 from moot_core.config import Budget
 from moot_core.hints import Hints
 from moot_core.shared_state import State
@@ -76,6 +76,13 @@ class Replay:
     def worktrees(self) -> RunWorktrees:
         context = self._context
         return RunWorktrees(context.journal, context.services.worktree_host(), self.limits, context.reusable.runs)
+
+    @property
+    def hidden(self) -> frozenset[str]:
+        return self._context.access.hidden
+
+    def refusal_of_flow(self, scope: Scope, name: str) -> Failure | None:
+        return self._context.access.refusal_of_flow(scope, name)
 
     async def run(self) -> Outcome:
         started = self._state.started

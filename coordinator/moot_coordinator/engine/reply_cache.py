@@ -1,10 +1,13 @@
 """The replies that a step's `cache` keeps."""
 
+from collections.abc import Set
+
 from pydantic import TypeAdapter
 
 from moot_coordinator.directory import Member
+from moot_coordinator.engine.run_access import tools_used
 from moot_coordinator.journal.ids import digest
-from moot_coordinator.journal.paths import is_under
+from moot_coordinator.journal.paths import is_under, without_attempts
 from moot_coordinator.journal.state import CallState, RunState
 from moot_coordinator.journal.writer import Journal
 from moot_core import Reply
@@ -12,22 +15,37 @@ from moot_core import Reply
 _REPLY = TypeAdapter(Reply)
 
 
-async def recall(journal: Journal, member: Member | None, fingerprint: str, seconds: float) -> Reply | None:
-    stored = await journal.store.cache.recall(_key(journal.state, member, fingerprint), seconds)
+async def recall(
+    journal: Journal, member: Member | None, fingerprint: str, hidden: Set[str], seconds: float
+) -> Reply | None:
+    stored = await journal.store.cache.recall(_key(journal.state, member, fingerprint, hidden), seconds)
     return _REPLY.validate_json(stored) if stored else None
 
 
-async def remember(journal: Journal, member: Member | None, call: CallState, reply: Reply, seconds: float) -> None:
+async def remember(
+    journal: Journal, member: Member | None, call: CallState, reply: Reply, hidden: Set[str], seconds: float
+) -> None:
     if reply.gaps or _may_have_asked(journal.state, call):
         return
     if any(is_under(step, call.path) for step in journal.state.worktrees):  # A flow among its tools made a patch.
         return
-    key = _key(journal.state, member, call.digest)
+    if _has_lost_a_tool(journal.state, call, hidden):
+        return
+    key = _key(journal.state, member, call.digest, hidden)
     await journal.store.cache.remember(key, seconds, _REPLY.dump_json(reply).decode())
 
 
-def _key(run: RunState, member: Member | None, fingerprint: str) -> str:
-    return digest(run.started.user, run.started.workspace, fingerprint, member and member.policy.version)
+def _key(run: RunState, member: Member | None, fingerprint: str, hidden: Set[str]) -> str:
+    """A reply may hold what its agent's tools gave, so it is only for a user who may still use the same."""
+    withheld = sorted(hidden) if member and member.policy.may_call else []
+    return digest(run.started.user, run.started.workspace, fingerprint, member and member.policy.version, *withheld)
+
+
+def _has_lost_a_tool(run: RunState, call: CallState, hidden: Set[str]) -> bool:
+    """Whether the call used an agent or flow that the user may no longer use."""
+    if not hidden or len(call.exchanges) == 1:
+        return False
+    return not hidden.isdisjoint(tools_used(run).get(without_attempts(call.path), ()))
 
 
 def _may_have_asked(run: RunState, call: CallState) -> bool:

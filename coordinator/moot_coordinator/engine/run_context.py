@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from moot_coordinator.directory import Roster
+from moot_coordinator.engine.run_access import RunAccess
 from moot_coordinator.engine.run_retry import Reusable
 from moot_coordinator.engine.services import Services
 from moot_coordinator.flows import Step
@@ -13,6 +14,7 @@ from moot_coordinator.journal.state import RunState
 from moot_coordinator.journal.store import RunStore
 from moot_coordinator.journal.store.threads import Attachment, Turn
 from moot_coordinator.journal.writer import Journal
+from moot_coordinator.team_settings import TeamSettings
 from moot_core.background import Background
 
 
@@ -29,10 +31,16 @@ class RunContext:
     attachments: Sequence[Attachment]
     thread: ev.ThreadState
     reusable: Reusable
+    access: RunAccess
 
 
 async def load_context(
-    journal: Journal, services: Services, background: Background, roster: Roster, flows: Mapping[str, Step] | None
+    journal: Journal,
+    services: Services,
+    background: Background,
+    roster: Roster,
+    settings: TeamSettings,
+    flows: Mapping[str, Step] | None,
 ) -> RunContext:
     """With no `flows`, they are parsed from the run's own copy."""
     run, store = journal.state, services.store
@@ -45,7 +53,10 @@ async def load_context(
     if flows is None:
         flows = parse_flows(run.started.flows)
     reusable = Reusable(earlier)
-    return RunContext(journal, services, background, roster, flows, before.turns, before.attachments, thread, reusable)
+    access = RunAccess(journal, services, settings, flows)
+    return RunContext(
+        journal, services, background, roster, flows, before.turns, before.attachments, thread, reusable, access
+    )
 
 
 async def _retried_runs(run: RunState, store: RunStore) -> list[RunState]:

@@ -21,6 +21,7 @@ from moot_coordinator.journal import events as ev
 from moot_coordinator.journal.state import RunState
 from moot_coordinator.journal.store import Fenced
 from moot_coordinator.journal.writer import Diverged, Journal
+from moot_coordinator.team_settings import TeamSettings
 from moot_core import Failure, Reply, tracing
 from moot_core.background import Background
 from moot_core.errors import StoreError, Unavailable
@@ -51,6 +52,7 @@ class Runner:
         self._passed_on = passed_on
         self._attention = asyncio.Event()
         self._roster: Roster
+        self._settings: TeamSettings
         self._user: str | None = None
         self._has_mail = False
         self._background = Background()
@@ -71,6 +73,7 @@ class Runner:
                     if tries:  # Whatever the last try queued must be stored, or have failed, before the run is read.
                         await self._services.store.events.append(self.run_id, [], lambda: None, True)
                     with self._services.directory.held() as self._roster:
+                        self._settings = self._services.settings()
                         await self._carry(None if tries else fresh)
                     break
                 except Fenced:
@@ -192,7 +195,7 @@ class Runner:
             return ev.Ended(status="canceled")
         replay, outcome = None, None
         try:
-            context = await load_context(journal, self._services, self._background, self._roster, flows)
+            context = await load_context(journal, self._services, self._background, self._roster, self._settings, flows)
             replay = Replay(context, self._attention.set)
             if not run.canceling:
                 outcome = await self._follow(replay, journal)

@@ -12,7 +12,7 @@ from moot_coordinator.journal.event_bus import EventBus
 from moot_coordinator.journal.store import RunStore
 from moot_coordinator.routing.lesson_book import LessonBook
 from moot_coordinator.routing.skill_matcher import SkillMatcher
-from moot_coordinator.team_settings import WorktreeHost
+from moot_coordinator.team_settings import TeamSettings, WorktreeHost
 from moot_core import Limits
 
 
@@ -27,6 +27,7 @@ class Services:
     metrics: RunMetrics
     approval_webhook: ApprovalWebhook
     concurrency: ConcurrencyLimit
-    # The team's users as they now are.
+    # These three give what the team file says now.
+    settings: Callable[[], TeamSettings]
     auth: Callable[[], Auth | None]
     worktree_host: Callable[[], WorktreeHost]

@@ -32,8 +32,9 @@ async def cards_of(names: Iterable[str], scope: Scope) -> dict[str, Card]:
 
 
 def available(names: Iterable[str], scope: Scope) -> list[str]:
-    """Without the agents that are switched off."""
-    return [name for name in names if name in scope.run.flows or name in scope.run.directory.members]
+    """Without the agents that are switched off, and whatever the requester may not use."""
+    flows, members, hidden = scope.run.flows, scope.run.directory.members, scope.run.hidden
+    return [name for name in names if (name in flows or name in members) and name not in hidden]
 
 
 def roster(names: Iterable[str], cards: Mapping[str, Card]) -> tuple[str, list[dict[str, Any]]]:

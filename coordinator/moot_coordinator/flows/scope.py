@@ -77,6 +77,13 @@ class Runtime(Protocol):
     @property
     def worktrees(self) -> Worktrees: ...
 
+    @property
+    def hidden(self) -> frozenset[str]:
+        """The agents and flows that the requester may not use just now. It can differ in a replay."""
+
+    def refusal_of_flow(self, scope: "Scope", name: str) -> Failure | None:
+        """Why the requester could not enter the flow when the run first came here."""
+
     async def call(
         self, scope: "Scope", agent: str, content: Content, *, timeout: float | None = None, hints: Hints = NO_HINTS
     ) -> Outcome:
@@ -188,6 +195,7 @@ class Scope:
     Under `reuse_only`, whatever a retry cannot take from the run that it retries raises NotReusable.
     `fan_outs` are the paths of the steps above whose branches all count, unlike those of a race.
     `worktree` is the path of the nearest step above that has one.
+    `within` are the flows that the step is in, and the agents whose tool it is.
     """
 
     run: Runtime
@@ -203,6 +211,7 @@ class Scope:
     reuse_only: bool = False
     fan_outs: tuple[str, ...] = ()
     worktree: str | None = None
+    within: tuple[str, ...] = ()
 
     def child(self, name: str | int, *, final: bool = False, **changes: Any) -> "Scope":
         """Parts that are not agents, flows or numbers start with `@`, so no path can arise twice."""

@@ -1,6 +1,6 @@
 """The routes in which lessons count."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from itertools import zip_longest
 
 from moot_coordinator.directory import Roster
@@ -25,7 +25,7 @@ def routed_by_skills(flows: Mapping[str, Step], public: Sequence[str]) -> list[s
 
 
 def check_lessons(
-    lessons: Sequence[Lesson], places: Sequence[str], flows: Mapping[str, Step], roster: Roster
+    lessons: Sequence[Lesson], places: Sequence[str], flows: Mapping[str, Step], roster: Roster, hidden: Set[str]
 ) -> list[str]:
     """Raises Refusal for a lesson that could never count, and gives warnings for those that count only in part."""
     if len(lessons) > MOST_LESSONS:
@@ -33,7 +33,7 @@ def check_lessons(
     tops = [route.top for route in skill_routes(flows)]
     if not tops:
         raise Refusal("Lessons count only in routes by skills, and this team has none. Add a `route` with no `by`.")
-    routed_to = set(routed_by_skills(flows, roster.public))
+    routed_to = set(routed_by_skills(flows, roster.public)) - hidden
     others = {*roster.members, *flows}
     for lesson, place in zip_longest(lessons, places[: len(lessons)]):
         try:

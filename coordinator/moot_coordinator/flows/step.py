@@ -25,7 +25,7 @@ from moot_coordinator.flows.templates import Expression, FlowError, Template, ho
 from moot_coordinator.flows.worktree import Worktree, WorktreeOption, run_in_worktree, with_changes_of
 from moot_coordinator.journal.decisions import Decision
 from moot_core import Card, Content, Failure, Reply
-from moot_core.config import Budget, Names, Place, SkillSpec, Strict, check_spelling, nearest
+from moot_core.config import Audience, Budget, Place, SkillSpec, Strict, check_spelling, nearest
 
 KINDS: dict[str, type["Step"]] = {}
 
@@ -79,7 +79,7 @@ class Step(Strict):
     skills: tuple[SkillSpec, ...] = ()
     followup: AnyStep | None = None
     internal: bool | None = None
-    users: Names | None = None
+    users: Audience = ()
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)

@@ -86,6 +86,12 @@ def _check_step(step: Step, place: Place, agents: Collection[str], flows: Collec
         raise fault((*place, "internal"), "internal goes on an agent or a whole flow, not on a step inside one")
     if step.internal and place == ("flows", "main"):
         raise fault((*place, "internal"), "main takes the requests that name nothing else, so it cannot be internal")
+    if "users" in step.model_fields_set:
+        if nested:
+            raise fault((*place, "users"), "users goes on an agent or a whole flow, not on a step inside one")
+        if place == ("flows", "main"):
+            message = "main takes everybody's requests. Put `users` on its agents, or move its steps to another flow"
+            raise fault((*place, "users"), message)
     for below, name in step.agent_parts():
         if name in flows:
             raise fault((*place, *below), f"{name!r} is a flow, but only an agent can decide or merge")

@@ -9,7 +9,7 @@ from pydantic_core import to_json
 
 from moot_coordinator.journal import events as ev
 from moot_coordinator.journal.consent import is_stored_yes
-from moot_coordinator.journal.decisions import APPROVAL_REUSED
+from moot_coordinator.journal.decisions import APPROVAL_REUSED, REFUSED
 from moot_core.text import shorten
 
 # `prune` is for forgetting what was said, so an entry keeps only the start of it.
@@ -49,21 +49,33 @@ def entries_of(run_id: str, events: Sequence[ev.Event]) -> Iterator[Entry]:
 
 def lesson_entries(user: str, changes: Sequence[tuple[str, Sequence[str] | None]]) -> list[Entry]:
     """Each change is a text with the agents that it was taught for, or with None if it was forgotten."""
-    at = time.time_ns() // 1000 / 1e6
+    at = _now()
     entries = []
     for number, (text, agents) in enumerate(changes):
-        line = {
-            "time": _iso_time(at),
-            "event": "forgot" if agents is None else "taught",
-            "user": user or None,
-            "requester": None,
-            "run_id": None,
-            "thread": None,
-            "request": _quoted(text),
-            "agents": agents,
-        }
-        entries.append(Entry(at, "", number, to_json(line).decode()))
+        event = "forgot" if agents is None else "taught"
+        entries.append(_entry_without_run(at, number, event, user, {"request": _quoted(text), "agents": agents}))
     return entries
+
+
+def refusal_entry(user: str, to: str, request: str) -> Entry:
+    """For a request that named what the user may not use, and so started no run."""
+    return _entry_without_run(_now(), 0, "refused", user, {"to": to, "path": None, "request": _quoted(request)})
+
+
+def _entry_without_run(at: float, number: int, event: str, user: str, details: dict[str, Any]) -> Entry:
+    line = {
+        "time": _iso_time(at),
+        "event": event,
+        "user": user or None,
+        "requester": None,
+        "run_id": None,
+        "thread": None,
+    }
+    return Entry(at, "", number, to_json(line | details).decode())
+
+
+def _now() -> float:
+    return time.time_ns() // 1000 / 1e6
 
 
 def _iso_time(at: float) -> str:
@@ -87,6 +99,8 @@ def _describe(event: ev.Event, questions: dict[str, ev.Asked]) -> tuple[str, dic
         case ev.Decided() if APPROVAL_REUSED.is_made_by(event):
             approval = {"approved_by": event.value["user"] or None, "approved_in": event.value["run_id"]}
             return "approval_reused", {"path": event.path} | approval
+        case ev.Decided() if REFUSED.is_made_by(event):
+            return "refused", {"to": event.value, "path": event.path}
         case ev.Cancel():
             return "canceled", {}
         case ev.Ended():

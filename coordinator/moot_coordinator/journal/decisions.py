@@ -37,6 +37,8 @@ STATE_ENTERED = Decision[str]("state")
 # An agent's replies at this step were decisions that cannot be used, so a retry must ask again.
 INVALID_REPLIES = Decision[bool]("invalid")
 APPROVAL_REUSED = Decision[ReusedApproval]("approval reused")
+# The agent or flow whose `users` kept the requester from this step.
+REFUSED = Decision[str]("refused")
 # The step's `notify` webhook has been told of its approval.
 NOTIFIED = Decision[bool]("notified")
 # The name of the decision that a step has a worktree. That and the others about worktrees are in patches.py.

@@ -47,6 +47,9 @@ class Started(_Event):
     # The caller's changes to the thread's shared state.
     shared: dict[str, Any] = field(default_factory=dict)
     evaluation: bool = False
+    # The operator's run may use every agent and flow. `groups` are those that came in a user's token.
+    by_operator: bool = False
+    groups: tuple[str, ...] = ()
 
 
 @dataclass(kw_only=True)
@@ -205,6 +208,8 @@ class Answered(_Event):
     message_id: str | None = None
     # Nobody answered: the agent went on by itself, as after a sign-in.
     is_settled_elsewhere: bool = False
+    # Those in the requester's token, if they answered and it has others than the run knew.
+    groups: tuple[str, ...] | None = None
 
 
 @dataclass(kw_only=True)

@@ -98,6 +98,7 @@ class RunState:
     def __init__(self, run_id: str, events: Iterable[ev.Event]) -> None:
         self.run_id = run_id
         self.started: ev.Started
+        self.groups: tuple[str, ...] = ()  # Those in the last token that the requester showed.
         self.ended: ev.Ended | None = None
         self.parked: ev.Parked | None = None
         self.last_parked: ev.Parked | None = None
@@ -183,6 +184,7 @@ class RunState:
                 self._apply_to_call(event)
             case ev.Started():
                 self.started, self.updated = event, event.at
+                self.groups = event.groups
             case ev.Routed():
                 self.routes[event.path] = event
             case ev.Decided():
@@ -203,6 +205,8 @@ class RunState:
                 self._close(event.id)
             case ev.Answered():
                 self.answers[event.id] = event
+                if event.groups is not None:
+                    self.groups = event.groups
                 self._close(event.id)
                 self._hear(event)
             case ev.Cancel():

@@ -54,6 +54,10 @@ class Call(Step):
         return replace(content, text=f"{instructions}\n\n{content.text}")
 
     async def _call_flow(self, scope: Scope, content: Content) -> Outcome:
+        refusal = scope.run.refusal_of_flow(scope, self.call)
+        if refusal:
+            return refusal
+        scope.within += (self.call,)
         flow = scope.run.flows[self.call]
         if flow.followup is None:
             return await flow.execute(scope, content)

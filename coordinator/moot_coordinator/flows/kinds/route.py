@@ -36,6 +36,7 @@ from moot_core.config import Place, fault, unknown
 
 _AGENTS_LISTED = 20
 _NOBODY_FITS = Decision[str]("nobody fits")
+_NO_DEFAULT = Decision[bool]("no default")
 
 
 def _check_route(value: Any) -> Any:
@@ -136,19 +137,28 @@ class Route(FanOut):
         if isinstance(choice, Failure):
             return choice
         enough = len(choice.agents) >= self._fewest
-        if self.default and not (earlier or enough):
-            taker = f"The default, {self.default.callee}," if self.default.callee else "The default step"
+        default = None if enough else self._open_default(scope, is_first_time=not run.routed(scope.path, seen))
+        if default and not earlier:
+            is_named = default.callee and default.callee not in run.hidden
+            taker = f"The default, {default.callee}," if is_named else "The default step"
             choice = replace(choice, reason=f"{choice.reason} {taker} takes it.")
         may_be_taught = self.by == "skills" and is_teachable(content.text)
         run.route(scope.path, seen, choice, content.text if may_be_taught else None)
         if enough:
             return await self._call(scope, content, choice)
-        if self.default:
+        if default:
             run.notes[f"last {scope.path}"] = ""  # What follows up the default's answer is not for an earlier agent.
-            return await self.default.execute(scope.child("@default", final=True), content)
+            return await default.execute(scope.child("@default", final=True), content)
         if run.decided(scope.path, NO_CARDS):
             return Failure("unreachable", choice.reason, "unstarted")
         return await self._nobody(scope, names, choice)
+
+    def _open_default(self, scope: Scope, *, is_first_time: bool) -> Step | None:
+        """There is none for a requester who may not use the one thing that it calls."""
+        run, default = scope.run, self.default
+        if is_first_time and default and not default.fallback and default.callee in run.hidden:
+            run.pinned(scope.path, _NO_DEFAULT, lambda: True)
+        return None if run.decided(scope.path, _NO_DEFAULT) else default
 
     def _choice_to_retry(self, scope: Scope, content: Content, names: Sequence[str]) -> RoutingChoice | None:
         """Rules are weighed afresh, since they can read more than the input. So is a choice that is no longer open."""

@@ -111,8 +111,14 @@ class Supervise(Step):
     def _tools(self, scope: Scope) -> Sequence[str] | None:
         if not self.spawn:
             return None
+        return scope.run.pinned(scope.path, _TOOLS, partial(self._open_tools, scope))
+
+    def _open_tools(self, scope: Scope) -> Sequence[str] | None:
         supervisor = scope.run.directory.members.get(self.by)
-        return scope.run.pinned(scope.path, _TOOLS, lambda: supervisor.policy.tools if supervisor else None)
+        if supervisor is None or supervisor.policy.tools is None:
+            return None
+        policy = supervisor.policy
+        return [tool for tool in supervisor.policy.tools if policy.may_call.get(tool) not in scope.run.hidden]
 
     async def _carry_out(self, scope: Scope, content: Content, orders: _Orders, progress: _Progress) -> Reply | None:
         names = [name for name, _ in orders.calls]
