@@ -21,6 +21,7 @@ from moot_coordinator.journal.store import store_at
 from moot_coordinator.routing.skill_matcher import SkillMatcher
 from moot_coordinator.team_settings import TeamSettings
 from moot_core import Usage
+from moot_core.http import network
 from moot_core.http.outgoing import Pool
 
 if TYPE_CHECKING:
@@ -125,9 +126,10 @@ async def _cancel_stored(paths: TeamPaths, agent: str, task: str) -> Usage:
 
 @asynccontextmanager
 async def assembled(team: TeamSpec, paths: TeamPaths, *, serving_at: str | None = None) -> AsyncIterator[Assembly]:
+    rule = network.adopt(paths.environment)
     directory = Directory(partial(_cancel_stored, paths))
     with closing(matcher_for(team, paths, serving=bool(serving_at))) as matcher:
-        async with store_at(paths.store) as store, Pool(team.limits) as pool, directory:
+        async with store_at(paths.store) as store, Pool(team.limits, rule) as pool, directory:
             approval_webhook = ApprovalWebhook(
                 pool, paths.setting("PUBLIC_URL") or serving_at or _USUAL_URL, paths.environment
             )

@@ -142,7 +142,7 @@ class Coordinator:
         try:
             settings.check(request, to, self.directory, user)
         except Hidden as hidden:
-            await self.store.audit.keep_entry(refusal_entry(user.name, hidden.name, request.text))
+            await self.audit_refusal(user, hidden.name, request.text)
             raise
         if self.is_draining:
             raise Refusal("This server is stopping, and takes no new runs. Try again shortly.", "stopping")
@@ -183,6 +183,10 @@ class Coordinator:
                 await self.store.runs.load(RunState(run_id, events), events)
 
         await self._background.finish(create())
+
+    async def audit_refusal(self, user: Caller, name: str, text: str) -> None:
+        """For a request that named an agent or flow which the user may not use."""
+        await self.store.audit.keep_entry(refusal_entry(user.name, name, text))
 
     def follow(self, run_id: str, user: Caller = OPERATOR) -> Watch:
         """For a server that needs the run's state as well as its events."""
