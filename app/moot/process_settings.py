@@ -2,6 +2,10 @@
 
 import gc
 import resource
+import sys
+
+# macOS may refuse a higher soft limit, even where the hard one is infinite. See its setrlimit(2).
+_MACOS_OPEN_MAX = 10_240
 
 
 def tune_process() -> None:
@@ -9,5 +13,8 @@ def tune_process() -> None:
     gc.set_threshold(50_000, 10, 10)
     # Every call under way holds a connection, and the usual soft limit is a few hundred.
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    wanted = 10_240 if hard < 0 else min(hard, 65_536)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
+    wanted = _MACOS_OPEN_MAX if sys.platform == "darwin" else 65_536
+    if hard != resource.RLIM_INFINITY:
+        wanted = min(wanted, hard)
+    if soft != resource.RLIM_INFINITY and soft < wanted:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))

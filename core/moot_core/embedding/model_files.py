@@ -4,10 +4,13 @@ import hashlib
 import logging
 import re
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 
 import huggingface_hub  # Loads its HTTP client only when a download needs it.
 from huggingface_hub import constants
+
+from moot_core.embedding import DEFAULT_MODEL
 
 log = logging.getLogger(__name__)
 
@@ -16,14 +19,16 @@ constants.HF_HUB_DISABLE_TELEMETRY = True
 
 TOKENIZER = "tokenizer.json"
 # Where Xenova, sentence-transformers and Optimum put their exports, the int8 ones first.
-WEIGHTS = (
+ONNX_EXPORTS = (
     "onnx/model_quantized.onnx",
     "onnx/model_quint8_avx2.onnx",
     "model_quantized.onnx",
     "onnx/model.onnx",
     "model.onnx",
-    "model.safetensors",
 )
+SAFETENSORS = "model.safetensors"
+# The default model is an export of this one, and has no safetensors of its own.
+DEFAULT_ORIGINAL = "sentence-transformers/all-MiniLM-L6-v2"
 LOOKUP_SECONDS = 8
 _CHECKSUM = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 
@@ -47,8 +52,8 @@ def find_model(model: str) -> ModelFiles:
         files = _in_folder(folder)
         if files:
             return files
-        raise FileNotFoundError(f"{folder} is not a folder with {TOKENIZER} and model.onnx or model.safetensors")
-    cached = _in_cache(model)
+        raise FileNotFoundError(f"{folder} is not a folder with {_needed_files()}")
+    cached = _in_cache(_repository_of(model))
     if cached and not any(map(_is_damaged, cached.paths)):
         return cached
     return download(model)
@@ -57,6 +62,25 @@ def find_model(model: str) -> ModelFiles:
 def may_be_damaged(model: str, files: ModelFiles) -> bool:
     """True of a download that `find_model` could not check: a cache of copies, and not links, has no checksums."""
     return not _is_folder(model) and not all(map(_checksum_of, files.paths))
+
+
+def _runs_onnx() -> bool:
+    """Intel Macs, and macOS before 14, are installed without it."""
+    return find_spec("onnxruntime") is not None
+
+
+def _usable_weights() -> tuple[str, ...]:
+    return (*ONNX_EXPORTS, SAFETENSORS) if _runs_onnx() else (SAFETENSORS,)
+
+
+def _needed_files() -> str:
+    if _runs_onnx():
+        return f"{TOKENIZER} and model.onnx or {SAFETENSORS}"
+    return f"{TOKENIZER} and {SAFETENSORS} (an ONNX export needs onnxruntime, which is not installed)"
+
+
+def _repository_of(model: str) -> str:
+    return DEFAULT_ORIGINAL if model == DEFAULT_MODEL and not _runs_onnx() else model
 
 
 def _is_folder(model: str) -> bool:
@@ -89,7 +113,7 @@ def _is_damaged(path: Path) -> bool:
 
 
 def _in_folder(folder: Path) -> ModelFiles | None:
-    weights = next((folder / name for name in WEIGHTS if (folder / name).is_file()), None)
+    weights = next((folder / name for name in _usable_weights() if (folder / name).is_file()), None)
     if weights is None or not (folder / TOKENIZER).is_file():
         return None
     return ModelFiles(folder / TOKENIZER, weights)
@@ -127,12 +151,13 @@ def _follow_the_network() -> None:
 def download(model: str) -> ModelFiles:
     """Replaces whatever the cache has of it."""
     _follow_the_network()
+    model = _repository_of(model)
     # A download retries for minutes when offline. This request is made once, so it fails fast.
     info = huggingface_hub.model_info(model, timeout=LOOKUP_SECONDS)
     published = {file.rfilename for file in info.siblings or ()}
-    weights = next((name for name in WEIGHTS if name in published), None)
+    weights = next((name for name in _usable_weights() if name in published), None)
     if weights is None or TOKENIZER not in published:
-        raise FileNotFoundError(f"it lacks {TOKENIZER}, or has neither an ONNX export nor model.safetensors")
+        raise FileNotFoundError(f"its repository must have {_needed_files()}")
     log.info("Downloading the embedding model %s, since the cache has no whole copy.", model)
 
     def fetch(name: str) -> Path:

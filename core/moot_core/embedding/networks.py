@@ -1,4 +1,4 @@
-"""From token ids to a vector for each token: by an ONNX export or, for a model that has none, by its BERT weights."""
+"""From token ids to a vector for each token: by a model's ONNX export, or by its BERT weights."""
 
 import json
 import os
@@ -9,11 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors.numpy import load_file
 
-# Its import reads this. Otherwise it reports to Microsoft, and keeps a device id under the user's home.
+# Importing onnxruntime reads this. Otherwise it reports to Microsoft, and keeps a device id under the user's home.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-import onnxruntime
-
-onnxruntime.disable_telemetry_events()  # For a program that had imported it already.
 
 Floats = NDArray[np.float32]
 Ids = NDArray[np.int64]
@@ -27,6 +24,9 @@ def load_network(weights: Path) -> Network:
 
 
 def _onnx(weights: Path) -> Network:
+    import onnxruntime  # Not every machine has it.
+
+    onnxruntime.disable_telemetry_events()  # For a program that had imported it already.
     options = onnxruntime.SessionOptions()
     # With one thread the work is done by the caller's, and no pool is left to spin.
     options.intra_op_num_threads = options.inter_op_num_threads = 1
