@@ -1,5 +1,6 @@
 """The one rule for all that goes out: which proxy it takes, and which authorities are trusted."""
 
+import hashlib
 import os
 import ssl
 from collections import ChainMap
@@ -8,6 +9,7 @@ from contextlib import suppress
 from functools import cached_property, lru_cache
 from pathlib import Path
 
+from moot_core.files import write_atomically
 from moot_core.http.proxies import Proxies, Proxy, ProxySettingError
 
 PROXY_VARIABLES = ("HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY", "NO_PROXY")
@@ -18,6 +20,7 @@ VARIABLES = (
     *_PATHS,
     "MOOT_PROXY_GUARDS",
 )
+_OTHER_NAMES = ("NODE_EXTRA_CA_CERTS", "REQUESTS_CA_BUNDLE", "GIT_SSL_CAINFO")  # For SSL_CERT_FILE.
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 _from_env_file: dict[str, str] = {}
@@ -85,12 +88,20 @@ def as_saved_in(folder: Path, saved: Mapping[str, str]) -> dict[str, str]:
     return settings | {name: str(folder / Path(saved[name]).expanduser()) for name in _PATHS if saved.get(name)}
 
 
-def for_programs(environment: Mapping[str, str], *, with_passwords: bool = True) -> dict[str, str]:
-    """The network's variables alone, written so that other programs come as near to the rule as they can."""
+def for_programs(
+    environment: Mapping[str, str], cache: Path | None = None, *, with_passwords: bool = True
+) -> dict[str, str]:
+    """The network's variables alone, written so that other programs come as near to the rule as they can.
+
+    Most programs trust only what SSL_CERT_FILE holds, so a copy with the public authorities too is kept in `cache`.
+    """
     settings = {name: value for name in VARIABLES if (value := environment.get(name, "").strip())}
     settings |= {name: str(Path(settings[name]).absolute()) for name in _PATHS if name in settings}
-    if "SSL_CERT_FILE" in settings:
-        settings["NODE_EXTRA_CA_CERTS"] = environment.get("NODE_EXTRA_CA_CERTS") or settings["SSL_CERT_FILE"]
+    if cache and "SSL_CERT_FILE" in settings:
+        with suppress(OSError):  # Whatever uses the file reports what is wrong with it.
+            whole = _with_public_authorities(settings["SSL_CERT_FILE"], cache)
+            settings |= dict.fromkeys(("SSL_CERT_FILE", *_OTHER_NAMES), whole)
+    settings |= {name: environment[name] for name in _OTHER_NAMES if environment.get(name)}
     for name in [name for name in settings if name.upper() in PROXY_VARIABLES and name.upper() != "NO_PROXY"]:
         with suppress(ProxySettingError):
             settings[name] = Proxy.parse(name, settings[name]).url_with_login
@@ -109,6 +120,18 @@ def of(environment: Mapping[str, str]) -> Network:
 @lru_cache(maxsize=8)
 def _network(settings: tuple[tuple[str, str], ...]) -> Network:
     return Network(dict(settings))
+
+
+def _with_public_authorities(file: str, cache: Path) -> str:
+    own, public = Path(file).read_bytes(), Path(_public_authorities()).read_bytes()
+    if public in own or b"-----BEGIN" not in own:
+        return file
+    both = public + b"\n" + own
+    copy = cache / "authorities" / f"{hashlib.sha256(both).hexdigest()[:16]}.pem"
+    if not copy.is_file() or copy.read_bytes() != both:
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(copy, both, durable=False)
+    return str(copy)
 
 
 def _public_authorities() -> str:
