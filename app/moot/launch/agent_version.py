@@ -96,7 +96,7 @@ def _definition(part: Agent | Step, team: TeamSpec) -> Any:
     if isinstance(part, TeamAgent):
         inner = part.team.spec
         agents, flows = inner.lineup()
-        keys["team"] = {name: _definition(agent, inner) for name, agent in agents.items()}, flows
+        keys["team"] = {name: _definition(agent, inner) for name, agent in agents.items()}, flows, inner.users
     return keys, team.model if part.needs().model else None
 
 

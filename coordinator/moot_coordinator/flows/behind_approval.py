@@ -16,6 +16,7 @@ def guarded_names(flows: Mapping[str, Step], tools: Mapping[str, Iterable[str]])
     """Those that the flows name only after an `approve` step, directly or through such a flow.
 
     `tools` has the agents that each agent uses. One that no flow names is guarded if all who use it are.
+    A flow with `users` may go without the approval, and that opens nothing to anybody else.
     """
     namers: defaultdict[str, list[tuple[str, bool]]] = defaultdict(list)
     for flow, step in flows.items():
@@ -29,13 +30,23 @@ def guarded_names(flows: Mapping[str, Step], tools: Mapping[str, Iterable[str]])
 
     @cache
     def is_guarded(name: str) -> bool:
-        return name in namers and all(after or is_guarded(namer) for namer, after in namers[name])
+        is_ever_guarded = any(after or is_guarded(namer) for namer, after in namers.get(name, ()))
+        return is_ever_guarded and has_no_open_way(name)
+
+    def has_no_open_way(name: str) -> bool:
+        return name in namers and all(after or is_guarded(namer) or is_for_some(namer) for namer, after in namers[name])
+
+    @cache
+    def is_for_some(name: str) -> bool:
+        flow = flows.get(name)
+        return flow is not None and bool(flow.users or (flow.internal and has_no_open_way(name)))
 
     return set(filter(is_guarded, namers))
 
 
 def named_in(flows: Mapping[str, Step]) -> set[str]:
-    return {name for step in flows.values() for name, _ in _names(step, False, flows)}
+    """By the flows that are for everybody."""
+    return {name for step in flows.values() if not step.users for name, _ in _names(step, False, flows)}
 
 
 def ways_to(name: str, flows: Mapping[str, Step]) -> list[str]:
