@@ -47,15 +47,21 @@ class TeamService:
         self._coordinator = coordinator
         self._for_webhooks = for_webhooks
 
-    async def card(self) -> Card:
+    @property
+    def has_card_per_user(self) -> bool:
+        """Also where nothing is hidden, so that the public card does not tell whether something is."""
+        return self._coordinator.settings.auth is not None
+
+    async def card(self, user: User) -> Card:
         settings = self._coordinator.settings
-        cards = await self._coordinator.offers()
+        cards = await self._coordinator.offers(user)
         skills = [
             replace(skill, tags=(*(tag for tag in skill.tags if tag != name), name))  # The last tag is what `to` takes.
             for name, card in cards.items()
             for skill in card.skills or (Skill(name, card.description),)
         ]
-        return Card(settings.name, settings.description or f"A team of agents: {', '.join(cards)}.", tuple(skills))
+        summary = f"A team of agents: {', '.join(cards)}." if cards else "A team of agents."
+        return Card(settings.name, settings.description or summary, tuple(skills))
 
     async def send(self, message: Message, user: User) -> str:
         if message.task_id:

@@ -31,7 +31,7 @@ def api_routes(coordinator: Coordinator) -> list[Route]:
     """Each is `POST /api/METHOD`, with the method's arguments as a JSON object. The `user` is the token's."""
 
     async def check(user: Any, /, request: Request) -> Any:
-        return await coordinator.check(request)
+        return await coordinator.check(request, user)
 
     async def start(user: Any, /, request: Request) -> Any:
         return await coordinator.start(request, user)
@@ -65,13 +65,13 @@ def api_routes(coordinator: Coordinator) -> list[Route]:
         return await coordinator.runs(min(max(1, limit), 2**31), thread, status, user)
 
     async def agents(user: Any, /) -> Any:
-        return await coordinator.agents()
+        return await coordinator.agents(user)
 
     async def rank(user: Any, /, text: str) -> Any:
-        return await coordinator.rank(text)
+        return await coordinator.rank(text, user)
 
     async def route(user: Any, /, text: str, top: int | None = None, attached: tuple[str, ...] = ()) -> Any:
-        return await coordinator.route(text, top, attached)
+        return await coordinator.route(text, top, attached, user)
 
     async def prune(user: Any, /, before: float) -> Any:
         check_may_prune(coordinator.settings.auth)

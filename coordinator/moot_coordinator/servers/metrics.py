@@ -1,12 +1,17 @@
 """Prometheus metrics, at `/metrics`."""
 
-from prometheus_client import Gauge, ProcessCollector, disable_created_metrics
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+from prometheus_client import Gauge, Metric, ProcessCollector, disable_created_metrics
 from prometheus_client.exposition import choose_encoder
+from prometheus_client.registry import Collector
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
 from moot_coordinator.coordinator import Coordinator
+from moot_core.users import user_of
 
 
 def metrics_route(coordinator: Coordinator) -> Route:
@@ -28,6 +33,26 @@ def metrics_route(coordinator: Coordinator) -> Route:
             agent_up.labels(name).set(member.status != "down")
             agent_calls.labels(name).set(member.load)
         encode, media_type = choose_encoder(request.headers.get("accept", ""))
-        return Response(encode(registry), headers={"Content-Type": media_type})
+        shown: Collector = registry
+        if coordinator.settings.auth:
+            team = coordinator.seen_by(user_of(request.scope))
+            shown = _OnlyAgents(registry, {*team.roster.members, *team.flows})
+        return Response(encode(shown), headers={"Content-Type": media_type, "Cache-Control": "no-store"})
 
     return Route("/metrics", metrics)
+
+
+@dataclass
+class _OnlyAgents(Collector):
+    """It lists what to keep, since an agent's counters outlast its entry in the team file, and so its `users`."""
+
+    whole: Collector
+    names: Collection[str]
+
+    def collect(self) -> Iterator[Metric]:
+        for metric in self.whole.collect():
+            metric.samples = [sample for sample in metric.samples if self._keeps(sample.labels)]
+            yield metric
+
+    def _keeps(self, labels: dict[str, str]) -> bool:
+        return "agent" not in labels or labels["agent"] in self.names

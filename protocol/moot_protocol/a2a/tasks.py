@@ -77,7 +77,11 @@ def answer_text(message: Message) -> str:
 class TaskService(Protocol):
     """Each method sees only `user`'s tasks, and raises Refusal for what it cannot do."""
 
-    async def card(self) -> Card: ...
+    @property
+    def has_card_per_user(self) -> bool: ...
+
+    async def card(self, user: User) -> Card:
+        """What is offered to the user. The public card is `UNNAMED`'s."""
 
     async def send(self, message: Message, user: User) -> str:
         """Starts a task or answers its question, and returns the task's id. A repeated message does nothing new."""

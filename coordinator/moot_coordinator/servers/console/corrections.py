@@ -35,15 +35,18 @@ async def corrections(
     """By path. There are none for a user who may not teach."""
     if not (run.routes and may_teach(user, coordinator.settings.auth)):
         return {}
-    directory, flows = coordinator.directory, coordinator.settings.flows
-    routed_to = set(routed_by_skills(flows, directory.public))
+    team = coordinator.seen_by(user)
+    routed_to = set(routed_by_skills(team.flows, team.roster.public)) - team.hidden
     found = {}
     for node in _all_nodes(nodes):
         text = routed_text(run, node.path)
         if node.route and text:
-            names = [name for name in node.route.candidates(directory.public) if name in routed_to]
+            names = [name for name in node.route.candidates(team.roster.public) if name in routed_to]
             lessons = await coordinator.lesson_book.current()
-            found[node.path] = Correction(text, names, lessons.for_text(text))
+            lesson = lessons.for_text(text)
+            if lesson and team.hidden.intersection(lesson.agents):
+                lesson = None
+            found[node.path] = Correction(text, names, lesson)
     return found
 
 

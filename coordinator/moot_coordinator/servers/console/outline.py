@@ -58,10 +58,14 @@ class Node:
 
 
 class Outline:
-    """`nodes` hold the calls in `shown`, and what lies around them. The timeline is `seconds` long."""
+    """`nodes` hold the calls in `shown`, and what lies around them. The timeline is `seconds` long.
 
-    def __init__(self, state: RunState, run: Run, shown: slice) -> None:
+    A step that the run has not reached does not name an agent or flow that is `hidden`.
+    """
+
+    def __init__(self, state: RunState, run: Run, shown: slice, hidden: frozenset[str]) -> None:
         self._state = state
+        self._hidden = hidden
         self._flows = _parsed(state.started.flows)
         self._steps = {step.path: step for step in run.steps[shown]}
         self._is_whole = len(self._steps) == len(run.steps)
@@ -96,7 +100,7 @@ class Outline:
             if name in tree:
                 found = self._nodes(inner_path, inner, tree[name])
             else:
-                found = [Node(inner_path, _kind(inner), (inner and inner.callee) or "", reached=False)]
+                found = [self._unreached(inner_path, inner)]
             tag = self._tag(step, name, inner_path)
             if tag:
                 if len(found) != 1 or found[0].decision:
@@ -104,6 +108,12 @@ class Outline:
                 found[0].tags.insert(0, tag)
             nodes += found
         return nodes
+
+    def _unreached(self, path: str, step: Step | None) -> Node:
+        node = Node(path, _kind(step), reached=False)
+        if step and step.callee and step.callee not in self._hidden:
+            node.name = step.callee
+        return node
 
     def _names_in_order(self, step: Step | None, tree: Tree) -> list[str]:
         """With the stages that the run has not reached."""

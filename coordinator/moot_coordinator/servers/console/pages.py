@@ -37,22 +37,21 @@ class Page:
 
 async def home(coordinator: Coordinator, request: Request) -> Page:
     """It shows health as last known, since asking would hold the page up for an agent that is down."""
-    flows = [name for name in coordinator.settings.public_flows if name != "main"]
     run_states = await coordinator.find(RunQuery(_RECENT_RUNS, request.state.user))
-    members = list(coordinator.directory.members.values())
+    team = coordinator.seen_by(request.state.user)
     return Page(
         "home.html",
         {
-            "flows": flows,
-            "agents": coordinator.settings.open_agents(coordinator.directory),
-            "members": members,
+            "flows": [name for name in team.public_flows if name != "main"],
+            "agents": team.open_agents,
+            "members": list(team.roster.members.values()),
             "run_states": run_states,
         },
     )
 
 
 async def agents(coordinator: Coordinator, request: Request) -> Page:
-    return Page("agents.html", {"agents": await coordinator.agents()})
+    return Page("agents.html", {"agents": await coordinator.agents(request.state.user)})
 
 
 async def runs(coordinator: Coordinator, request: Request) -> Page:
@@ -107,7 +106,8 @@ async def run(coordinator: Coordinator, request: Request) -> Page:
     starts = range(0, len(run_state.calls) or 1, _CALLS_A_PAGE)
     skip = next((start for start in starts if str(start) == request.query_params.get("skip")), 0)
     run = view(run_state)
-    outline = Outline(run_state, run, slice(skip, skip + _CALLS_A_PAGE))
+    hidden = coordinator.settings.hidden_from(request.state.user)
+    outline = Outline(run_state, run, slice(skip, skip + _CALLS_A_PAGE), hidden)
     values = {"run_state": run_state, "run": run, "outline": outline, "skip": skip, "stride": _CALLS_A_PAGE}
     offered = await corrections(coordinator, run_state, outline.nodes, request.state.user)
     return Page("run.html", values | {"corrections": offered})

@@ -30,6 +30,7 @@ from moot_core.background import Background
 from moot_core.config import unknown
 from moot_core.errors import Refusal, StoreError
 from moot_core.http.overload import OverloadStatus, report_overload
+from moot_core.users import UNNAMED, User
 
 log = logging.getLogger(__name__)
 
@@ -55,7 +56,7 @@ class McpServer:
         self._coordinator = coordinator
         self._background = Background()
         self._calls = ToolCalls(coordinator, options, read_file, wait_seconds, self._background)
-        self._tools_by_name: dict[str, types.Tool] = {}
+        self._tools_by_hidden: dict[frozenset[str], dict[str, types.Tool]] = {}
         self._tools_settings: TeamSettings | None = None
         self._changes = ToolChanges(coordinator, self._described_tools, self._background)
         self._server = _Server(
@@ -108,38 +109,43 @@ class McpServer:
         finally:
             await self._background.close()
 
-    def _tools(self) -> dict[str, types.Tool]:
-        """By name, for their schemas, which do not depend on any card."""
+    def _tools(self, user: User) -> dict[str, types.Tool]:
+        """The user's by name, for their schemas, which do not depend on any card."""
         settings = self._coordinator.settings
         if settings is not self._tools_settings:  # The team file was reloaded.
             self._tools_settings = settings
+            self._tools_by_hidden.clear()
+        hidden = settings.hidden_from(user)
+        if hidden not in self._tools_by_hidden:
+            flows = self._coordinator.seen_by(user).public_flows
             # With `files` and `shared` even where they are not offered, so that the refusal says why.
-            every_tool = tools.tools("", {}, settings.public_flows, files=True, settable=())
-            self._tools_by_name = {tool.name: tool for tool in every_tool}
-        return self._tools_by_name
+            every_tool = tools.tools("", {}, flows, files=True, settable=())
+            self._tools_by_hidden[hidden] = {tool.name: tool for tool in every_tool}
+        return self._tools_by_hidden[hidden]
 
     def _input_schema(self, name: str) -> dict[str, Any] | None:
-        tool = self._tools().get(name)
+        """The SDK does not say who asks. It looks only for arguments that go in headers, and no flow has one."""
+        tool = self._tools(UNNAMED).get(name)
         return tool.input_schema if tool else None
 
-    async def _described_tools(self) -> list[types.Tool]:
-        offers, settings = await self._coordinator.offers(), self._coordinator.settings
+    async def _described_tools(self, user: User) -> list[types.Tool]:
+        offers, settings = await self._coordinator.offers(user), self._coordinator.settings
         return tools.tools(
             settings.description,
             offers,
-            settings.public_flows,
+            self._coordinator.seen_by(user).public_flows,
             files=settings.auth is None,
             settable=settings.settable or None,
         )
 
     async def _list_tools(self, context: Context, params: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=await self._changes.current())
+        return types.ListToolsResult(tools=await self._changes.current(caller(context)))
 
     async def _list_prompts(self, context: Context, params: object) -> types.ListPromptsResult:
-        return types.ListPromptsResult(prompts=await self._changes.current_prompts())
+        return types.ListPromptsResult(prompts=await self._changes.current_prompts(caller(context)))
 
     async def _get_prompt(self, context: Context, params: types.GetPromptRequestParams) -> types.GetPromptResult:
-        return prompts.get_prompt(self._coordinator.settings.public_flows, params)
+        return prompts.get_prompt(self._coordinator.seen_by(caller(context)).public_flows, params)
 
     async def _call_tool(self, context: Context, params: types.CallToolRequestParams) -> Any:
         """The SDK passes a task on as it is, though its types allow none."""
@@ -149,9 +155,10 @@ class McpServer:
         return result
 
     async def _result_of_call(self, context: Context, params: types.CallToolRequestParams) -> Result:
-        tool = self._tools().get(params.name)
+        users_tools = self._tools(caller(context))
+        tool = users_tools.get(params.name)
         if tool is None:
-            raise MCPError(types.INVALID_PARAMS, f"That is an {unknown('tool', params.name[:80], self._tools())}")
+            raise MCPError(types.INVALID_PARAMS, f"That is an {unknown('tool', params.name[:80], users_tools)}")
         try:
             arguments = read_arguments(tool, params.arguments or {})
             return await self._calls.call(context, params, arguments)

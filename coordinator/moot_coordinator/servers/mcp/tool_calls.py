@@ -50,7 +50,7 @@ class ToolCalls:
         coordinator, user = self._coordinator, caller(context)
         match params.name:
             case "list_agents":
-                agents = [agent for agent in await coordinator.agents() if not agent.internal]
+                agents = [agent for agent in await coordinator.agents(user) if not agent.internal]
                 return listings.agents_result(agents, arguments.offset)
             case "list_runs":
                 limit = min(arguments.limit or 20, 100)

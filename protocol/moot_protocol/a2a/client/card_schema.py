@@ -46,6 +46,8 @@ def _media_types(value: Any) -> list[str]:
 
 
 _Modes = Annotated[tuple[str, ...], BeforeValidator(_media_types)]
+# For what Moot can do without, so that no card is refused for it.
+_Flag = Annotated[bool, BeforeValidator(lambda value: value is True)]
 
 
 class _Lenient(BaseModel):
@@ -80,6 +82,7 @@ class _Extension(_Lenient):
 
 class _Capabilities(_Lenient):
     streaming: bool = False
+    extended_agent_card: _Flag = False
     extensions: tuple[Annotated[_Extension, BeforeValidator(_named_extension)], ...] = ()
 
 
@@ -102,6 +105,11 @@ class CardDocument(_Lenient):
     preferred_transport: str = ""
     protocol_version: str = ""
     additional_interfaces: tuple[DeclaredInterface, ...] = ()
+    supports_authenticated_extended_card: _Flag = False
+
+    @property
+    def has_extended_card(self) -> bool:
+        return self.capabilities.extended_agent_card or self.supports_authenticated_extended_card
 
     def input_modes(self) -> tuple[str, ...]:
         """All that any of its skills takes."""

@@ -12,7 +12,7 @@ from moot_protocol.a2a.parts import Json, Spelling, write_parts
 
 Binding = Literal["JSONRPC", "HTTP+JSON", "GRPC"]
 Version = Literal["1.0", "0.3"]
-Operation = Literal["send", "stream", "get", "subscribe", "cancel"]
+Operation = Literal["send", "stream", "get", "subscribe", "cancel", "card"]
 
 
 class _Names(NamedTuple):
@@ -30,6 +30,7 @@ _OPERATIONS: dict[Operation, _Names] = {
     "get": _Names("GetTask", "tasks/get", "GET", "tasks/{id}"),
     "subscribe": _Names("SubscribeToTask", "tasks/resubscribe", "POST", "tasks/{id}:subscribe"),
     "cancel": _Names("CancelTask", "tasks/cancel", "POST", "tasks/{id}:cancel"),
+    "card": _Names("GetExtendedAgentCard", "agent/getAuthenticatedExtendedCard", "GET", "extendedAgentCard"),
 }
 
 
@@ -77,6 +78,9 @@ class Interface:
             params["historyLength"] = 0
         return self._request(operation, params)
 
+    def extended_card(self) -> Request:
+        return self._request("card", {})
+
     def _message(self, message: Message) -> Json:
         spelling = self.spelling
         parts = adk.response(message, spelling) or write_parts(message.text, message.data, message.files, spelling)
@@ -103,6 +107,8 @@ class Interface:
         names = _OPERATIONS[operation]
         prefix = "v1" if self.version == "0.3" else _segment(self.tenant)
         path = names.path.format(id=_segment(params.pop("id", "")))
+        if self.version == "0.3" and operation == "card":
+            path = "card"
         url = self.url.joinpath(*filter(None, (prefix, path)), encoded=True).with_query(self.url.query)
         headers = self._http_headers(operation)
         if names.http_method == "GET":
@@ -113,6 +119,8 @@ class Interface:
         method = _OPERATIONS[operation].method
         if self.version == "0.3" and operation == "subscribe":
             method = "TaskSubscription"
+        if self.version == "0.3" and operation == "card":
+            method = "GetAgentCard"
         if self.version == "0.3" and "id" in params:
             params["name"] = f"tasks/{params.pop('id')}"
         return Request(method, self.url, {"A2A-Version": self.version}, params)

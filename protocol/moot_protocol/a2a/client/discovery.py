@@ -30,6 +30,7 @@ class Discovery:
     drops_duplicates: bool
     input_modes: tuple[str, ...] = ()
     required_extensions: tuple[str, ...] = ()
+    has_extended_card: bool = False
 
 
 async def fetch_card(link: Link) -> Discovery:
@@ -69,7 +70,8 @@ async def _fetch_from(link: Link, url: URL, errors: list[CallError]) -> Discover
     drops_duplicates = any(extension.uri == DROPS_DUPLICATES for extension in card.capabilities.extensions)
     required = tuple(extension.uri for extension in card.capabilities.extensions if extension.required)
     streaming = card.capabilities.streaming
-    return Discovery(card.card(), interfaces, streaming, drops_duplicates, card.input_modes(), required)
+    modes = card.input_modes()
+    return Discovery(card.card(), interfaces, streaming, drops_duplicates, modes, required, card.has_extended_card)
 
 
 def _card_addresses(url: URL) -> list[URL]:

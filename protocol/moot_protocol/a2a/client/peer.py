@@ -10,6 +10,7 @@ from moot_core.errors import AgentError
 from moot_core.messages import Failure, Message, Question, Reply, Usage
 from moot_protocol.a2a.client.discovery import Discovery, fetch_card
 from moot_protocol.a2a.client.errors import CallError, bad_reply, ended_early
+from moot_protocol.a2a.client.extended_card import with_extended_card
 from moot_protocol.a2a.client.extensions import advice_on_extensions
 from moot_protocol.a2a.client.http import Link
 from moot_protocol.a2a.client.listener import Listener
@@ -53,7 +54,7 @@ class Canceled:
 
 
 async def discover(link: Link) -> "Peer":
-    return Peer(link, await fetch_card(link))
+    return Peer(link, await with_extended_card(link, await fetch_card(link)))
 
 
 class Peer:

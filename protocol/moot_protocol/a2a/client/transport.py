@@ -10,7 +10,7 @@ from moot_core.messages import Message
 from moot_protocol.a2a.client.authentication import origin_of
 from moot_protocol.a2a.client.dialects import Interface, Request
 from moot_protocol.a2a.client.discovery import Discovery
-from moot_protocol.a2a.client.errors import CallError, ended_early
+from moot_protocol.a2a.client.errors import CallError, ended_early, from_body
 from moot_protocol.a2a.client.http import Link
 from moot_protocol.a2a.client.listener import Listener
 from moot_protocol.a2a.client.response_reader import ResponseReader
@@ -73,6 +73,24 @@ class Transport:
             self.working = interface
             return task
         raise refusals.errors[-1]
+
+    async def extended_card(self) -> Any:
+        """The response's JSON, or None if it cannot be had where the credentials may go."""
+        for interface in self._discovery.interfaces:
+            if not self._link.auth.allows(interface.url):
+                continue
+            try:
+                async with aclosing(self._values(interface, interface.extended_card())) as values:
+                    value = await anext(values, None)
+                if not isinstance(value, dict):
+                    return None
+                if value.get("error") is not None:
+                    raise from_body(value["error"])
+                return value.get("result", value)
+            except CallError as error:
+                if not self._may_try_another(interface, error):
+                    raise
+        return None
 
     def tracker(self, task_id: str, earlier: Tracker | None) -> Tracker:
         """An empty one, for `subscribe` to fill."""

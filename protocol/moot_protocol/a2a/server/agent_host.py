@@ -109,7 +109,11 @@ class AgentHost:
             await asyncio.sleep(POLL_SECONDS)
         await self._runner.wind_up()
 
-    async def card(self) -> Card:
+    @property
+    def has_card_per_user(self) -> bool:
+        return False
+
+    async def card(self, user: User) -> Card:
         return self._card
 
     async def send(self, message: Message, user: User) -> str:

@@ -16,7 +16,7 @@ from moot_core.http.readiness import Readiness
 from moot_core.limits import Limits
 from moot_core.users import OneUser, Users
 from moot_protocol.a2a.server.bindings import jsonrpc_route, rest_route
-from moot_protocol.a2a.server.card import card_document
+from moot_protocol.a2a.server.card import Cards
 from moot_protocol.a2a.server.handler import Handler
 from moot_protocol.a2a.tasks import TaskService
 
@@ -39,19 +39,7 @@ def create_app(
 ) -> Starlette:
     """A2A at `/`, beside any other `routes`. All need a token but the card, the probes and a `PageRoute`."""
     callers = users or OneUser(address.token)
-
-    async def card(request: Request) -> Response:
-        body, etag = card_document(
-            await service.card(),
-            base_url(request, address),
-            secured=callers.needs_token,
-            issuer=callers.issuer,
-            pushes=bool(push),
-        )
-        headers = {"ETag": etag, "Cache-Control": "max-age=10"}
-        if request.headers.get("if-none-match") == etag:
-            return Response(status_code=304, headers=headers)
-        return Response(body, media_type="application/json", headers=headers)
+    cards = Cards(service, address, callers, pushes=bool(push))
 
     async def health(request: Request) -> Response:
         if readiness and readiness.is_draining():
@@ -74,11 +62,11 @@ def create_app(
             metadata["scopes_supported"] = callers.scopes
         return JSONResponse(metadata)
 
-    handler = Handler(service, limits, push)
+    handler = Handler(service, cards, limits, push)
     return Starlette(
         routes=[
             jsonrpc_route(handler),
-            *(Route(path, card) for path in _CARD_PATHS),
+            *(Route(path, cards.public) for path in _CARD_PATHS),
             *(Route(path, resource) for path in _RESOURCE_PATHS),
             Route(HEALTH_PATH, health),
             Route(READY_PATH, ready),

@@ -14,10 +14,12 @@ from a2a.server.context import ServerCallContext
 from a2a.server.jsonrpc_models import InternalError
 from a2a.server.request_handlers import RequestHandler
 from a2a.server.routes import create_rest_routes
+from a2a.server.routes.common import DefaultServerCallContextBuilder
 from a2a.server.routes.jsonrpc_dispatcher import JsonRpcDispatcher
 from a2a.utils.errors import InvalidParamsError
 from google.protobuf.json_format import ParseError
 from starlette.datastructures import Headers, MutableHeaders
+from starlette.requests import Request
 from starlette.responses import JSONResponse
 from starlette.routing import BaseRoute, Mount, Route, Router, request_response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -33,8 +35,17 @@ logging.getLogger(JsonRpcDispatcher.__module__).setLevel(logging.CRITICAL)
 logging.getLogger(JSONRPC03Adapter.__module__).setLevel(logging.CRITICAL)
 logging.getLogger("a2a.utils.error_handlers").setLevel(logging.ERROR)
 
+# Where the state of a call holds the request that made it.
+HTTP_REQUEST = "request"
 _A2A_JSON = "application/a2a+json"
 _Streamed = old.SendStreamingMessageSuccessResponse
+
+
+class _Contexts(DefaultServerCallContextBuilder):
+    def build(self, request: Request) -> ServerCallContext:
+        context = super().build(request)
+        context.state[HTTP_REQUEST] = request
+        return context
 
 
 def jsonrpc_route(handler: RequestHandler) -> Route:
@@ -44,30 +55,33 @@ def jsonrpc_route(handler: RequestHandler) -> Route:
 
 def rest_route(handler: RequestHandler) -> BaseRoute:
     """It takes every path, for the sake of tenants, so it goes after every other route."""
-    adapter = REST03Adapter(handler)
+    adapter = REST03Adapter(handler, context_builder=_Contexts())
     adapter.handler.handler03 = _OldHandler(handler)
     older = [Route(path, endpoint, methods=[method]) for (path, method), endpoint in adapter.routes().items()]
     # It would take any unknown path for a tenant's, and redirect there.
-    router = Router([*older, *create_rest_routes(handler)], redirect_slashes=False)
-    return Mount("", Versioned(OverloadStatus(_in_callers_media_type(router), is_rpc=False)))
+    router = Router([*older, *create_rest_routes(handler, context_builder=_Contexts())], redirect_slashes=False)
+    return Mount("", Versioned(OverloadStatus(_with_headers(router), is_rpc=False)))
 
 
-def _in_callers_media_type(app: ASGIApp) -> ASGIApp:
-    """A2A 1.0.0 promises application/json, and 1.0.1 prefers its own type. That one goes to callers who name it."""
+def _with_headers(app: ASGIApp) -> ASGIApp:
+    """Each response is one user's, so no cache may keep it.
+
+    A2A 1.0.0 promises application/json, and 1.0.1 prefers its own type. That one goes to callers who name it.
+    """
 
     async def negotiating(scope: Scope, receive: Receive, send: Send) -> None:
+        asked = Headers(scope=scope)
+        knows_a2a_json = _A2A_JSON in asked.get("accept", "") + asked.get("content-type", "")
+
         async def relabel(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
-                if headers.get("content-type") == _A2A_JSON:
+                headers["cache-control"] = "no-store"
+                if headers.get("content-type") == _A2A_JSON and not knows_a2a_json:
                     headers["content-type"] = "application/json"
             await send(message)
 
-        headers = Headers(scope=scope)
-        if _A2A_JSON in headers.get("accept", "") + headers.get("content-type", ""):
-            await app(scope, receive, send)
-        else:
-            await app(scope, receive, relabel)
+        await app(scope, receive, relabel)
 
     return negotiating
 
@@ -84,8 +98,8 @@ class _Dispatcher(JsonRpcDispatcher):
     """The SDK has no public way to shape an error or to replace its 0.3 adapter. A test watches these private names."""
 
     def __init__(self, handler: RequestHandler) -> None:
-        super().__init__(handler, enable_v0_3_compat=True)
-        self._v03_adapter = _OldAdapter(handler)
+        super().__init__(handler, context_builder=_Contexts(), enable_v0_3_compat=True)
+        self._v03_adapter = _OldAdapter(handler, context_builder=_Contexts())
         self._v03_adapter.handler = _OldHandler(handler)
 
     def _generate_error_response(self, request_id: str | int | None, error: Any) -> JSONResponse:

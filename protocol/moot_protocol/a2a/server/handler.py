@@ -5,7 +5,7 @@ The SDK's default handler keeps live tasks in memory and passes exception text t
 
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing, asynccontextmanager
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any
 
 from a2a import types as pb
 from a2a.server.context import ServerCallContext
@@ -26,6 +26,8 @@ from moot_core.limits import Limits
 from moot_core.messages import Message
 from moot_core.users import User, user_of
 from moot_protocol.a2a.parts import BY_MESSAGE
+from moot_protocol.a2a.server.bindings import HTTP_REQUEST
+from moot_protocol.a2a.server.card import Cards
 from moot_protocol.a2a.server.convert import (
     STATES,
     read_message,
@@ -56,8 +58,9 @@ def _history_length(request: Any) -> int | None:
 
 
 class Handler(RequestHandler):
-    def __init__(self, service: TaskService, limits: Limits, push: "Notifier | None") -> None:
+    def __init__(self, service: TaskService, cards: Cards, limits: Limits, push: "Notifier | None") -> None:
         self._service = service
+        self._cards = cards
         self._limits = limits
         self._push = push
 
@@ -180,8 +183,9 @@ class Handler(RequestHandler):
                 page.next_page_token = _write_cursor(page.tasks[-1])
             return page
 
-    async def on_get_extended_agent_card(self, params: Any, context: ServerCallContext) -> NoReturn:
-        raise errors.UnsupportedOperationError("The public card is the only one.")
+    async def on_get_extended_agent_card(self, params: Any, context: ServerCallContext) -> pb.AgentCard:
+        with safely():
+            return await self._cards.extended(context.state[HTTP_REQUEST])
 
     @property
     def _notifier(self) -> "Notifier":
