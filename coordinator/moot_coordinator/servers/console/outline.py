@@ -100,7 +100,7 @@ class Outline:
             if name in tree:
                 found = self._nodes(inner_path, inner, tree[name])
             else:
-                found = [self._unreached(inner_path, inner)]
+                found = [Node(inner_path, _kind(inner), self._shown_callee(inner), reached=False)]
             tag = self._tag(step, name, inner_path)
             if tag:
                 if len(found) != 1 or found[0].decision:
@@ -109,11 +109,10 @@ class Outline:
             nodes += found
         return nodes
 
-    def _unreached(self, path: str, step: Step | None) -> Node:
-        node = Node(path, _kind(step), reached=False)
+    def _shown_callee(self, step: Step | None) -> str:
         if step and step.callee and step.callee not in self._hidden:
-            node.name = step.callee
-        return node
+            return step.callee
+        return ""
 
     def _names_in_order(self, step: Step | None, tree: Tree) -> list[str]:
         """With the stages that the run has not reached."""

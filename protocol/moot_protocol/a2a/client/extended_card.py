@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from pydantic_core import to_json
 
-from moot_core.http.credentials import Credentials
 from moot_protocol.a2a.client.authentication import origin_of
 from moot_protocol.a2a.client.card_schema import parse_card
 from moot_protocol.a2a.client.discovery import Discovery
@@ -24,10 +23,12 @@ async def with_extended_card(link: Link, public: Discovery) -> Discovery:
 
     An agent that fails to give one can still be called, so the public card then stands.
     """
-    if not public.has_extended_card or link.auth.credentials == Credentials():
+    if not public.has_extended_card:
         return public
     try:
         async with asyncio.timeout(_PATIENCE_SECONDS):
+            if not await _has_credentials(link):
+                return public
             document = await Transport(link, public).extended_card()
         if len(to_json(document)) > link.limits.card_bytes:
             raise too_large("card", link.limits.card_bytes, "card_bytes")
@@ -38,3 +39,8 @@ async def with_extended_card(link: Link, public: Discovery) -> Discovery:
         return public
     card = replace(extended.card(), name=public.card.name)
     return replace(public, card=card, input_modes=extended.input_modes() or public.input_modes)
+
+
+async def _has_credentials(link: Link) -> bool:
+    tls = link.auth.credentials.tls
+    return bool((tls and tls.cert) or await link.auth.headers(link.url))
