@@ -26,15 +26,16 @@ LESSON = "where did my money go"
 
 def team_file(desk_url, *, insiders=("ida",), about=ABOUT):
     skill = {"name": SKILL, "description": f"Prints {SKILL} for salary and pay.", "examples": ["what is my salary"]}
+    restricted = {"users": ["hr"], "internal": False}
     agents = {
         "desk": {"url": desk_url, "description": "Helps with orders and parcels."},
         "garden": {"url": desk_url, "description": "Knows about plants."},
-        AGENT: {"url": desk_url, "description": f"Pays {about}.", "skills": [skill], "users": ["hr"]},
+        AGENT: {"url": desk_url, "description": f"Pays {about}.", "skills": [skill], **restricted},
     }
     flows = {
         "main": {"route": "all", "default": "desk"},
         "staged": {"sequence": [{"approve": "Go on?"}, AGENT, FLOW], "description": "Asks first."},
-        FLOW: {"call": "desk", "description": f"Grants a {FLOWS_ABOUT}.", "users": ["hr"]},
+        FLOW: {"call": "desk", "description": f"Grants a {FLOWS_ABOUT}.", **restricted},
     }
     auth = {"tokens": TOKENS, "groups": {"hr": list(insiders)}, "teachers": list(TOKENS)}
     return json.dumps({"agents": agents, "flows": flows, "auth": auth})
