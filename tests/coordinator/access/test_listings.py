@@ -45,6 +45,7 @@ def team_file(desk_url, *, insiders=("ida",), about=ABOUT):
 class Server:
     url: str
     moot: Moot
+    env: dict
 
 
 @pytest.fixture(scope="module")
@@ -56,7 +57,7 @@ def server(tmp_path_factory, desk_url):
         moot.write("moot.yaml", team_file(desk_url))
         with mock.patch.dict(os.environ, plain, clear=True):
             up = moot.serve("up", env=env)
-        yield Server(up.url, moot)
+        yield Server(up.url, moot, env)
         assert "Traceback" not in up.log
 
 
@@ -130,7 +131,8 @@ async def in_console(url, token):
         "should have gone to": await console.read(routed.run_id),
         "routed run": routed.model_dump_json(),
         "unknown to": await outcome_of(console.start("hi", "zorbla")),
-        "same for all": [await console.visit("/console/inbox"), await console.visit("/console/runs")],
+        "runs": await console.visit("/console/runs"),
+        "same for all": await console.visit("/console/inbox"),
     }
 
 
@@ -168,6 +170,14 @@ async def test_a_hidden_flows_tool_and_prompt_are_as_those_that_never_existed(se
             assert hidden == absent.replace("wubbaflow", FLOW)
     async with kind(server.url, TOKENS["ida"]).session() as mcp:
         assert (await mcp.call_tool(FLOW, {"request": "hi"})).structured_content["answer"] == "did hi"
+
+
+@pytest.mark.slow
+async def test_a_call_of_a_hidden_flows_tool_is_in_the_audit(server):
+    async with Mcp(server.url, UNNAMED).session() as mcp:
+        await outcome_of(mcp.call_tool(FLOW, {"request": "a raise, please"}))
+    lines = server.moot.run("audit", env=server.env).stdout.splitlines()
+    assert [FLOW in line for line in lines if "a raise, please" in line] == [True]
 
 
 @pytest.mark.parametrize("binding", ["JSONRPC", "HTTP+JSON"])

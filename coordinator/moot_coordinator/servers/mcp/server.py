@@ -158,6 +158,7 @@ class McpServer:
         users_tools = self._tools(caller(context))
         tool = users_tools.get(params.name)
         if tool is None:
+            await self._audit_if_hidden(caller(context), params)
             raise MCPError(types.INVALID_PARAMS, f"That is an {unknown('tool', params.name[:80], users_tools)}")
         try:
             arguments = read_arguments(tool, params.arguments or {})
@@ -171,3 +172,9 @@ class McpServer:
         except Exception:
             log.exception("The tool %s failed", params.name)
             return results.error_result("Moot met an error of its own. Its log has the details.")
+
+    async def _audit_if_hidden(self, user: User, params: types.CallToolRequestParams) -> None:
+        flow = tools.flow_tools(self._coordinator.settings.public_flows).get(params.name)
+        if flow:
+            request = (params.arguments or {}).get("request")
+            await self._coordinator.audit_refusal(user, flow, request if isinstance(request, str) else "")
