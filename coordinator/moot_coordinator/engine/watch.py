@@ -1,10 +1,13 @@
 """Following a run as it happens, whichever process owns it."""
 
 import asyncio
-from collections.abc import AsyncGenerator
-from contextlib import suppress
+from collections import defaultdict
+from collections.abc import AsyncGenerator, Iterator
+from contextlib import ExitStack, suppress
 
 from moot_coordinator.access.permissions import visible_run
+from moot_coordinator.engine.relay.receiver import Inbox, Relayed
+from moot_coordinator.engine.relay.repeats import RepeatFilter
 from moot_coordinator.engine.scheduler import Scheduler
 from moot_coordinator.engine.services import Services
 from moot_coordinator.journal import events as ev
@@ -16,6 +19,8 @@ from moot_core.errors import StoreError
 from moot_core.users import Caller
 
 _OWNER_CHECK_SECONDS = 0.5
+# The name of the feed that is this process's own bus.
+_HERE = ""
 
 
 class Watch:
@@ -30,13 +35,16 @@ class Watch:
         self._seen: set[int] = set()
         self._read_to = 0
         self._followed = run_id in scheduler.runners
+        self._inbox: Inbox | None = None
+        self._filters: defaultdict[str, RepeatFilter] = defaultdict(RepeatFilter)
 
     async def events(self, *, past_questions: bool = False) -> AsyncGenerator[RunEvent | None]:
         """What has happened since the run last waited, then what happens until it next stops.
 
         None comes first, and again whenever the run's status changes.
         """
-        with self._services.bus.subscribe(self._run_id) as queue:
+        with self._services.bus.subscribe(self._run_id) as queue, ExitStack() as stack:
+            stack.callback(self._close_inbox)
             stored = await self._read()
             events = [event for _, event in stored]
             self._seen.update(event_id for event_id, _ in stored)
@@ -53,17 +61,57 @@ class Watch:
             while self.state.status == "working" or (past_questions and not self.state.ended):
                 news = await self._next(queue)
                 if isinstance(news, RunEvent):
-                    yield news
+                    for run_event in self._tell([(_HERE, news)]):
+                        yield run_event
                     continue
                 for event_id, event in await self._unseen(news):
-                    self._seen.add(event_id)
-                    before = self.state.status
-                    self.state.apply(event)
-                    run_event = announce(self._run_id, event)
-                    if run_event:
+                    for run_event in self._tell(await self._relayed_before(event_id)):
                         yield run_event
-                    if self.state.status != before:
-                        yield None
+                    for told in self._apply(event_id, event):
+                        yield told
+                if self._inbox:
+                    for run_event in self._tell(self._inbox.take_before(self._read_to + 1)):
+                        yield run_event
+
+    def _apply(self, event_id: int, event: ev.Event) -> Iterator[RunEvent | None]:
+        self._seen.add(event_id)
+        before = self.state.status
+        self.state.apply(event)
+        if isinstance(event, ev.Paused | ev.Finished):
+            self._filters.pop(event.path, None)
+        run_event = announce(self._run_id, event)
+        if run_event:
+            yield run_event
+        if self.state.status != before:
+            yield None
+
+    def _tell(self, passing: list[Relayed]) -> Iterator[RunEvent]:
+        """Progress and chunks, less those that the watcher has had, or that have come after their call's end."""
+        for feed, event in passing:
+            call = self.state.calls.get(event.path)
+            if call and call.finished:
+                continue
+            new = self._filters[event.path].new_part(feed, event)
+            if new:
+                yield new
+
+    async def _relayed_before(self, event_id: int) -> list[Relayed]:
+        if self._inbox is None:
+            return []
+        return await self._inbox.wait_for_all_before(event_id)
+
+    def _keep_inbox(self, queue: asyncio.Queue[News]) -> None:
+        """There is one for as long as another process is making the run's calls."""
+        if self._run_id in self._scheduler.runners or not self.state.is_working:
+            self._close_inbox()
+        elif self._inbox is None and self.state.unfinished:
+            self._inbox = Inbox(self._run_id, lambda: queue.put_nowait(None))
+            self._scheduler.receiver.add(self._inbox)
+
+    def _close_inbox(self) -> None:
+        if self._inbox:
+            self._scheduler.receiver.remove(self._inbox)
+            self._inbox = None
 
     async def _read(self) -> list[Stored]:
         stored = await self._services.store.events.read(self._run_id, self._read_to)
@@ -82,7 +130,10 @@ class Watch:
         return [each for each in stored if each[0] not in self._seen]
 
     async def _next(self, queue: asyncio.Queue[News]) -> News:
+        if self._run_id in self._scheduler.runners:
+            self._close_inbox()
         while queue.empty():
+            self._keep_inbox(queue)
             if self._run_id in self._scheduler.runners and not self.state.parked:
                 return await queue.get()
             with suppress(TimeoutError):

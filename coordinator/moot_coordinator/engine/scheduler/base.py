@@ -8,6 +8,9 @@ from contextlib import asynccontextmanager
 from functools import partial
 from typing import ClassVar
 
+from moot_coordinator.engine.relay.opening import relaying
+from moot_coordinator.engine.relay.receiver import Receiver
+from moot_coordinator.engine.relay.sender import Sender
 from moot_coordinator.engine.runner import Fresh, Runner
 from moot_coordinator.engine.services import Services
 from moot_coordinator.journal.store import Gate
@@ -30,6 +33,8 @@ class Scheduler(ABC):
         self.runners: dict[str, Runner] = {}
         self.takeover_seconds = services.store.owners.takeover_seconds
         self.is_closing = False
+        self.receiver = Receiver(services.store.mailboxes)
+        self._sender = Sender(services.store.mailboxes, services.bus, self.runners)
         self._tasks: dict[str, asyncio.Task[bool]] = {}
         self._services = services
         self._store = services.store
@@ -54,10 +59,11 @@ class Scheduler(ABC):
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         self._background.start(self._poll_for_ever())
-        try:
-            yield
-        finally:
-            await self._close()
+        async with relaying(self._sender, self.receiver):
+            try:
+                yield
+            finally:
+                await self._close()
 
     async def drain(self, seconds: float) -> None:
         """Takes no more runs, and waits for those under way to stop."""
@@ -90,6 +96,7 @@ class Scheduler(ABC):
     def _forget_runner(self, run_id: str, task: asyncio.Task[bool]) -> None:
         del self.runners[run_id]
         del self._tasks[run_id]
+        self._services.bus.forget(run_id)
         if not has_finished(task):
             self._services.bus.publish(run_id, None)  # Its watchers must go by the store from now on.
 
@@ -106,6 +113,8 @@ class Scheduler(ABC):
         for run_id in run_ids:
             self._services.bus.publish(run_id, None)
             self._poke(run_id)
+            if run_id in self.runners:
+                self._sender.look_at(run_id)
         return True
 
     async def _poll_for_ever(self) -> None:

@@ -12,7 +12,7 @@ from moot_coordinator.engine.services import Services
 from moot_coordinator.journal.store import Gate
 from moot_coordinator.journal.store.postgres.cluster import Cluster
 
-# The queue nearly always hands a new run straight back, and its watchers then hear the agents' progress too.
+# The queue nearly always hands a new run straight back, and its watchers then need no relay.
 _HAND_BACK_SECONDS = 0.25
 
 

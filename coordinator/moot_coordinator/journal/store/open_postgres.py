@@ -6,6 +6,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from importlib.resources import files
 
 from moot_coordinator.journal.store.lessons import LESSON_TABLES
+from moot_coordinator.journal.store.mailboxes import UNLOGGED_MAILBOX_TABLES
 from moot_coordinator.journal.store.postgres.batches import Batches
 from moot_coordinator.journal.store.postgres.cluster import Cluster
 from moot_coordinator.journal.store.postgres.counters import PostgresCounters
@@ -21,7 +22,7 @@ from moot_core.storage.postgres import Postgres
 from moot_core.storage.schema import Schema
 
 _FORMAT_1 = (files(__package__) / "postgres" / "format_1.sql").read_text("utf-8")
-_SCHEMA = Schema("moot", 0, [[_FORMAT_1], LESSON_TABLES])
+_SCHEMA = Schema("moot", 0, [[_FORMAT_1], LESSON_TABLES, UNLOGGED_MAILBOX_TABLES])
 
 
 @asynccontextmanager

@@ -28,7 +28,7 @@ class Owners(Protocol):
         """The due runs that this process owns and, with `orphans`, those that no living process does."""
 
     async def changes(self, owned: Collection[str], watched: Collection[str]) -> list[str] | None:
-        """Runs, at least of those given, to which another process may have added since this was last asked.
+        """Runs, at least of those given, that another process may have added to, or opened a mailbox for.
 
         None if nothing that another process has written can matter to this one.
         """

@@ -11,6 +11,7 @@ from moot_coordinator.journal.store.counters import Counters
 from moot_coordinator.journal.store.events import Events
 from moot_coordinator.journal.store.leases import Leases
 from moot_coordinator.journal.store.lessons import StoredLessons
+from moot_coordinator.journal.store.mailboxes import Mailboxes
 from moot_coordinator.journal.store.owners import Owners
 from moot_coordinator.journal.store.runs import Runs
 from moot_coordinator.journal.store.threads import Threads
@@ -42,6 +43,7 @@ class RunStore:
         self.cache = Cache(sql)
         self.leases = Leases(sql)
         self.lessons = StoredLessons(sql)
+        self.mailboxes = Mailboxes(sql)
         self.audit = AuditArchive(sql)
         self.cluster = cluster
         self._sql = sql

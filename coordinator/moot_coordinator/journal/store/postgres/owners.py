@@ -7,8 +7,10 @@ from moot_coordinator.journal.store.postgres.batches import Batches
 from moot_coordinator.journal.store.postgres.changes import ChangeOwner
 from moot_core.storage.postgres import Postgres
 
-_VERSIONS = """SELECT id, length FROM runs WHERE id = ANY(:elsewhere::text[])
-    UNION ALL SELECT id, -posted FROM runs WHERE owner = :owner AND due IS NOT NULL AND (posted > 0 OR length = 1)"""
+_VERSIONS = """SELECT id, length, '' FROM runs WHERE id = ANY(:elsewhere::text[])
+    UNION ALL SELECT id, -posted, '' FROM runs WHERE owner = :owner AND due IS NOT NULL AND (posted > 0 OR length = 1)
+    UNION ALL SELECT run, 0, mailboxes.id FROM mailboxes JOIN runs ON runs.id = run
+        WHERE owner = :owner AND due IS NOT NULL"""
 
 
 class PostgresOwners:
@@ -17,7 +19,7 @@ class PostgresOwners:
     def __init__(self, database: Postgres, batches: Batches) -> None:
         self._database = database
         self._batches = batches
-        self._versions: set[tuple[str, int]] = set()
+        self._versions: set[tuple[str, int, str]] = set()
 
     async def claim(self, run_id: str) -> int:
         result = await self._batches.commit(ChangeOwner(do="claim", run=run_id))
@@ -43,5 +45,7 @@ class PostgresOwners:
             return None
         elsewhere = [run_id for run_id in watched if run_id not in owned and "\0" not in run_id]
         rows = await self._database.read(_VERSIONS, {"elsewhere": elsewhere, "owner": self._database.owner})
-        before, self._versions = self._versions, set(rows)
-        return [run_id for run_id, _ in self._versions - before] or None
+        # A mailbox is news only once its run has a runner.
+        now = {(run_id, version, mailbox) for run_id, version, mailbox in rows if not mailbox or run_id in owned}
+        before, self._versions = self._versions, now
+        return [run_id for run_id, _, _ in self._versions - before] or None

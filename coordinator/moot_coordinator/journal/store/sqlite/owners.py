@@ -17,6 +17,7 @@ class SqliteOwners:
         self._database = database
         self._locks = database.lock_files
         self._withheld: set[str] = set()
+        self._mailboxes: set[tuple[str, str]] = set()
         self._last_seen = self._newest_event()
 
     @contextmanager
@@ -64,13 +65,19 @@ class SqliteOwners:
         return [run_id for run_id, owner in rows if owner not in others]
 
     async def changes(self, owned: Collection[str], watched: Collection[str]) -> list[str] | None:
+        newly_watched = self._newly_watched(owned)
         newest = self._newest_event()
         if not self._database.changed_elsewhere():
             self._last_seen = newest
-            return None
+            return newly_watched or None
         rows = self._database.read_now(_CHANGED, seen=self._last_seen)
         self._last_seen = max((event_id for _, event_id in rows), default=self._last_seen)
-        return [run_id for run_id, _ in rows]
+        return [run_id for run_id, _ in rows] + newly_watched
+
+    def _newly_watched(self, owned: Collection[str]) -> list[str]:
+        rows = self._database.read_now("SELECT run, id FROM mailboxes") if owned else []
+        before, self._mailboxes = self._mailboxes, {(run_id, mailbox) for run_id, mailbox in rows if run_id in owned}
+        return [run_id for run_id, _ in self._mailboxes - before]
 
     def _newest_event(self) -> int:
         return int(self._database.read_now("SELECT coalesce(max(id), 0) FROM events")[0][0])

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from moot_coordinator.journal import events as ev
 from moot_coordinator.journal.store.events import QuestionClosed, QuestionOpened, question_change
 from moot_coordinator.journal.store.lessons import LESSON_TABLES
+from moot_coordinator.journal.store.mailboxes import MAILBOX_TABLES
 from moot_coordinator.journal.store.query import UNFINISHED
 from moot_core.storage.schema import Schema
 
@@ -35,6 +36,7 @@ _MIGRATIONS = [
         "CREATE TABLE secret AS SELECT hex(randomblob(32)) AS secret",
     ],
     LESSON_TABLES,
+    MAILBOX_TABLES,
 ]
 SCHEMA = Schema("moot", 0x4D6F5275, _MIGRATIONS)  # "MoRu"
 

@@ -1,0 +1,1 @@
+"""Carries progress and chunks, which are never journalled, to a run's watchers in other processes."""
