@@ -1,6 +1,7 @@
 """`moot connect`: puts a team in an IDE or assistant."""
 
 import sys
+from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -26,11 +27,12 @@ async def connect(
         raise TeamError(f"There is no client {client!r}. Choose one of {', '.join(CLIENTS)}.")
     _, paths = options.load()  # A client would show a wrong team file only as a server that failed to start.
     entry = entry_for(paths)
-    path = chosen.file_in(paths.workspace)
     if only_print:
-        print(f"For {path}:", file=sys.stderr)
+        with suppress(TeamError):  # The entry is the way out when its file cannot be found.
+            print(f"For {chosen.file_in(paths.workspace)}:", file=sys.stderr)
         print(chosen.edited("", entry), end="")
         return OK
+    path = chosen.file_in(paths.workspace)
     if chosen.connect(path, entry):
         print(f"Wrote the server moot to {path}.")
     else:

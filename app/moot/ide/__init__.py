@@ -8,9 +8,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any, NotRequired, TypedDict
 
-from platformdirs import user_config_path
-
-from moot.ide import jsonc, toml
+from moot.ide import desktop, jsonc, toml
 from moot.teamfile.errors import TeamError
 from moot.teamfile.paths import TeamPaths
 from moot_core.files import write_atomically
@@ -22,6 +20,7 @@ _CAUSES: dict[type, str] = {
     UnicodeEncodeError: "a path in the entry is not text in this locale",
 }
 _BOM = "\ufeff"
+_CODEX_WAIT, _CODEX_WAIT_MS = "mcp_optional_startup_grace_ms", 10_000
 
 
 class ServerEntry(TypedDict):
@@ -90,16 +89,44 @@ class OpenCode(Client):
         return own
 
 
-_DESKTOP = user_config_path("Claude") / "claude_desktop_config.json"
+class Codex(Client):
+    """It begins its first turn without the tools of a server that takes over a second to start.
+
+    `required = true` would make it wait too, but then a mistake in the team file would keep Codex from starting.
+    """
+
+    def edited(self, text: str, entry: ServerEntry) -> str:
+        if _CODEX_WAIT not in toml.read(text):
+            text = toml.put(text, (_CODEX_WAIT,), _CODEX_WAIT_MS)
+        return super().edited(text, entry)
+
+
+class ClaudeDesktop(Client):
+    """It has one file for all projects. Seen from WSL, it is a Windows program."""
+
+    def file_in(self, workspace: Path) -> Path:
+        return desktop.config_folder() / self.path
+
+    def renewed(self, old: Mapping[str, Any], entry: ServerEntry) -> dict[str, Any]:
+        distribution = desktop.wsl_distribution()
+        if not distribution:
+            return super().renewed(old, entry)
+        # The entry's own `env` would stay in Windows. With --exec, no shell reads the paths.
+        variables = [f"{name}={value}" for name, value in entry.get("env", {}).items()]
+        args = ["--distribution", distribution, "--exec", "env", *variables, entry["command"], *entry["args"]]
+        return super().renewed(old, {"command": "wsl.exe", "args": args})
+
+
+_DESKTOP = Path("claude_desktop_config.json")
 _STDIO = {"type": "stdio"}
 # Codex passes a server only the variables that its entry names, and this one ends a circle of calls.
 _HOPS = {"env_vars": ["MOOT_HOPS"]}
 CLIENTS = {
     "claude-code": Client(Path(".mcp.json"), "mcpServers", _STDIO, "Start Claude Code there, and approve moot."),
-    "claude-desktop": Client(_DESKTOP, "mcpServers", {}, "Quit Claude Desktop, and start it again."),
+    "claude-desktop": ClaudeDesktop(_DESKTOP, "mcpServers", {}, "Quit Claude Desktop, and start it again."),
     "cursor": Client(Path(".cursor/mcp.json"), "mcpServers", _STDIO, "Switch moot on in Cursor's MCP settings."),
     "vscode": Client(Path(".vscode/mcp.json"), "servers", _STDIO, "In VS Code, start it from MCP: List Servers."),
-    "codex": Client(Path(".codex/config.toml"), "mcp_servers", _HOPS, "Start Codex there, and trust the project."),
+    "codex": Codex(Path(".codex/config.toml"), "mcp_servers", _HOPS, "Start Codex there, and trust the project."),
     "gemini": Client(Path(".gemini/settings.json"), "mcpServers", {}, "Start Gemini CLI there, and trust the folder."),
     "opencode": OpenCode(Path("opencode.json"), "mcp", {"type": "local"}, "Start OpenCode there."),
 }

@@ -71,8 +71,9 @@ def _is_users_own(home: Path, folder: Path) -> bool:
     project = next((each for each in (folder, *folder.parents) if os.path.lexists(each / ".git")), folder)
     if Path.home().resolve().is_relative_to(project):  # A repository of dotfiles.
         project = folder
-    above = [each.resolve() for each in (home, *home.parents)]
-    return home.is_absolute() and project not in above
+    # On a disk that ignores case, $PWD is spelled as the user typed it.
+    above = [str(each.resolve()).casefold() for each in (home, *home.parents)]
+    return home.is_absolute() and str(project).casefold() not in above
 
 
 def _has_been_run(folder: Path) -> bool:

@@ -152,8 +152,12 @@ def test_toml_gains_the_entry_and_loses_nothing(before, connect):
     old, new = (tomllib.loads(text.removeprefix("\ufeff")) for text in (before, after))
     servers = old.get("mcp_servers", {})
     entry = servers.get("moot", {}) | ENTRY | {"env_vars": ["MOOT_HOPS"]}
-    assert new == old | {"mcp_servers": servers | {"moot": entry}}
+    assert new == old | {"mcp_servers": servers | {"moot": entry}, "mcp_optional_startup_grace_ms": 10_000}
     assert "# Mine" in after
+
+
+def test_codex_keeps_the_wait_that_its_user_chose(connect):
+    assert tomllib.loads(connect("codex", "mcp_optional_startup_grace_ms = 0\n"))["mcp_optional_startup_grace_ms"] == 0
 
 
 def test_codex_keeps_the_variables_that_its_user_forwards(connect):

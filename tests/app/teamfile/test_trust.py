@@ -77,6 +77,9 @@ def test_nothing_that_comes_with_the_folder_is_trust(moot, home):
     assert_refused(moot)
     assert_refused(moot, env={"MOOT_HOME": "data/moot", "MOOT_TRUSTED": ".:*"})
     assert_refused(moot, env={"MOOT_HOME": str(brought), "XDG_DATA_HOME": str(brought.parent)})
+    # A copy stands in for a disk that ignores case.
+    respelled = shutil.copytree(moot.folder, moot.folder.with_name(moot.folder.name.upper()), symlinks=True)
+    assert_refused(moot, env={"MOOT_HOME": str(respelled / "data/moot")})
 
 
 @pytest.mark.slow

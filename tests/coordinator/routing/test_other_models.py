@@ -1,5 +1,6 @@
 """Embedding models that the user names."""
 
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -46,3 +47,13 @@ def test_bert_weights_give_the_vectors_of_the_same_model_s_onnx_export():
     encoders = Encoder(exported), Encoder(ModelFiles(exported.tokenizer, Path(weights)))
     onnx, bert = (np.array([encoder.encode(text).vector for text in AGENTS.values()]) for encoder in encoders)
     assert (onnx * bert).sum(axis=1).min() > 0.98  # The export is rounded to 8 bits.
+
+
+def test_without_onnxruntime_only_safetensors_are_chosen(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "onnxruntime", None)
+    for name in ("tokenizer.json", "model.onnx"):
+        (tmp_path / name).touch()
+    with pytest.raises(FileNotFoundError, match="needs onnxruntime, which is not installed"):
+        find_model(str(tmp_path))
+    (tmp_path / "model.safetensors").touch()
+    assert find_model(str(tmp_path)).weights.name == "model.safetensors"
