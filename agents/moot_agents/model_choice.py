@@ -2,11 +2,12 @@
 
 import json
 import re
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, JsonValue
+from pydantic import BeforeValidator, Field, JsonValue, model_validator
 
-from moot_core.config import HeaderValue, Strict, Url
+from moot_agents.credential_keys import CredentialKeys
+from moot_core.config import HeaderValue, Strict, Url, fault
 
 # Any other provider reads NAME_API_KEY and NAME_BASE_URL.
 _PROVIDER_VARIABLES = {
@@ -14,15 +15,25 @@ _PROVIDER_VARIABLES = {
     "bedrock": ("AWS_BEARER_TOKEN_BEDROCK", "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_DEFAULT_REGION"),
     "gateway": ("PYDANTIC_AI_GATEWAY_API_KEY", "PYDANTIC_AI_GATEWAY_BASE_URL"),
     "google": ("GOOGLE_API_KEY", "GEMINI_API_KEY"),
+    "google-cloud": ("GOOGLE_API_KEY", "GEMINI_API_KEY", "GOOGLE_CLOUD_PROJECT", "GOOGLE_CLOUD_LOCATION"),
 }
 
 
-class ServedModel(Strict):
-    """A model on an OpenAI-compatible server. `url` includes its `/v1`."""
+class ServedModel(CredentialKeys):
+    """A model at a `url`, of a `provider`, or both. With no provider, `url` is OpenAI-compatible and has its `/v1`."""
 
-    url: Url = Field(repr=False)
+    url: Url | None = Field(None, repr=False)
+    provider: str | None = Field(None, min_length=1)
     name: str = Field(min_length=1)
     key: HeaderValue | None = Field(None, repr=False)
+
+    @model_validator(mode="after")
+    def _can_be_reached(self) -> Self:
+        if not (self.url or self.provider):
+            raise fault(("url",), "this is required, unless the model has a `provider`, such as anthropic")
+        if self.key and (self.token or self.oauth):
+            raise fault(("key",), "leave `key` out: `token` or `oauth` takes its place")
+        return self
 
 
 class MockCall(Strict):
@@ -67,7 +78,7 @@ class Price(Strict):
 
 
 def is_free(model: ModelChoice | None) -> bool:
-    return isinstance(model, MockModel) or (isinstance(model, str) and model.startswith("ollama:"))
+    return isinstance(model, MockModel) or _provider_of(model) == "ollama"
 
 
 def parse_model(value: Any) -> ModelChoice:
@@ -87,7 +98,15 @@ AnyModel = Annotated[ModelChoice, BeforeValidator(parse_model)]
 
 
 def provider_variables(model: ModelChoice | None) -> tuple[str, ...]:
-    if not isinstance(model, str):
+    provider = _provider_of(model)
+    if provider is None:
         return ()
-    provider = re.split("[-/:]", model)[0]
+    if provider not in _PROVIDER_VARIABLES:
+        provider = re.split("[-/]", provider)[0]
     return _PROVIDER_VARIABLES.get(provider) or (f"{provider.upper()}_API_KEY", f"{provider.upper()}_BASE_URL")
+
+
+def _provider_of(model: ModelChoice | None) -> str | None:
+    if isinstance(model, str):
+        return model.partition(":")[0]
+    return model.provider if isinstance(model, ServedModel) else None

@@ -28,8 +28,11 @@ def worktree_host(team: TeamSpec, paths: TeamPaths) -> WorktreeHost:
 
 def _holds_secrets(folder: Path, name: str) -> bool:
     """By the file tools' rules, which a team with no worktree need not load."""
+    from moot_agents.workspace import secret_files
     from moot_agents.workspace.credential_files import holds_credentials, is_private_key
 
+    if secret_files.is_named(folder, name):
+        return True
     if holds_credentials(name) and not name.endswith(_EXAMPLES):
         return True
     with suppress(OSError):

@@ -1,11 +1,12 @@
 """What an agent needs in order to work. The launcher, `moot check` and `moot compose` read this, never its kind."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from pathlib import Path
 
-from moot_agents.model_choice import ModelChoice, provider_variables
+from moot_agents.credential_keys import CredentialKeys, TokenSpec
+from moot_agents.model_choice import ModelChoice, ServedModel, provider_variables
 from moot_agents.processes.program import Program
 
 
@@ -46,6 +47,10 @@ class Needs:
     # Files and values that are hidden from the other agents.
     secret_files: tuple[Path, ...] = ()
     secrets: frozenset[str] = frozenset()
+    # Those of the `secret_files` that are replaced while it runs.
+    token_files: tuple[Path, ...] = ()
+    # They run in the team file's folder, and agents ask before they write the files that these name.
+    token_commands: tuple[Program, ...] = ()
     # It holds something that cannot be sent to another process, such as a function.
     in_this_process: bool = False
     # Whether its process gets the variables of the `.env` beside the team file.
@@ -54,6 +59,35 @@ class Needs:
     card_from_files: bool = False
     # It searches by meaning, with the team's embedding model.
     embedding: bool = False
+
+    @staticmethod
+    def of_credentials(keys: CredentialKeys) -> "Needs":
+        secrets = [keys.token] if isinstance(keys.token, str) else []
+        if keys.oauth:
+            secrets.append(keys.oauth.client_secret)
+        for value in keys.headers.values():
+            secrets += [value, value.rpartition(" ")[2]]  # With and without a scheme, such as Bearer.
+        needs = Needs(secrets=frozenset(filter(None, secrets)))
+        if keys.tls:
+            files = tuple(filter(None, (keys.tls.ca, keys.tls.cert, keys.tls.key)))
+            private = keys.tls.key or keys.tls.cert  # A certificate with no `key` holds its own.
+            needs |= Needs(mounts=files, secret_files=(private,) if private else ())
+        if isinstance(keys.token, TokenSpec) and keys.token.file:
+            files = (keys.token.file,)
+            needs |= Needs(mounts=files, secret_files=files, token_files=files)
+        if isinstance(keys.token, TokenSpec) and keys.token.command:
+            needs |= Needs(token_commands=(Program(keys.token.command, cwd=Path()),))
+        return needs
+
+    @staticmethod
+    def of_model(model: ModelChoice | None) -> "Needs":
+        return Needs.of_credentials(model) if isinstance(model, ServedModel) else Needs()
+
+    def with_model(self, team_model: ModelChoice | None) -> "Needs":
+        """With what the team's model needs, if it uses that."""
+        if not self.uses_team_model:
+            return self
+        return replace(self | Needs.of_model(team_model), only_reads=self.only_reads)
 
     def __or__(self, other: "Needs") -> "Needs":
         """What both need, such as an agent and one of its tools."""
@@ -68,6 +102,8 @@ class Needs:
             mounts=self.mounts + other.mounts,
             secret_files=self.secret_files + other.secret_files,
             secrets=self.secrets | other.secrets,
+            token_files=self.token_files + other.token_files,
+            token_commands=self.token_commands + other.token_commands,
             in_this_process=self.in_this_process or other.in_this_process,
             env_file=self.env_file and other.env_file,
             card_from_files=self.card_from_files or other.card_from_files,

@@ -15,6 +15,7 @@ from typing import Literal
 
 from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
+from moot_agents.workspace import secret_files
 from moot_agents.workspace.attached import is_attachments
 from moot_agents.workspace.credential_files import holds_credentials
 from moot_core import AgentError
@@ -72,6 +73,7 @@ class Workspace:
             return self._every_file()
         listing = Listing()
         home = _identity(self._home)
+        named = {file.casefold() for file in secret_files.real_paths(self.root)}
         pending = [(str(self.root), "", _inherited_rules(self.root))]
         while pending:
             folder, prefix, rules = pending.pop()
@@ -98,7 +100,7 @@ class Workspace:
                     continue
                 path = prefix + name
                 is_folder = stat.S_ISDIR(status.st_mode)
-                private = self._is_private(path, is_folder)
+                private = self._is_private(path, is_folder) or child.path.casefold() in named
                 reason = _why_left_out(name, status, home)
                 if reason:
                     listing.left_out[reason] += 1
@@ -127,6 +129,8 @@ class Workspace:
             typed = Path(os.path.relpath(self.root / relative, self.root)).parts
         is_folder = os.path.isdir(path)  # noqa: PTH112 (Path.is_dir raises for an overlong name)
         if any(self._is_private("/".join(each), is_folder) for each in (parts, typed)):
+            raise credentials_refused(relative)
+        if secret_files.is_named(self.root, path):
             raise credentials_refused(relative)
         for part in (*parts, *typed):
             if part.casefold() in _VERSION_CONTROL:

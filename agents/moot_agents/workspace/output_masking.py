@@ -3,9 +3,12 @@
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import groupby
 from pathlib import Path
 
+from moot_agents.token_formats import parse_token
+from moot_agents.workspace import secret_files
 from moot_agents.workspace.credential_files import holds_credentials, is_private_key
 from moot_agents.workspace.files import Entry, Workspace, credentials_refused
 from moot_agents.workspace.masking import MASK, mask, secrets_in
@@ -29,7 +32,7 @@ def check_arguments(workspace: Workspace, arguments: Sequence[str]) -> None:
             inside = path.removeprefix(str(workspace.root))
             if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises for an overlong name)
                 continue
-            if holds_credentials(name) or holds_credentials(inside):
+            if holds_credentials(name) or holds_credentials(inside) or secret_files.is_named(workspace.root, path):
                 raise credentials_refused(name)
             if is_private_key(workspace.read_text(Entry(path, 0, 0)) or ""):
                 raise credentials_refused(name)
@@ -63,6 +66,9 @@ class OutputMasker:
             known |= secrets_in(text, entry.path)
             lines = {line.strip() for line in text.split("\n") if len(line.strip()) >= 2 * _SHORTEST_SECRET}
             self._lines |= lines | set(map(as_printed, lines))
+        for file in secret_files.real_paths(workspace.root):
+            with suppress(ValueError):
+                known.add(parse_token(workspace.read_text(Entry(file, 0, 0)) or "")[0])
         self._known = known
 
     def mask(self, text: str) -> str:

@@ -28,6 +28,8 @@ def _scalars_in(node: Node, outer: Scalars, key: str | None = None) -> Scalars:
     """A mapping or list among text, such as a scripted agent's structured reply, is JSON."""
     if outer is Scalars.TEXT and isinstance(node, ScalarNode):
         return Scalars.TEXT
+    if outer is Scalars.TEXT and key == "command":  # A token's.
+        return Scalars.TEXT
     if outer is not Scalars.YAML or key == "output":
         return Scalars.JSON
     if key in _AS_TYPED:

@@ -35,6 +35,7 @@ def runnable_files(team: TeamSpec, paths: TeamPaths) -> tuple[Path, ...]:
         files.append(examples)
     for agent in team.agents.values():
         files += _run_by(agent.needs(), paths.folder)
+    files += _run_by(Needs.of_model(team.model), paths.folder)
     for command in _setup_commands(team):
         files += _named_in(command, _WORKSPACE, [])
     copies = [file.relative_to(paths.workspace) for file in files if file.is_relative_to(paths.workspace)]
@@ -67,7 +68,7 @@ def _imported_by(needs: Needs, folder: Path | None) -> Iterator[Path]:
 
 def _run_by(needs: Needs, folder: Path | None) -> Iterator[Path]:
     beside = [folder] if folder else []
-    for program in needs.programs:
+    for program in (*needs.programs, *needs.token_commands):
         yield from _named_in(program.argv, program.working_folder(folder) or _WORKSPACE, beside)
     for command in needs.allowed_commands:
         yield from _named_in(command, _WORKSPACE, [])

@@ -52,7 +52,7 @@ class TeamAgent(Agent):
     team: InstanceOf[Definition]
 
     def needs(self) -> Needs:
-        inner = [agent.needs() for agent in self.team.spec.agents.values()]
+        inner = [agent.needs().with_model(self.team.spec.model) for agent in self.team.spec.agents.values()]
         return Needs(
             workspace=max((needs.access for needs in inner), default=Access.NONE),
             secrets=frozenset(secret for needs in inner for secret in needs.secrets),
@@ -61,7 +61,7 @@ class TeamAgent(Agent):
 
     def card(self, name: str, folder: Path | None) -> Card:
         spec = self.team.spec
-        public = [member for member, agent in spec.lineup()[0].items() if not agent.internal]
+        public = [member for member, agent in spec.lineup()[0].items() if not (agent.internal or agent.users)]
         return Card(name, self.description or spec.description or f"A team of agents: {', '.join(public)}.")
 
 

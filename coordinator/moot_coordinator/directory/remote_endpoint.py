@@ -88,6 +88,7 @@ class RemoteEndpoint:
 
     async def _discover(self) -> None:
         try:
+            await self._link.auth.headers(self._link.url)  # Getting a token has a time limit of its own.
             async with asyncio.timeout(_DISCOVERY_SECONDS):
                 peer = await discover(self._link)
         except CallError as error:

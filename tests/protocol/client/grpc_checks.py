@@ -138,6 +138,33 @@ async def gets_credentials_only_when_allowed(version):
             assert outcome(await call(served.fake, oauth=oauth, send_credentials_to=origin)) == "echo ping"
 
 
+async def outlasts_its_token(version):
+    async def intercept(continuation, details):
+        async def until_expiry(request, context):
+            async for event in handler.unary_stream(request, context):
+                yield event
+                break
+            served.token = "second"
+            Path("token").write_text("second")
+            await context.abort(grpc.StatusCode.UNAUTHENTICATED, "expired")
+
+        handler = await Served.intercept_service(served, continuation, details)
+        if served.token == "second":
+            served.agent.gate.set()
+            return handler
+        return grpc.unary_stream_rpc_method_handler(
+            until_expiry, handler.request_deserializer, handler.response_serializer
+        )
+
+    async with serving(version) as served:
+        await served.server.stop(0)
+        served.intercept_service, served.token = intercept, "first"
+        await served.start()
+        Path("token").write_text("first")
+        keys = {"token": {"file": "token"}, "send_credentials_to": f"http://127.0.0.1:{served.port}"}
+        assert (outcome(await call(served.fake, "wait", **keys)), served.agent.heard) == ("echo wait", ["wait"])
+
+
 async def uses_tls_and_a_client_certificate(version):
     pem = {name: Path(name).read_bytes() for name in ("ca.pem", "server.pem")}
     tls = grpc.ssl_server_credentials([(pem["server.pem"], pem["server.pem"])], pem["ca.pem"], True)
@@ -165,6 +192,7 @@ async def main(version):
     await gives_way_to_a_replica_when_busy(version, grpc.StatusCode.RESOURCE_EXHAUSTED)
     await gives_way_to_a_replica_when_busy(version, grpc.StatusCode.UNAVAILABLE)
     await gets_credentials_only_when_allowed(version)
+    await outlasts_its_token(version)
     await uses_tls_and_a_client_certificate(version)
     await answers_the_command_line(version)
 

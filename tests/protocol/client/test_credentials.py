@@ -115,7 +115,7 @@ async def test_an_oauth_token_is_fetched_once_and_again_when_it_is_refused(fake,
 async def test_an_oauth_token_is_renewed_before_it_expires(fake, issuer):
     issuer.grant, agent = {"expires_in": "0.000001"}, fake(intercept=issuer.guard)
     assert outcome(await call(agent, oauth=issuer.keys)) == "pong"
-    assert [request.headers["Authorization"][7:] for request in agent.requests] == issuer.tokens
+    assert [request.headers["Authorization"][7:] for request in agent.requests] == issuer.tokens[-2:]
 
 
 @pytest.mark.parametrize(

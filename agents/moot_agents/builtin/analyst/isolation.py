@@ -5,6 +5,7 @@ to any size. A process can always be measured and ended.
 """
 
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -18,6 +19,7 @@ from typing import Any
 import psutil
 
 from moot_agents.builtin.analyst.sources import save_attachments
+from moot_agents.workspace import secret_files
 from moot_core import AgentError, File, Reply
 
 SECONDS = 30
@@ -41,12 +43,13 @@ def ask_worker(workspace: Path, request: str, files: Sequence[File], memory: dic
 
 def _run(order: bytes, folder: str) -> bytes:
     command = [sys.executable, "-P", "-m", "moot_agents.builtin.analyst.worker"]
+    environment = os.environ | secret_files.as_variables(secret_files.named())
     output = None
     # From a file, because `communicate` cannot go on sending a long request after a timeout.
     Path(folder, "order").write_bytes(order)
     with (
         Path(folder, "order").open("rb") as stdin,
-        subprocess.Popen(command, cwd=folder, stdin=stdin, stdout=subprocess.PIPE) as process,
+        subprocess.Popen(command, cwd=folder, env=environment, stdin=stdin, stdout=subprocess.PIPE) as process,
     ):
         while output is None:
             with suppress(subprocess.TimeoutExpired):

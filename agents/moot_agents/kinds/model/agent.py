@@ -67,7 +67,7 @@ class ModelAgent(LocalAgent):
         return "all" if self.hooks else keys_in(self.instructions or self.description)
 
     def needs(self) -> Needs:
-        needs = Needs(model=ModelNeed(self.model))
+        needs = Needs(model=ModelNeed(self.model)) | Needs.of_model(self.model)
         if self.hooks:
             needs |= self.hooks.needs()
         for tool in self.tools:

@@ -25,7 +25,7 @@ async def check_model_and_tools(config: ModelConfig, context: AgentContext, work
     problems = []
     try:
         if not isinstance(config.model, MockModel):
-            await _greet(config.model)
+            await _greet(config.model, context.folder)
     except AgentError as error:
         problems.append(str(error))
     hooks = JobHooks({}, Job("", workspace=workspace))
@@ -40,12 +40,12 @@ async def check_model_and_tools(config: ModelConfig, context: AgentContext, work
         raise AgentError(" ".join(problems))
 
 
-async def _greet(choice: str | ServedModel) -> None:
+async def _greet(choice: str | ServedModel, folder: Path | None) -> None:
     prompt = [ModelRequest.user_text_prompt("Say OK.")]
     try:
         with suppress(errors.UnexpectedModelBehavior):  # So few tokens may all go on thinking.
             async with (
-                providers.connect(choice) as model,
+                providers.connect(choice, folder) as model,
                 model_request_stream(model, prompt, model_settings={"max_tokens": _FEWEST_TOKENS}) as stream,
             ):
                 async for _ in stream:

@@ -78,7 +78,7 @@ async def model_handler(config: ModelConfig, context: AgentContext) -> AsyncIter
 
             yield _Reasoner(config, MockReplies(config.model).model_for, toolbox, hooks, Habits(False)).handle
             return
-        model = await stack.enter_async_context(providers.connect(config.model))
+        model = await stack.enter_async_context(providers.connect(config.model, context.folder))
         yield _Reasoner(config, lambda _: model, toolbox, hooks, Habits.of(model.model_name)).handle
 
 
@@ -123,6 +123,8 @@ class _Reasoner:
     async def _reason(self, job: Job, pause: Pause | None, meter: Meter) -> Reply | Question:
         extras = pause.extras(job) if pause else Extras(job)
         role = self._role(job, job.channel.hints)
+        withheld = job.channel.hints.withheld_tools or ()
+        role = replace(role, tools=[tool for tool in role.tools if tool.label not in withheld])
         hooks = JobHooks(self.hooks, job)
         long_results = LongResults(pause.long_results if pause else [])
         opening = await _opening(hooks, pause, extras)

@@ -24,10 +24,10 @@ CUT = "its reply was cut off in mid-stream"
 
 
 class Client(httpx2.AsyncClient):
-    """A client and not a transport, since one that is given a transport ignores the proxy variables."""
+    """Other providers' requests pass through it as they are."""
 
-    def __init__(self, without_secrets: Callable[[str], str]) -> None:
-        super().__init__(timeout=httpx2.Timeout(600, connect=5), limits=httpx2.Limits(max_connections=1000))
+    def __init__(self, transport: httpx2.AsyncBaseTransport, without_secrets: Callable[[str], str]) -> None:
+        super().__init__(transport=transport, timeout=httpx2.Timeout(600, connect=5))
         self._has_answered = False
         self._concessions: list[Concession] = []
         self._without_secrets = without_secrets

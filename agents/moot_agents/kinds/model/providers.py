@@ -7,23 +7,21 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from functools import partial
 from http.client import responses
-from importlib import import_module
+from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote
 
 from pydantic_ai import exceptions as errors
 from pydantic_ai.capabilities import RetryOnModelErrors
-from pydantic_ai.models import Model, infer_model
-from pydantic_ai.providers import infer_provider_class
+from pydantic_ai.models import Model
 
 from moot_agents.kinds.model.openai_compatible import CUT, Client
+from moot_agents.kinds.model.provider_setup import key_setting, make_model, transport_for, unset
 from moot_agents.model_choice import ModelChoice, ServedModel
 from moot_core import AgentError, Usage
+from moot_core.http.credentials import NoCredentials
+from moot_core.http.proxy_failures import explanation, is_about_tls
 
-# pydantic-ai reaches these through SDKs of their own, but they also speak OpenAI's protocol.
-_COMPATIBLE = {"groq": "https://api.groq.com/openai/v1", "xai": "https://api.x.ai/v1"}
-_CHAT = ("openai-chat", "azure", "openrouter", "deepseek", "together", "fireworks", "ollama", "vllm", "litellm")
-_COMMON = "openai, anthropic, google, azure, openrouter, deepseek, groq, xai, together, fireworks or ollama"
 _VARIABLE = re.compile(r"\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b")
 _SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSWORD")
 _ADDRESS_NAME = re.compile(r"_(BASE_URL|API_BASE|ENDPOINT)$")
@@ -34,10 +32,14 @@ _SHOWN_CHARACTERS = 500
 
 
 @asynccontextmanager
-async def connect(choice: str | ServedModel) -> AsyncIterator[Model]:
+async def connect(choice: str | ServedModel, folder: Path | None) -> AsyncIterator[Model]:
     """Sends nothing yet. Raises AgentError if a setting or a package is missing."""
+    transport = transport_for(choice, folder, _label(choice))
     with _masked_logs(choice):
-        async with Client(partial(without_secrets, choice=choice)) as client, _model(choice, client) as model:
+        async with (
+            Client(transport, partial(without_secrets, choice=choice)) as client,
+            _model(choice, client) as model,
+        ):
             yield model
 
 
@@ -59,47 +61,16 @@ def _masked_logs(choice: str | ServedModel) -> Iterator[None]:
 
 
 def _model(choice: str | ServedModel, client: Client) -> Model:
-    if isinstance(choice, ServedModel):
-        return _on_server(choice, "openai", client)
-    provider, _, name = choice.partition(":")
-    if provider in _COMPATIBLE:
-        variable = f"{provider.upper()}_API_KEY"
-        key = os.environ.get(variable, "").strip()
-        if not key:
-            raise _unset(choice, variable)
-        return _on_server(ServedModel.model_construct(url=_COMPATIBLE[provider], name=name, key=key), provider, client)
-    if provider == "openai" and os.environ.get("OPENAI_BASE_URL"):
-        provider = "openai-chat"  # `openai` means the Responses API, which few other servers have.
-    elif provider == "openai" and not os.environ.get("OPENAI_API_KEY"):
-        raise _unset(choice, "OPENAI_API_KEY")  # pydantic-ai takes an empty one for a key.
+    label = _label(choice)
     try:
-        if provider not in _CHAT:
-            return infer_model(f"{provider}:{name}")
-        provider_class: Any = infer_provider_class(provider)
-        return infer_model(f"{provider}:{name}", lambda _: provider_class(http_client=client))
+        return make_model(choice, client, label)
     except ImportError as error:
-        raise AgentError(f"The model {choice} needs another package. {error}") from error
+        raise AgentError(f"The model {label} needs another package. {error}") from error
     except errors.UserError as error:
-        if str(error).startswith("Unknown model"):
-            raise AgentError(f"There is no provider {provider!r}. Use {_COMMON}, or give {{url, name}}.") from error
         named_variable = _VARIABLE.search(str(error))
         if named_variable:
-            raise _unset(choice, named_variable[0]) from error
-        raise AgentError(f"The model {choice} cannot be used. {without_secrets(str(error), choice)}") from error
-
-
-def _on_server(server: ServedModel, vendor: str, client: Client) -> Model:
-    """With no key it sends a placeholder, or the SDK would hand OPENAI_API_KEY to whichever server this is."""
-    options = {"base_url": server.url, "api_key": server.key or "none", "http_client": client}
-    if vendor == "openai":
-        provider = import_module("pydantic_ai.providers.openai").OpenAIProvider(**options)
-    else:
-        provider = import_module("pydantic_ai.providers.openai_compatible").OpenAICompatibleProvider(vendor, **options)
-    return infer_model(f"openai-chat:{server.name}", lambda _: provider)
-
-
-def _unset(choice: str, variable: str) -> AgentError:
-    return AgentError(f"The model {choice} needs {variable}. Set it, or add it to .env beside the team file.")
+            raise unset(label, named_variable[0]) from error
+        raise AgentError(f"The model {label} cannot be used. {without_secrets(str(error), choice)}") from error
 
 
 def retry_policies(longest_wait: float) -> list[RetryOnModelErrors[Any]]:
@@ -125,6 +96,14 @@ def caching(model: Model, has_tools: bool) -> dict[str, bool]:
 
 def refused(error: errors.ModelAPIError, choice: str | ServedModel, usage: Usage) -> AgentError:
     model = f"The model {_label(choice)}"
+    cause: BaseException | None = error
+    while cause and not isinstance(cause, NoCredentials):
+        cause = cause.__cause__
+    if isinstance(cause, NoCredentials):  # Some SDKs report it as a connection that failed.
+        return AgentError(str(cause), code=cause.failure.code, usage=usage)
+    about_the_network = explanation(error)
+    if about_the_network:
+        return AgentError(f"{model} failed. {about_the_network}", usage=usage)
     status = error.status_code if isinstance(error, errors.ModelHTTPError) else None
     if status == 401 or isinstance(error, errors.ModelAuthenticationError):
         # Providers quote parts of the key that they refuse, so what they said is left out.
@@ -138,12 +117,14 @@ def refused(error: errors.ModelAPIError, choice: str | ServedModel, usage: Usage
 def _label(choice: str | ServedModel) -> str:
     if isinstance(choice, str):
         return choice
+    if choice.url is None:
+        return f"{choice.provider}:{choice.name}"
     return f"{choice.name} at {without_secrets(re.split('[?#]', choice.url)[0], choice)}"
 
 
 def _key_setting(choice: str | ServedModel) -> str:
     if isinstance(choice, ServedModel):
-        return "the model's `key`"
+        return f"the model's `{key_setting(choice) or 'key'}`"
     variable = f"{re.split('[-:]', choice)[0].upper()}_API_KEY"
     if variable in os.environ:
         return variable
@@ -171,6 +152,8 @@ def _advice(error: errors.ModelAPIError, status: int | None) -> str:
         return "A gateway got no good reply from the model's server. Check that the server behind it is running."
     if isinstance(error, errors.ModelConnectionError) and error.phase == "read":
         return "Try again, and check its server's log and any gateway in front of it."
+    if is_about_tls(error):
+        return "If its certificate is from your own authority, name that under the model's tls.ca, or in SSL_CERT_FILE."
     if isinstance(error, errors.ModelConnectionError):
         return "Check that its server is running and can be reached."
     if isinstance(error, errors.ModelEmptyResponseError):
@@ -189,7 +172,7 @@ def _advice(error: errors.ModelAPIError, status: int | None) -> str:
 def without_secrets(text: str, choice: ModelChoice) -> str:
     secrets = [value.strip() for name, value in os.environ.items() if _SECRET_NAME.search(name)]
     urls = [value.strip() for name, value in os.environ.items() if _ADDRESS_NAME.search(name)]
-    if isinstance(choice, ServedModel):
+    if isinstance(choice, ServedModel) and choice.url:
         urls.append(choice.url)
     secrets += [secret for url in urls for secret in _secrets_in(url)]
     secrets = [secret for secret in secrets if len(secret) >= _SHORTEST_SECRET]

@@ -3,6 +3,7 @@
 The coordinator reads these too, so `toolsets` and `mcp`, which load pydantic-ai, are imported only when a tool is used.
 """
 
+import os
 import re
 import shlex
 from collections.abc import Iterator
@@ -23,6 +24,7 @@ from pydantic import (
     model_validator,
 )
 
+from moot_agents.credential_keys import CredentialKeys
 from moot_agents.kinds.base import AgentContext
 from moot_agents.kinds.function import FunctionReference, function_needs, load_function
 from moot_agents.kinds.needs import Access, Needs
@@ -30,7 +32,7 @@ from moot_agents.processes.program import Argv, Program
 from moot_agents.tools.catalog import OPTIONS, SEARCHERS, CommandOptions, NoOptions, make_tool
 from moot_agents.workspace.protected_writes import WRITERS, Writer
 from moot_core import AgentError, Job
-from moot_core.config import HeaderValue, Place, Strict, as_list, as_url, fault, unknown
+from moot_core.config import Place, Strict, as_list, as_url, fault, unknown
 
 if TYPE_CHECKING:
     from moot_agents.kinds.model.toolsets import Toolset
@@ -218,7 +220,7 @@ def _check_server(value: Any) -> Any:
     return as_url(value)
 
 
-class McpTool(ToolSpec):
+class McpTool(CredentialKeys, ToolSpec):
     """The tools of an MCP server: all of them, or `only` some. `name` is put before each one's own."""
 
     mark = "mcp"
@@ -227,15 +229,15 @@ class McpTool(ToolSpec):
     mcp: Annotated[str | list[str], BeforeValidator(_check_server)] = Field(repr=False)
     name: str | None = None
     only: list[str] | None = None
-    headers: dict[str, HeaderValue] = Field(default_factory=dict, repr=False)
     env: dict[str, str] = Field(default_factory=dict, repr=False)
 
     @model_validator(mode="after")
     def _options_fit(self) -> Self:
         if isinstance(self.mcp, str) and self.env:
             raise fault(("env",), "`env` is for a command. A server at a URL takes `headers`")
-        if isinstance(self.mcp, list) and self.headers:
-            raise fault(("headers",), "`headers` is for a URL. A command takes `env`")
+        if isinstance(self.mcp, list) and self.credential_keys_given:
+            key = self.credential_keys_given[0]
+            raise fault((key,), f"`{key}` is for a URL. A command takes `env`")
         if self.only == []:
             raise fault(("only",), "this names no tool. List some, or take `only` out to have them all")
         return self
@@ -251,14 +253,14 @@ class McpTool(ToolSpec):
 
     def needs(self) -> Needs:
         if isinstance(self.mcp, str):
-            return Needs()
+            return Needs.of_credentials(self)
         return Needs(programs=(Program(self.mcp, is_started_by_check=True),))
 
     def toolset(self, context: AgentContext, workspace: Path, stack: AsyncExitStack) -> "Toolset":
         from moot_agents.kinds.model import mcp
 
         if isinstance(self.mcp, str):
-            toolset = mcp.at_url(self.mcp, self.headers)
+            toolset = mcp.at_url(self.mcp, self.credentials(context.folder, os.environ))
         else:
             toolset = mcp.of_program(Program(self.mcp).command(context.folder), self.env, workspace, stack)
         if self.only:
@@ -270,21 +272,23 @@ class McpTool(ToolSpec):
     async def for_job(self, toolset: "Toolset", context: AgentContext, job: Job, stack: AsyncExitStack) -> "Toolset":
         from moot_agents.kinds.model import mcp
 
+        await mcp.check_credentials(toolset)
         try:
             await stack.enter_async_context(toolset)
             offered = await mcp.names_at_server(toolset) if self.only else []
         except Exception as error:
-            raise AgentError(self._why_unusable(context)) from error
+            raise AgentError(self._why_unusable(context, mcp.explanation(error))) from error
         for tool in self.only or ():
             if tool not in offered:
                 raise AgentError(f"The `only` of its MCP server has the {unknown('tool', tool, offered)}")
         return toolset
 
-    def _why_unusable(self, context: AgentContext) -> str:
+    def _why_unusable(self, context: AgentContext, advice: str | None) -> str:
         """Neither the rest of the address nor the error's own text is shown: either may hold a key."""
         if isinstance(self.mcp, str):
             where = urlsplit(self.mcp).netloc
-            return f"It cannot use the MCP server at {where}. Check that it is running, its URL and its `headers`."
+            advice = advice or "Check that it is running, its URL, and its `token`, `oauth`, `headers` or `tls`."
+            return f"It cannot use the MCP server at {where}. {advice}"
         program = Program(self.mcp).command(context.folder)[0]
         return f"It cannot start the MCP server {program}. Check that the command works by itself."
 

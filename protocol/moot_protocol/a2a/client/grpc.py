@@ -83,8 +83,10 @@ async def _call(
                 yield reply
             return
         except grpc.aio.AioRpcError as error:
-            token_refused = not has_replied and error.code().name == "UNAUTHENTICATED"
-            if not (may_renew and token_refused and link.auth.renew(auth_headers)):
+            is_renewed = error.code().name == "UNAUTHENTICATED" and may_renew and link.auth.renew(auth_headers)
+            if has_replied and is_renewed:  # The token expired in mid-stream. The task is taken up again, not resent.
+                raise broken() from error
+            if not is_renewed:
                 raise _translated(link, request.url, error, allowance) from error
         finally:
             call.cancel()

@@ -29,7 +29,7 @@ class Link:
         self.pool = pool
         self.url = URL(url).with_fragment(None)
         self.limits = pool.limits
-        self.auth = Authentication(pool.session, self.url, credentials or Credentials())
+        self.auth = Authentication(self.url, credentials or Credentials())
 
     async def card(self, url: URL) -> tuple[Any, URL]:
         """The JSON there, and where it was after any redirects."""
