@@ -1,18 +1,19 @@
 """The sdist and the wheel, and Moot installed outside its checkout."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
 import tarfile
 import zipfile
-from pathlib import Path
 
 import pathspec
 import pytest
 
 from tests.support.main_job import FINDING, QUESTION, flawed_project
-from tests.support.programs import ROOT, program
+from tests.support.programs import ROOT
+from tests.support.uv import uv
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(900)]
 
@@ -23,11 +24,6 @@ PACKAGES = (
     "coordinator/moot_coordinator",
     "app/moot",
 )
-
-
-def uv(*arguments):
-    beside_python = shutil.which("uv", path=Path(sys.executable).parent)
-    subprocess.run([beside_python or program("uv"), "--quiet", *arguments], check=True)
 
 
 def committed(repository):
@@ -82,24 +78,42 @@ def test_the_files_that_reach_the_image_build_the_same_wheel(origin, wheel, tmp_
     assert (tmp_path / "requirements.lock").is_file()
 
 
+def make_like_an_intel_mac(venv):
+    uv("pip", "uninstall", "--python", venv, "onnxruntime", "flatbuffers")
+    oldest = min(line for line in (ROOT / "requirements.lock").read_text().split() if line.startswith("cryptography=="))
+    uv("pip", "install", "--python", venv, oldest)
+
+
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_installed_elsewhere_it_answers(source, origin, wheel, tmp_path):
+def test_installed_elsewhere_it_routes_and_answers(source, origin, wheel, tmp_path):
     venv, package = tmp_path / "venv", wheel if source == "wheel" else f"git+{origin.as_uri()}"
     uv("venv", "--python", sys.executable, venv)
     # As constraints the lock adds no package, so a dependency that is not declared is missing here.
     uv("pip", "install", "--python", venv, "--constraint", ROOT / "requirements.lock", package)
+    if source == "git":
+        make_like_an_intel_mac(venv)
     project = flawed_project(tmp_path / "project")
     (project / "orders.csv").write_text("id,total\n1,40\n2,2\n")
     (project / "README.md").write_text("# Shop\n\nRefunds take five days.\n")
+    # As on macOS, the temporary folder is reached through a link.
+    (tmp_path / "private").mkdir()
+    (tmp_path / "tmp").symlink_to("private")
+    env = os.environ | {"TMPDIR": str(tmp_path / "tmp"), "PYTHONPATH": "", "PYTHONDONTWRITEBYTECODE": ""}
 
-    def ask(*arguments):
-        done = subprocess.run([venv / "bin/moot", "ask", *arguments, "--json"], cwd=project, capture_output=True)
+    def moot(*arguments):
+        done = subprocess.run([venv / "bin/moot", *arguments], cwd=project, env=env, capture_output=True, text=True)
         assert done.returncode == 0, done.stdout + done.stderr
-        return json.loads(done.stdout)["answer"]
+        return done.stdout
 
-    assert FINDING in ask(QUESTION)
-    assert "auth/login.py:1" in ask("Where is authenticate defined?", "--to", "code")
-    assert "five days" in ask("How long do refunds take?", "--to", "docs")
-    assert "42" in ask("select sum(total) from 'orders.csv'", "--to", "analyst")
-    subprocess.run([venv / "bin/moot", "init", "vote"], cwd=project, check=True)
-    assert ask("Lunch is free today") == "fine"
+    def routed_to(agent, request):
+        result = json.loads(moot("ask", request, "--json"))
+        (choice,) = result["routing"]
+        assert choice["agents"] == [agent] and "lexical" not in choice["reason"], choice
+        return result["answer"]
+
+    assert FINDING in routed_to("security", QUESTION)
+    assert "auth/login.py:1" in routed_to("code", "Where is the function authenticate defined?")
+    assert "five days" in routed_to("docs", "What does the documentation say about refunds?")
+    assert "42" in routed_to("analyst", "What is the sum of total in orders.csv?")
+    moot("init", "vote")
+    assert json.loads(moot("ask", "Lunch is free today", "--json"))["answer"] == "fine"

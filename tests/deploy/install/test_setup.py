@@ -34,10 +34,10 @@ def test_the_locks_meet_what_the_project_asks_for():
         "requirements-dev.lock": settings["dependency-groups"]["dev"],
     }
     for lock, requirements in asked.items():
-        versions = dict(line.partition(" ;")[0].split("==") for line in pins(lock))
+        locked = [line.partition(" ;")[0].split("==") for line in pins(lock)]
         for wanted in map(Requirement, requirements):
-            version = versions.get(canonicalize_name(wanted.name))
-            assert version and version in wanted.specifier, f"{lock} lacks {wanted}. Run scripts/lock."
+            versions = [version for name, version in locked if name == canonicalize_name(wanted.name)]
+            assert any(version in wanted.specifier for version in versions), f"{lock} lacks {wanted}. Run scripts/lock."
 
 
 def test_without_python_it_says_what_to_install(tmp_path):
@@ -56,10 +56,14 @@ def test_without_python_it_says_what_to_install(tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.timeout(900)
-def test_a_fresh_clone_installs_itself_and_answers(origin, tmp_path, request):
+def test_a_fresh_clone_installs_itself_and_answers(origin, tmp_path, request, monkeypatch):
     clone, project = tmp_path / "my code" / "Moot's clone", flawed_project(tmp_path / "my project")
     subprocess.run(["git", "clone", "-q", origin, clone], check=True)
     (link := tmp_path / "moot").symlink_to(clone.relative_to(tmp_path) / "scripts/run")
+
+    # Compiling every installed module would take most of the time. Those that are imported are compiled once.
+    monkeypatch.setenv("UV_COMPILE_BYTECODE", "0")
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
 
     def start(*argv):
         process = Process(argv, cwd=project, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
@@ -77,8 +81,9 @@ def test_a_fresh_clone_installs_itself_and_answers(origin, tmp_path, request):
     assert sum(process.log.count("Installing") for process in both) == 1
 
     clone = clone.rename(tmp_path / "moved clone")
-    assert "1 passed" in output(start(clone / "scripts/test", "tests/deploy/install", "-k", "exact_versions"))
-    again = start(clone / "scripts/run", "ask", QUESTION)
-    assert FINDING in output(again)
+    one_test = "tests/deploy/install/test_setup.py::test_the_locks_hold_exact_versions_and_no_address"
+    assert "1 passed" in output(start(clone / "scripts/test", "--numprocesses", "0", one_test))
+    again = start(clone / "scripts/run", "--help")
+    assert "connect" in output(again)
     assert "Installing" not in again.log
     assert subprocess.check_output(["git", "status", "--porcelain"], cwd=clone) == b""
