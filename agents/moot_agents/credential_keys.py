@@ -20,10 +20,23 @@ def _header_name(text: str) -> str:
     return text
 
 
+def _check_path(path: Path) -> Path:
+    if not str(path).isprintable():
+        raise ValueError("a path cannot hold a line break or control character")
+    try:
+        path.expanduser()
+    except RuntimeError:
+        raise ValueError(f"there is no home folder {path.parts[0]}. Write ~/ for your own") from None
+    return path
+
+
+_File = Annotated[Path, AfterValidator(_check_path)]
+
+
 class TokenSpec(Strict):
     """Where a token that expires is read from. `timeout` is the command's, in seconds."""
 
-    file: Path | None = None
+    file: _File | None = None
     command: Argv | None = Field(None, repr=False)
     timeout: PositiveFloat = 30
 
@@ -60,9 +73,9 @@ class OAuthSpec(Strict):
 
 
 class TlsSpec(Strict):
-    ca: Path | None = None
-    cert: Path | None = None
-    key: Path | None = None
+    ca: _File | None = None
+    cert: _File | None = None
+    key: _File | None = None
 
 
 class CredentialKeys(Strict):

@@ -198,7 +198,7 @@ async def test_writing_a_token_commands_script_needs_approval(model, in_process,
 
 
 @pytest.mark.slow
-def test_no_token_reaches_a_model_the_store_a_log_or_an_export(fake, model, moot, home, tmp_path):
+def test_no_token_reaches_a_model_the_store_a_log_a_trace_or_an_export(fake, model, moot, home, tmp_path):
     tokens = {name: f"plain-words-of-the-{name}" for name in ("remote", "model")} | {"mcp": OLD}
     (tmp_path / "real").mkdir()
     (tmp_path / "real" / "one.txt").write_text(tokens["remote"] + "\n")
@@ -210,19 +210,23 @@ def test_no_token_reaches_a_model_the_store_a_log_or_an_export(fake, model, moot
     reads += call("run_command", command="cat two.json") + call("run_command", command="grep -rh plain-words .")
     reads += call("query_data", query="SELECT * FROM 'two.json'") + call("search_code", query="plain words")
     model.script(reads + call("whoami") + call("remote", instruction="Hi"), Refuse(400, f"Bad {tokens['model']}"))
+    collector = fake(intercept=lambda _: Http(200))
+    tracing = {"OTEL_EXPORTER_OTLP_ENDPOINT": collector.url, "OTEL_BSP_SCHEDULE_DELAY": "10"}
     with mcp_server() as (url, _):
         tools = ["read_file", "query_data", "search_code", {"tool": "run_command", "allow": ["cat", "grep"]}]
         tools += [{"mcp": url, "token": {"command": ["printenv", "CRM"]}}, {"agent": "remote"}]
         agents = {"a": {"tools": tools}, "remote": {"url": remote.url, "token": {"file": "one.txt"}}}
         team = {"model": model.spec | {"token": {"file": "two.json"}}, "agents": agents}
         (tmp_path / "moot.yaml").write_text(json.dumps(team))
-        asked = moot.run("ask", "--verbose", "--json", "--to", "a", "Look", code=1)
+        asked = moot.run("ask", "--verbose", "--json", "--to", "a", "Look", code=1, env=tracing)
     exported = moot.run("export")
     results = model.seen[1].results
     assert ["off limits" in result for result in results[:3]] == [True] * 3
     assert (results[-2:], "Bad ***" in asked.stdout) == (["You are ***", "You sent Bearer ***"], True)
     stored = [file.read_bytes().decode("latin-1") for file in home.rglob("*") if file.is_file()]
-    everything = str([asked.stdout, asked.stderr, exported.stdout, stored, [seen.body for seen in model.seen]])
+    spans = str([request.body for request in collector.requests])
+    assert "whoami" in spans
+    everything = str([spans, asked.stdout, asked.stderr, exported.stdout, stored, [seen.body for seen in model.seen]])
     assert [name for name, token in tokens.items() if token in everything] == []
 
 

@@ -175,6 +175,7 @@ async def test_oauth_asks_for_the_audience_and_resource(fake):
         ({"url": "http://a", "token": {}}, "give one of `file: PATH` and `command"),
         ({"url": "http://a", "token": {"command": "az login"}}, "a command is a list"),
         ({"url": "http://a", "token": {"fiel": "t"}}, "Did you mean 'file'"),
+        ({"url": "http://a", "token": {"file": "~my-token"}}, "no home folder ~my-token"),
         ({"url": "http://a", "token": ["az"]}, "a token is text"),
         ({"model": {"name": "m", "token": "t"}}, "unless the model has a `provider`"),
         ({"model": {"url": "http://a", "name": "m", "key": "k", "token": "t"}}, "leave `key` out"),
@@ -191,3 +192,13 @@ def test_the_manuals_examples_load(tmp_path, monkeypatch):
     for example in re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/credentials.md").read_text(), re.DOTALL):
         (tmp_path / "moot.yaml").write_text(example)
         assert isinstance(Team.load(tmp_path / "moot.yaml"), Team)
+
+
+@pytest.mark.slow
+def test_a_folder_that_is_not_trusted_runs_no_token_command(fake, moot, tmp_path):
+    model = {"url": fake().url, "name": "m", "token": {"command": COUNTING}}
+    (tmp_path / ".env").write_text(f"MOOT_MODEL='{json.dumps(model)}'\n")
+    moot.run("ask", "--to", "analyst", "1 + 1", env={"MOOT_TRUSTED": ""})
+    team_in(tmp_path, fake(), {"command": COUNTING})
+    assert "moot trust" in moot.run("check", env={"MOOT_TRUSTED": ""}, code=2).stderr
+    assert not (tmp_path / "runs").exists()
