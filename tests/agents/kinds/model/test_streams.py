@@ -3,7 +3,6 @@
 import pytest
 
 from moot import Team
-from tests.support.fake import Fake
 from tests.support.openai_server import TOKENS, CutOff, Refuse, call
 
 WRITER = {"instructions": "Be brief.", "tools": ["calculate"]}
@@ -40,9 +39,8 @@ async def test_the_proxy_variables_are_honoured(model, in_process, monkeypatch):
     monkeypatch.setenv("http_proxy", model.url.removesuffix("/v1"))
     monkeypatch.setenv("no_proxy", "")
     model.script("By proxy.")
-    with Fake(listening=False) as closed:
-        async with Team({"writer": WRITER}, model={"url": f"{closed.url}/v1", "name": "far"}) as team:
-            assert (await team.ask("Hi")).answer == "By proxy."
+    async with Team({"writer": WRITER}, model={"url": "http://model.invalid/v1", "name": "far"}) as team:
+        assert (await team.ask("Hi")).answer == "By proxy."
 
 
 async def test_a_stream_that_just_stops_is_never_the_answer(team, model):
