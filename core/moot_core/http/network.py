@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import ssl
 from collections import ChainMap
 from collections.abc import Mapping
@@ -21,6 +22,7 @@ VARIABLES = (
     "MOOT_PROXY_GUARDS",
 )
 _OTHER_NAMES = ("NODE_EXTRA_CA_CERTS", "REQUESTS_CA_BUNDLE", "GIT_SSL_CAINFO")  # For SSL_CERT_FILE.
+_CERTIFICATE = re.compile(rb"-----BEGIN CERTIFICATE-----.*?-----END CERTIFICATE-----", re.DOTALL)
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 _from_env_file: dict[str, str] = {}
@@ -124,12 +126,12 @@ def _network(settings: tuple[tuple[str, str], ...]) -> Network:
 
 def _with_public_authorities(file: str, cache: Path) -> str:
     own, public = Path(file).read_bytes(), Path(_public_authorities()).read_bytes()
-    if public in own or b"-----BEGIN" not in own:
+    certificates = _CERTIFICATE.findall(own)  # A key that is kept in the same file is not copied.
+    if public in own or not certificates:
         return file
-    both = public + b"\n" + own
+    both = b"\n".join([public, *certificates, b""])
     copy = cache / "authorities" / f"{hashlib.sha256(both).hexdigest()[:16]}.pem"
     if not copy.is_file() or copy.read_bytes() != both:
-        copy.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(copy, both, durable=False)
     return str(copy)
 
