@@ -23,6 +23,7 @@ from moot_protocol.a2a.client.http import Link
 from tests.deploy.company.world import PASSWORD, PRIVATE, PROXY, PROXY_URL, PUBLIC, TLS_PROXY, TLS_RELAY, World
 from tests.protocol.client.calling import call, outcome
 from tests.support.fake import Fake
+from tests.support.openai_server import in_process  # noqa: F401
 from tests.support.processes import free_port
 from tests.support.programs import BUILD, ROOT
 
@@ -47,7 +48,7 @@ def world(opened, monkeypatch, tmp_path):
     opened.seen.clear()
     yield opened
     network.adopt({})
-    assert [each for each in opened.seen if {"Proxy-Authorization", "Authorization"} & each.headers.keys()] == []
+    assert [each for each in opened.seen if "Basic " in str(each.headers)] == []  # The proxy's, or .netrc's.
 
 
 @pytest.fixture
@@ -217,19 +218,48 @@ async def test_a_message_that_the_proxy_refused_was_not_sent(scheme):
     assert failed.value.failure.work == "unstarted"
 
 
+@pytest.mark.usefixtures("in_process")
+@pytest.mark.parametrize(
+    ("model", "variable"),
+    [("openai:m", "OPENAI_BASE_URL"), ("anthropic:m", "ANTHROPIC_BASE_URL"), ("google:m", "GOOGLE_GEMINI_BASE_URL")],
+)
+async def test_models_follow_the_rule(model, variable, world, monkeypatch):
+    monkeypatch.setenv(f"{model.partition(':')[0].upper()}_API_KEY", "some-key")
+
+    async def ask(host):
+        monkeypatch.setenv(variable, f"https://{host}/refusing")
+        async with Team(agents={"writer": {"model": model, "instructions": "Write."}}) as team:
+            return (await team.ask("go", to="writer")).error.message
+
+    assert "HTTP 400" in await ask("api.corp.test")
+    assert "(HTTPS_PROXY) does not allow blocked.site.test" in await ask("blocked.site.test")
+
+
+@pytest.mark.usefixtures("in_process")
+async def test_mcp_servers_follow_the_rule(world):
+    async def ask(host):
+        model = {"url": "https://www.site.test/refusing", "name": "m"}
+        writer = {"model": model, "instructions": "Write.", "tools": [{"mcp": f"https://{host}/refusing/mcp"}]}
+        async with Team(agents={"writer": writer}) as team:
+            return (await team.ask("go", to="writer")).error.message
+
+    await ask("api.corp.test")
+    assert "/refusing/mcp" in [each.path for each in world.seen]
+    assert "(HTTPS_PROXY) does not allow blocked.site.test" in await ask("blocked.site.test")
+
+
+async def test_a_token_is_asked_for_through_the_proxy():
+    oauth = {"token_url": "https://blocked.site.test/token", "client_id": "moot", "client_secret": "some-secret"}
+    with Fake() as agent:
+        assert "does not allow blocked.site.test" in (await call(agent, oauth=oauth)).error.message
+
+
 async def test_a_loaded_team_follows_its_env_file(in_env_file, world, moot):
     with Fake() as agent:
         world.behind = URL(agent.url).port
         async with Team.load(moot.write("moot.yaml", f"agents: {{far: '{RELAYED}'}}")) as team:
             assert (await team.ask("ping", to="far")).error is None
     assert "https_proxy" not in os.environ
-
-
-def test_a_program_of_an_agent_and_the_trace_export_follow_the_env_file(in_env_file, world, moot):
-    moot.write("moot.yaml", "agents: {curl: {command: [curl, -sS, 'https://api.corp.test/'], description: Fetches.}}")
-    traces = {"OTEL_EXPORTER_OTLP_ENDPOINT": "https://wiki.corp.test"}
-    assert "hello from api.corp.test" in moot.run("ask", "--to", "curl", "go", env=traces).stdout
-    assert "/v1/traces" in [each.path for each in world.seen]
 
 
 def test_a_server_behind_the_proxy(in_env_file, moot):

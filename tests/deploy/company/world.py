@@ -132,6 +132,8 @@ class World(ExitStack):
         if request.path.endswith("agent-card.json"):
             interface = {"url": f"http://{request.host}/cut", "protocolBinding": "JSONRPC", "protocolVersion": "1.0"}
             return web.json_response({"name": "cut", "description": "Hangs up.", "supportedInterfaces": [interface]})
+        if request.path.startswith("/refusing"):
+            return web.json_response({"error": {"message": "No."}}, status=400)
         if request.path == "/cut":
             request.transport.write(b"HTTP/1.1 200 OK\r\n")  # tinyproxy answers 503 in its place.
             request.transport.close()
