@@ -12,7 +12,7 @@ x-moot: &moot
   extra_hosts: ["host.docker.internal:host-gateway"]
   working_dir: /srv/moot
   healthcheck:
-    test: [CMD, python, -c, "import http.client as h; c = h.HTTPConnection('127.0.0.1:8700'); c.request('GET', '/healthz'); assert c.getresponse().status == 200"]
+    test: [CMD, python, -c, "import http.client as h; c = h.HTTPConnection('127.0.0.1:8700'); c.request('GET', '/readyz'); assert c.getresponse().status == 200"]
     interval: 10s
     timeout: 5s
     start_period: 60s
@@ -20,17 +20,26 @@ x-moot: &moot
 services:
   coordinator:
     <<: *moot
-    profiles: ['', single]
     command: [up, --host, 0.0.0.0, --port, '8700', --drain, '25']
     environment:
       MOOT_HOME: ./state
       MOOT_TOKEN: ${MOOT_TOKEN:?set it to a long random secret, such as the output of openssl rand -hex 32}
-      MOOT_AGENT_TOKEN: ${MOOT_AGENT_TOKEN:?set it to a long random secret that no caller has}
+      MOOT_AGENT_TOKENS: /srv/tokens/all
       MOOT_AGENT_URLS: |
         code=http://code:8700
         docs=http://docs:8700
         security=http://security:8700
         analyst=http://analyst:8700
+      HTTPS_PROXY:
+      https_proxy:
+      HTTP_PROXY:
+      http_proxy:
+      ALL_PROXY:
+      all_proxy:
+      MOOT_PROXY_GUARDS:
+      NO_PROXY: localhost,127.0.0.1,host.docker.internal,code:8700,docs:8700,security:8700,analyst:8700,${NO_PROXY:-${no_proxy:-}}
+      no_proxy: localhost,127.0.0.1,host.docker.internal,code:8700,docs:8700,security:8700,analyst:8700,${no_proxy:-${NO_PROXY:-}}
+      SSL_CERT_FILE: ${SSL_CERT_FILE:+/srv/authorities.pem}
       MOOT_REGISTER_TOKEN:
       MOOT_PUBLIC_URL:
       MOOT_ALLOW_PRIVATE:
@@ -39,6 +48,8 @@ services:
       OTEL_EXPORTER_OTLP_HEADERS:
     volumes:
       - {type: volume, source: coordinator, target: /srv/moot/state}
+      - {type: volume, source: tokens, target: /srv/tokens, read_only: true}
+      - {type: bind, source: '${SSL_CERT_FILE:-/dev/null}', target: /srv/authorities.pem, read_only: true, bind: {create_host_path: false}}
     depends_on:
       code: {condition: service_healthy}
       docs: {condition: service_healthy}
@@ -48,178 +59,139 @@ services:
 
   code:
     <<: *moot
-    command: [agent, code, --workspace, workspace, --host, 0.0.0.0, --port, '8700']
+    command: [agent, code, --workspace, workspace, --token-file, /srv/tokens/own, --host, 0.0.0.0, --port, '8700']
     environment:
       MOOT_HOME: ./state
-      MOOT_TOKEN: ${MOOT_AGENT_TOKEN:?set it to a long random secret that no caller has}
+      HTTPS_PROXY:
+      https_proxy:
+      HTTP_PROXY:
+      http_proxy:
+      ALL_PROXY:
+      all_proxy:
+      MOOT_PROXY_GUARDS:
+      NO_PROXY: localhost,127.0.0.1,host.docker.internal,${NO_PROXY:-${no_proxy:-}}
+      no_proxy: localhost,127.0.0.1,host.docker.internal,${no_proxy:-${NO_PROXY:-}}
+      SSL_CERT_FILE: ${SSL_CERT_FILE:+/srv/authorities.pem}
       MOOT_LOG_FORMAT:
       OTEL_EXPORTER_OTLP_ENDPOINT:
       OTEL_EXPORTER_OTLP_HEADERS:
     volumes:
       - {type: volume, source: code, target: /srv/moot/state}
       - {type: bind, source: '${MOOT_WORKSPACE:-.}', target: /srv/moot/workspace, read_only: true, bind: {create_host_path: false}}
+      - {type: volume, source: code_token, target: /srv/tokens, read_only: true}
+      - {type: bind, source: '${SSL_CERT_FILE:-/dev/null}', target: /srv/authorities.pem, read_only: true, bind: {create_host_path: false}}
+    depends_on:
+      tokens: {condition: service_completed_successfully}
 
   docs:
     <<: *moot
-    command: [agent, docs, --workspace, workspace, --host, 0.0.0.0, --port, '8700']
+    command: [agent, docs, --workspace, workspace, --token-file, /srv/tokens/own, --host, 0.0.0.0, --port, '8700']
     environment:
       MOOT_HOME: ./state
-      MOOT_TOKEN: ${MOOT_AGENT_TOKEN:?set it to a long random secret that no caller has}
+      HTTPS_PROXY:
+      https_proxy:
+      HTTP_PROXY:
+      http_proxy:
+      ALL_PROXY:
+      all_proxy:
+      MOOT_PROXY_GUARDS:
+      NO_PROXY: localhost,127.0.0.1,host.docker.internal,${NO_PROXY:-${no_proxy:-}}
+      no_proxy: localhost,127.0.0.1,host.docker.internal,${no_proxy:-${NO_PROXY:-}}
+      SSL_CERT_FILE: ${SSL_CERT_FILE:+/srv/authorities.pem}
       MOOT_LOG_FORMAT:
       OTEL_EXPORTER_OTLP_ENDPOINT:
       OTEL_EXPORTER_OTLP_HEADERS:
     volumes:
       - {type: volume, source: docs, target: /srv/moot/state}
       - {type: bind, source: '${MOOT_WORKSPACE:-.}', target: /srv/moot/workspace, read_only: true, bind: {create_host_path: false}}
+      - {type: volume, source: docs_token, target: /srv/tokens, read_only: true}
+      - {type: bind, source: '${SSL_CERT_FILE:-/dev/null}', target: /srv/authorities.pem, read_only: true, bind: {create_host_path: false}}
+    depends_on:
+      tokens: {condition: service_completed_successfully}
 
   security:
     <<: *moot
-    command: [agent, security, --workspace, workspace, --host, 0.0.0.0, --port, '8700']
+    command: [agent, security, --workspace, workspace, --token-file, /srv/tokens/own, --host, 0.0.0.0, --port, '8700']
     environment:
       MOOT_HOME: ./state
-      MOOT_TOKEN: ${MOOT_AGENT_TOKEN:?set it to a long random secret that no caller has}
+      HTTPS_PROXY:
+      https_proxy:
+      HTTP_PROXY:
+      http_proxy:
+      ALL_PROXY:
+      all_proxy:
+      MOOT_PROXY_GUARDS:
+      NO_PROXY: localhost,127.0.0.1,host.docker.internal,${NO_PROXY:-${no_proxy:-}}
+      no_proxy: localhost,127.0.0.1,host.docker.internal,${no_proxy:-${NO_PROXY:-}}
+      SSL_CERT_FILE: ${SSL_CERT_FILE:+/srv/authorities.pem}
       MOOT_LOG_FORMAT:
       OTEL_EXPORTER_OTLP_ENDPOINT:
       OTEL_EXPORTER_OTLP_HEADERS:
     volumes:
       - {type: volume, source: security, target: /srv/moot/state}
       - {type: bind, source: '${MOOT_WORKSPACE:-.}', target: /srv/moot/workspace, read_only: true, bind: {create_host_path: false}}
+      - {type: volume, source: security_token, target: /srv/tokens, read_only: true}
+      - {type: bind, source: '${SSL_CERT_FILE:-/dev/null}', target: /srv/authorities.pem, read_only: true, bind: {create_host_path: false}}
+    depends_on:
+      tokens: {condition: service_completed_successfully}
 
   analyst:
     <<: *moot
-    command: [agent, analyst, --workspace, workspace, --host, 0.0.0.0, --port, '8700']
+    command: [agent, analyst, --workspace, workspace, --token-file, /srv/tokens/own, --host, 0.0.0.0, --port, '8700']
     environment:
       MOOT_HOME: ./state
-      MOOT_TOKEN: ${MOOT_AGENT_TOKEN:?set it to a long random secret that no caller has}
+      HTTPS_PROXY:
+      https_proxy:
+      HTTP_PROXY:
+      http_proxy:
+      ALL_PROXY:
+      all_proxy:
+      MOOT_PROXY_GUARDS:
+      NO_PROXY: localhost,127.0.0.1,host.docker.internal,${NO_PROXY:-${no_proxy:-}}
+      no_proxy: localhost,127.0.0.1,host.docker.internal,${no_proxy:-${NO_PROXY:-}}
+      SSL_CERT_FILE: ${SSL_CERT_FILE:+/srv/authorities.pem}
       MOOT_LOG_FORMAT:
       OTEL_EXPORTER_OTLP_ENDPOINT:
       OTEL_EXPORTER_OTLP_HEADERS:
     volumes:
       - {type: volume, source: analyst, target: /srv/moot/state}
       - {type: bind, source: '${MOOT_WORKSPACE:-.}', target: /srv/moot/workspace, read_only: true, bind: {create_host_path: false}}
-
-  coordinator-1:
-    <<: *moot
-    profiles: [cluster]
-    command: [up, --host, 0.0.0.0, --port, '8700', --drain, '25']
-    environment:
-      MOOT_HOME: ./state
-      MOOT_TOKEN: ${MOOT_TOKEN:?set it to a long random secret, such as the output of openssl rand -hex 32}
-      MOOT_STORE: postgresql://moot@postgres:5432/moot
-      PGPASSWORD: ${MOOT_POSTGRES_PASSWORD:-}
-      MOOT_AGENT_TOKEN: ${MOOT_AGENT_TOKEN:?set it to a long random secret that no caller has}
-      MOOT_AGENT_URLS: |
-        code=http://code:8700
-        docs=http://docs:8700
-        security=http://security:8700
-        analyst=http://analyst:8700
-      MOOT_REGISTER_TOKEN:
-      MOOT_PUBLIC_URL:
-      MOOT_ALLOW_PRIVATE:
-      MOOT_LOG_FORMAT:
-      OTEL_EXPORTER_OTLP_ENDPOINT:
-      OTEL_EXPORTER_OTLP_HEADERS:
-    volumes:
-      - {type: volume, source: coordinator-1, target: /srv/moot/state}
+      - {type: volume, source: analyst_token, target: /srv/tokens, read_only: true}
+      - {type: bind, source: '${SSL_CERT_FILE:-/dev/null}', target: /srv/authorities.pem, read_only: true, bind: {create_host_path: false}}
     depends_on:
-      postgres: {condition: service_healthy}
-      code: {condition: service_healthy}
-      docs: {condition: service_healthy}
-      security: {condition: service_healthy}
-      analyst: {condition: service_healthy}
+      tokens: {condition: service_completed_successfully}
 
-  coordinator-2:
-    <<: *moot
-    profiles: [cluster]
-    command: [up, --host, 0.0.0.0, --port, '8700', --drain, '25']
-    environment:
-      MOOT_HOME: ./state
-      MOOT_TOKEN: ${MOOT_TOKEN:?set it to a long random secret, such as the output of openssl rand -hex 32}
-      MOOT_STORE: postgresql://moot@postgres:5432/moot
-      PGPASSWORD: ${MOOT_POSTGRES_PASSWORD:-}
-      MOOT_AGENT_TOKEN: ${MOOT_AGENT_TOKEN:?set it to a long random secret that no caller has}
-      MOOT_AGENT_URLS: |
-        code=http://code:8700
-        docs=http://docs:8700
-        security=http://security:8700
-        analyst=http://analyst:8700
-      MOOT_REGISTER_TOKEN:
-      MOOT_PUBLIC_URL:
-      MOOT_ALLOW_PRIVATE:
-      MOOT_LOG_FORMAT:
-      OTEL_EXPORTER_OTLP_ENDPOINT:
-      OTEL_EXPORTER_OTLP_HEADERS:
-    volumes:
-      - {type: volume, source: coordinator-2, target: /srv/moot/state}
-    depends_on:
-      postgres: {condition: service_healthy}
-      code: {condition: service_healthy}
-      docs: {condition: service_healthy}
-      security: {condition: service_healthy}
-      analyst: {condition: service_healthy}
-
-  postgres:
-    profiles: [cluster]
-    image: postgres:17
-    restart: unless-stopped
-    environment:
-      POSTGRES_USER: moot
-      POSTGRES_DB: moot
-      POSTGRES_PASSWORD: ${MOOT_POSTGRES_PASSWORD:-}
-    volumes:
-      - {type: volume, source: postgres, target: /var/lib/postgresql/data}
+  tokens:
+    build: .
+    user: '0'
+    cap_drop: [ALL]
+    network_mode: none
     healthcheck:
-      test: [CMD, pg_isready, -h, 127.0.0.1, -U, moot]
-      interval: 2s
-      retries: 30
-
-  proxy:
-    profiles: [cluster]
-    image: nginx:1.28-alpine
-    restart: unless-stopped
-    stop_grace_period: 30s
-    configs:
-      - {source: proxy, target: /etc/nginx/conf.d/default.conf}
-    ports: ["127.0.0.1:${MOOT_PORT:-8700}:8700"]
-    healthcheck:
-      test: [CMD, wget, -qO-, "http://127.0.0.1:8700/healthz"]
-      interval: 10s
-    depends_on:
-      coordinator-1: {condition: service_healthy}
-      coordinator-2: {condition: service_healthy}
+      disable: true
+    entrypoint: [sh, -ec]
+    command:
+      - |
+        cd /srv/agents
+        for name in *; do
+          test -s $$name/own || python -c 'import secrets; print(secrets.token_hex(32))' > $$name/own
+          echo $$name=$$(cat $$name/own)
+        done > /srv/tokens/new
+        mv /srv/tokens/new /srv/tokens/all
+    volumes:
+      - {type: volume, source: tokens, target: /srv/tokens}
+      - {type: volume, source: code_token, target: /srv/agents/code}
+      - {type: volume, source: docs_token, target: /srv/agents/docs}
+      - {type: volume, source: security_token, target: /srv/agents/security}
+      - {type: volume, source: analyst_token, target: /srv/agents/analyst}
 
 volumes:
   coordinator:
+  tokens:
   code:
+  code_token:
   docs:
+  docs_token:
   security:
+  security_token:
   analyst:
-  coordinator-1:
-  coordinator-2:
-  postgres:
-
-configs:
-  proxy:
-    content: |
-      # A container that is made anew has a new address, so the names are looked up again in Docker's own DNS.
-      resolver 127.0.0.11 valid=2s ipv6=off;
-      upstream coordinators {
-          zone coordinators 64k;
-          server coordinator-1:8700 resolve fail_timeout=2s;
-          server coordinator-2:8700 resolve fail_timeout=2s;
-      }
-      server {
-          listen 8700;
-          client_max_body_size 0;
-          location / {
-              proxy_pass http://coordinators;
-              proxy_http_version 1.1;
-              proxy_set_header Host $$http_host;
-              # A request on a kept connection to a coordinator that has vanished would hang, and not go to the other.
-              proxy_set_header Connection close;
-              proxy_buffering off;
-              proxy_request_buffering off;
-              proxy_connect_timeout 2s;
-              proxy_read_timeout 1h;
-          }
-      }
+  analyst_token:

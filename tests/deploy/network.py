@@ -25,14 +25,16 @@ IMAGE = {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}", "HF_HUB_
 
 
 @contextmanager
-def network(project, folder):
+def network(project, folder, kind=None):
     if os.geteuid():
         pytest.skip("Only root can make network namespaces")
     with ExitStack() as stack:
-        yield Network(project, folder, stack)
+        yield (kind or Network)(project, folder, stack)
 
 
 class Network:
+    entrypoint = MOOT
+
     def __init__(self, project, folder, stack):
         self.services, self.folder, self.processes = project["services"], folder, {}
         self._ip, self._stack = program("ip"), stack
@@ -74,21 +76,26 @@ class Network:
         (folder := self.folder / "volumes" / name).mkdir(parents=True, exist_ok=True)
         return folder
 
+    def _mounts_of(self, service):
+        for mount in sorted(service["volumes"], key=lambda mount: mount["target"]):
+            source = self.volume(mount["source"]) if mount["type"] == "volume" else Path(mount["source"])
+            yield source, mount["target"], mount.get("read_only")
+
     def _inside(self, name, argv):
         """`ip netns exec` makes a mount namespace too, so these mounts are seen by that command alone."""
         service, mounts = self.services.get(name, {}), [(self.folder / "hosts", "/etc/hosts", False)]
-        if home := service.get("working_dir"):
+        home = service.get("working_dir", "/")
+        if "volumes" in service and name != "postgres":
             root = self.folder / "roots" / name
-            (root / Path(home).relative_to("/srv") / "workspace").mkdir(parents=True, exist_ok=True)
+            (root / "moot/workspace").mkdir(parents=True, exist_ok=True)
             mounts.append((root, "/srv", False))
-            for mount in sorted(service["volumes"], key=lambda mount: mount["target"]):
-                source = self.volume(mount["source"]) if mount["type"] == "volume" else Path(mount["source"])
-                place = root / Path(mount["target"]).relative_to("/srv")
+            for source, target, read_only in self._mounts_of(service):
+                place = root / Path(target).relative_to("/srv")
                 place.parent.mkdir(parents=True, exist_ok=True)
                 place.mkdir(exist_ok=True) if source.is_dir() else place.touch()
-                mounts.append((source, mount["target"], mount.get("read_only")))
+                mounts.append((source, target, read_only))
         steps = [["mount", "--bind", "-r" if ro else "-w", str(source), target] for source, target, ro in mounts]
-        script = " && ".join(map(shlex.join, [*steps, ["cd", home or "/"], ["exec", *map(str, argv)]]))
+        script = " && ".join(map(shlex.join, [*steps, ["cd", home], ["exec", *map(str, argv)]]))
         return [self._ip, "netns", "exec", self._namespace[name], "sh", "-c", script]
 
     def run(self, name, *argv, env=None):
@@ -100,7 +107,9 @@ class Network:
         """By default, the service's own command."""
         service = self.services.get(name, {})
         env = IMAGE | service.get("environment", {}) | (env or {})
-        process = Process(self._inside(name, argv or [MOOT, *service["command"]]), env=env, stdout=subprocess.PIPE)
+        process = Process(
+            self._inside(name, argv or [self.entrypoint, *service["command"]]), env=env, stdout=subprocess.PIPE
+        )
         self._stack.callback(process.close)
         return process
 
@@ -114,6 +123,11 @@ class Network:
         names = [name for name in names if name not in self.processes]
         if needed := [other for name in names for other in self.services[name].get("depends_on", ())]:
             self.up(*dict.fromkeys(needed))
+        for name in [name for name in names if self.services[name].get("entrypoint")]:  # It runs once, to its end.
+            done = self.run(name, *self.services[name]["entrypoint"], *self.services[name]["command"])
+            assert done.returncode == 0, done.stderr
+            self.processes[name] = done
+            names.remove(name)
         self.processes |= {name: self.start(name) for name in names}
         for name in names:
             self.processes[name].says("is up at")

@@ -1,4 +1,4 @@
-"""The `cluster` profile, with this machine's PostgreSQL and nginx in place of their images."""
+"""`moot compose --cluster`, with this machine's PostgreSQL and nginx in place of their images."""
 
 import json
 import shutil
@@ -49,8 +49,8 @@ def start_proxy(net, servers):
 @pytest.fixture
 def net(moot, tmp_path_factory):
     moot.write("moot.yaml", "agents: {greeter: {replies: [Hello]}}\nflows: {main: greeter}")
-    moot.run("compose", "--output", "compose.yaml")
-    project = project_in(moot.folder, TOKENS | {"MOOT_POSTGRES_PASSWORD": PASSWORD}, "--profile", "cluster")
+    moot.run("compose", "--cluster", "--output", "compose.yaml")
+    project = project_in(moot.folder, TOKENS | {"MOOT_POSTGRES_PASSWORD": PASSWORD})
     # pytest's own folders are closed to other users.
     with tempfile.TemporaryDirectory() as data, network(project, tmp_path_factory.mktemp("network")) as net:
         start_postgres(net, Path(data))

@@ -10,6 +10,7 @@ from ruamel.yaml import YAML
 
 from moot.teamfile.reading import read_team
 from moot.teamfile.team import TeamSpec
+from moot_core.http.proxies import Proxies
 from tests.support.compose import TOKENS, compose_config, project_in
 from tests.support.programs import ROOT
 
@@ -31,8 +32,6 @@ TEAM = """
 """
 SECRETS = TOKENS | {
     "MOOT_REGISTER_TOKEN": "for-registering",
-    "MOOT_AGENT_TOKEN_GIT_HUB": "for-git-hub",
-    "MOOT_AGENT_TOKEN_SCORER": "for-scorer",
     "LEGAL_URL": "https://legal.example/real",
     "LEGAL_TOKEN": "real-legal",
     "GITHUB_TOKEN": "real-github",
@@ -80,17 +79,18 @@ def test_each_service_gets_only_its_own_secrets_and_can_read_the_team_file(moot,
     moot.run("compose", "-o", "compose.yaml", env=SETTINGS)
     moot.write(".env", "".join(f"{name}={value}\n" for name, value in (SECRETS | SETTINGS).items()))
     project = project_in(moot.folder, {})
-    agent = {"MOOT_AGENT_TOKEN"}
     assert project["name"] == "acme-support"
     assert holders(project["services"], SECRETS) == {
         "coordinator": {*TOKENS, "MOOT_REGISTER_TOKEN", "LEGAL_URL", "LEGAL_TOKEN", "HOOK"},
-        "manual": agent | {"ANTHROPIC_API_KEY"},
-        "git-hub": {"MOOT_AGENT_TOKEN_GIT_HUB", "GITHUB_TOKEN", "MODE"},
-        "scorer": {"MOOT_AGENT_TOKEN_SCORER"},
-        "canned": agent,
-        "writer": agent | {"LLM_PORT", "LLM_KEY", "WIKI_URL", "WIKI_KEY", "SLACK_BOT_TOKEN"},
-        "synthesiser": agent | {"ANTHROPIC_API_KEY"},
+        "manual": {"ANTHROPIC_API_KEY"},
+        "git-hub": {"GITHUB_TOKEN", "MODE"},
+        "scorer": set(),
+        "canned": set(),
+        "tokens": set(),
+        "writer": {"LLM_PORT", "LLM_KEY", "WIKI_URL", "WIKI_KEY", "SLACK_BOT_TOKEN"},
+        "synthesiser": {"ANTHROPIC_API_KEY"},
     }
+    del project["services"]["tokens"]
     for service in project["services"].values():
         assert read_team(team, service["environment"]).agents["manual"].timeout == 77
     moot.write(".env", "")
@@ -100,7 +100,7 @@ def test_each_service_gets_only_its_own_secrets_and_can_read_the_team_file(moot,
 
 def test_each_service_sees_only_the_files_that_it_needs(moot, team):
     def seen(service):
-        binds = [mount for mount in service["volumes"] if mount["type"] == "bind"]
+        binds = [mount for mount in service["volumes"] if mount["type"] == "bind" and "SSL_" not in mount["source"]]
         return {mount["target"].removeprefix("/srv/moot/") + ("" if mount["read_only"] else ":rw") for mount in binds}
 
     services, file = services_of(moot, env=SETTINGS), "team/moot.yaml"
@@ -120,25 +120,29 @@ def test_a_model_from_the_environment_goes_only_to_those_who_use_it(moot):
     assert "real-llm" not in text
     moot.write("compose.yaml", text)
     services = project_in(moot.folder, TOKENS | model)["services"]
-    assert services.keys() - {name for name, held in holders(services, model).items() if held} == {"coordinator"}
+    assert services.keys() - {name for name, held in holders(services, model).items() if held} == {
+        "coordinator",
+        "tokens",
+    }
     assert "synthesiser" in TeamSpec.model_validate({}, context=services["coordinator"]["environment"]).lineup()[0]
 
 
 @pytest.mark.slow
 def test_awkward_names_and_paths(moot):
     names = ["coordinator", "Coordinator", "coordinator_1", "proxy", "postgres", "localhost", "a", "A", "b_", "no"]
-    names += ["null", "x" * 70, "x" * 71]
+    names += ["tokens", "null", "x" * 70, "x" * 71]
     file = moot.write("a $b: {c}/my team.yaml", json.dumps({"agents": {name: {"replies": ["hi"]} for name in names}}))
     (moot.folder / "out").mkdir()
     moot.run("compose", "--team", file, "-o", "out/compose.yaml")
     services = project_in(moot.folder / "out", TOKENS)["services"]
     urls = dict(line.split("=") for line in services["coordinator"]["environment"]["MOOT_AGENT_URLS"].split())
-    assert list(urls) == names and len(services) == len(names) + 1
+    assert list(urls) == names and len(services) == len(names) + 2
     for name, url in urls.items():
         host = re.fullmatch(r"http://(?!localhost:)([a-z](?:[a-z0-9-]{0,61}[a-z0-9])?):8700", url)[1]
         assert services[host]["command"][:4] == ["agent", name, "--team", "team/my team.yaml"]
         assert services[host]["volumes"][1]["source"] == str(file)
-    assert len(project_in(moot.folder / "out", TOKENS, "--profile", "cluster")["services"]) == len(names) + 4
+    moot.run("compose", "--cluster", "--team", file, "-o", "compose.yaml")
+    assert len(project_in(moot.folder, TOKENS | {"MOOT_POSTGRES_PASSWORD": "p"})["services"]) == len(names) + 5
 
 
 @pytest.mark.slow
@@ -146,10 +150,31 @@ def test_awkward_names_and_paths(moot):
 def test_every_example_composes(moot, example):
     folder, given = shutil.copytree(example.parent, moot.folder / "team"), {"MOOT_MODEL": "openai:gpt-5"}
     moot.run("compose", "-o", "compose.yaml", cwd=folder, env=given)
-    given |= {name: name for name in re.findall(r"MOOT_AGENT_TOKEN_\w+", (folder / "compose.yaml").read_text())}
-    for service in project_in(folder, TOKENS | given)["services"].values():
+    services = project_in(folder, TOKENS | given)["services"]
+    services.pop("tokens", None)
+    for service in services.values():
         lineup = read_team(folder / "moot.yaml", service["environment"]).lineup()[0]
         assert lineup.keys() == read_team(example, given).lineup()[0].keys()
+
+
+@pytest.mark.parametrize("case", [str.upper, str.lower])
+def test_proxies_and_authorities_are_passed_on_and_its_own_services_go_direct(moot, case):
+    moot.write("moot.yaml", "agents: {ai: {replies: [hi]}}")
+    moot.run("compose", "-o", "compose.yaml")
+    settings = {"HTTPS_PROXY": "http://secure:1", "HTTP_PROXY": "http://plain:1", "NO_PROXY": ".corp.example"}
+    settings = {case(name): value for name, value in settings.items()} | {"SSL_CERT_FILE": "./ours.pem"}
+    services = project_in(moot.folder, TOKENS | settings)["services"]
+    for service in (services["coordinator"], services["ai"]):
+        proxies = Proxies(service["environment"])
+        assert proxies.choose("https", "api.x.ai", None).url == "http://secure:1"
+        assert proxies.choose("http", "billing.example", None).url == "http://plain:1"
+        assert not proxies.choose("https", "wiki.corp.example", None)
+        assert not proxies.choose("http", "host.docker.internal", 11434)
+        sources = {mount["target"]: mount["source"] for mount in service["volumes"]}
+        assert sources[service["environment"]["SSL_CERT_FILE"]] == str(moot.folder / "ours.pem")
+    assert not Proxies(services["coordinator"]["environment"]).choose("http", "ai", 8700)
+    plain = project_in(moot.folder, TOKENS)["services"]["ai"]["environment"]
+    assert not Proxies(plain) and not plain["SSL_CERT_FILE"]
 
 
 def test_addresses_on_this_machine_are_warned_of(moot):
@@ -159,12 +184,15 @@ def test_addresses_on_this_machine_are_warned_of(moot):
         "tooled": {"model": "ollama:qwen", "tools": [{"mcp": "http://[::1]:9/mcp?key=hush"}]},
     }
     moot.write("moot.yaml", json.dumps({"agents": agents, "model": {"url": "http://127.0.0.1:1/v1", "name": "m"}}))
-    said = moot.run("compose", env={"OLLAMA_BASE_URL": "http://localhost:11434/v1"}).stderr
+    said = moot.run(
+        "compose", env={"OLLAMA_BASE_URL": "http://localhost:11434/v1", "https_proxy": "http://[::1]:1"}
+    ).stderr
     assert re.findall(r"Warning: (.*) has an address on (\S+),", said) == [
         ("near", "localhost"),
         ("tooled", "::1"),
         ("The team's model", "127.0.0.1"),
         ("OLLAMA_BASE_URL", "localhost"),
+        ("https_proxy", "::1"),
     ]
 
 
@@ -208,9 +236,9 @@ def test_users_tokens_go_to_the_coordinator_alone_and_stand_in_for_moot_token(mo
     moot.write("moot.yaml", 'auth: {tokens: {ann: "${ANN}", bob: "${BOB}"}}\nagents: {a: {replies: [hi]}}')
     moot.run("compose", "-o", "compose.yaml")
     tokens = {"ANN": "a" * 32, "BOB": "b" * 32}
-    services = project_in(moot.folder, tokens | {"MOOT_AGENT_TOKEN": "for-agents"})["services"]
-    assert holders(services, tokens) == {"coordinator": {"ANN", "BOB"}, "a": set()}
-    agent = moot.serve("agent", "a", env=services["a"]["environment"])
+    services = project_in(moot.folder, tokens)["services"]
+    assert holders(services, tokens) == {"coordinator": {"ANN", "BOB"}, "a": set(), "tokens": set()}
+    agent = moot.serve("agent", "a", "--token-file", moot.write("token", "its-own"), env=services["a"]["environment"])
     stand_in = {"Authorization": f"Bearer {services['a']['environment']['ANN']}"}
     assert httpx.get(f"{agent.url}/tasks", headers=stand_in).status_code == 401
 

@@ -5,17 +5,14 @@ import shutil
 
 import pytest
 
-from moot_agents.builtin.cards import CARDS
 from tests.deploy.network import HOST, network
 from tests.support.compose import TOKENS, project_in
-from tests.support.main_job import FINDING, QUESTION, flawed_project
 from tests.support.processes import MOOT, PATIENCE, Moot, eventually
-from tests.support.programs import ROOT
+from tests.support.programs import program
 
 pytestmark = pytest.mark.slow
 
 CALLER = {"MOOT_TOKEN": TOKENS["MOOT_TOKEN"]}
-OWN_TOKENS = {"MOOT_AGENT_TOKEN_SLOW_WORKER": "for-the-worker", "MOOT_AGENT_TOKEN_COORDINATOR_AGENT": "for-the-greeter"}
 SERVER = ("--server", "http://coordinator:8700", "--json")
 
 TEAM = """
@@ -48,35 +45,20 @@ def moot_json(net, *arguments):
     return json.loads(done.stdout)
 
 
-def test_the_repositorys_services_answer_the_first_question(tmp_path):
-    shutil.copy(ROOT / "compose.yaml", tmp_path)
-    project = project_in(tmp_path, TOKENS | {"MOOT_WORKSPACE": str(flawed_project(tmp_path / "project"))})
-    with network(project, tmp_path) as net:
-        assert not net.is_healthy("coordinator")
-        net.up("coordinator")
-        run = moot_json(net, "ask", QUESTION)
-        assert (run["status"], run["partial"]) == ("completed", False)
-        assert FINDING in run["answer"]
-        assert {agent["name"]: agent["status"] for agent in moot_json(net, "agents")} == dict.fromkeys(CARDS, "up")
-        assert "Read-only" in net.run("security", "touch", "workspace/new").stderr
-        for name in ("coordinator", "security"):
-            assert list(net.volume(name).rglob("*.db")), f"{name} keeps its state outside its volume"
-
-
 @pytest.fixture(scope="module")
 def net(tmp_path_factory):
     moot = Moot(tmp_path_factory.mktemp("team"))
     moot.write("moot.yaml", TEAM)
     moot.write("work.py", WORK)
     moot.write("greet.sh", 'echo "$GREETING, $(cat)"')
-    moot.write(
-        ".env", "".join(f"{name}={value}\n" for name, value in (TOKENS | OWN_TOKENS | {"GREETING": "Ahoy"}).items())
-    )
+    moot.write(".env", "".join(f"{name}={value}\n" for name, value in (TOKENS | {"GREETING": "Ahoy"}).items()))
     moot.run("compose", "--output", "compose.yaml", env={"MOOT_MODEL": ""})
     folder = tmp_path_factory.mktemp("network")
     (folder / "workspace").mkdir()
     shutil.copy(moot.folder / ".env", folder / "workspace")
-    with network(project_in(moot.folder, {"MOOT_WORKSPACE": str(folder / "workspace")}), folder) as net:
+    # Nothing listens there, so a call that took the proxy would fail.
+    settings = {"MOOT_WORKSPACE": str(folder / "workspace"), "HTTP_PROXY": f"http://{HOST}:3128"}
+    with network(project_in(moot.folder, settings), folder) as net:
         net.up("coordinator")
         yield net
 
@@ -88,10 +70,28 @@ def test_a_team_file_serves_unchanged(net):
     assert "Unknown agent" in net.run(HOST, MOOT, "ask", "hi", "--to", "hidden", *SERVER, env=CALLER).stderr
 
 
+def tokens_of(net):
+    return dict(line.split("=") for line in (net.volume("tokens") / "all").read_text().split())
+
+
+def test_an_agent_takes_only_its_own_token(net):
+    def status(token):
+        options = ["--silent", "--output", "/dev/null", "--write-out", "%{http_code}", "-H", "A2A-Version: 1.0"]
+        return net.run("slow-worker", program("curl"), *options, "--oauth2-bearer", token, "hidden:8700/tasks").stdout
+
+    tokens = tokens_of(net)
+    statuses = {name: status(token) for name, token in tokens.items()}
+    assert statuses == {"Slow_Worker": "401", "coordinator": "401", "hidden": "200"}
+    assert net.run("slow-worker", "touch", "/srv/tokens/own").returncode != 0
+    maker = net.services["tokens"]
+    assert net.run("tokens", *maker["entrypoint"], *maker["command"]).returncode == 0
+    assert tokens_of(net) == tokens
+
+
 def test_an_agent_has_no_way_to_the_callers_token_or_to_anothers_secret(net):
-    seen = net.run("slow-worker", "sh", "-c", "env; grep -r '' /srv/moot/team; cat workspace/.env").stdout
-    assert "def work" in seen and "for-the-worker" in seen
-    assert TOKENS["MOOT_AGENT_TOKEN"] not in seen and "for-the-greeter" not in seen
+    seen = net.run("slow-worker", "sh", "-c", "env; grep -rI '' /srv; cat workspace/.env").stdout
+    assert "def work" in seen
+    assert [name for name, token in tokens_of(net).items() if token in seen] == ["Slow_Worker"]
     assert TOKENS["MOOT_TOKEN"] not in seen and "Ahoy" not in seen
     assert "needs a valid token" in net.run("slow-worker", MOOT, "runs", *SERVER).stderr
 

@@ -29,6 +29,7 @@ def test_it_is_called_there_and_keeps_its_rules(moot, tmp_path):
         ({"MOOT_AGENT_URLS": "sekret=http://127.0.0.1:1"}, "'sekret', which is not a local agent"),
         ({"MOOT_AGENT_URLS": "secret=http://127.0.0.1:1", "MOOT_AGENT_TOKEN": "a", "MOOT_TOKEN": "a"}, "must differ"),
         ({"MOOT_AGENT_URLS": "secret=http://127.0.0.1:1", "MOOT_AGENT_TOKENS": "sekret=a"}, "NAME=TOKEN"),
+        ({"MOOT_AGENT_URLS": "secret=http://127.0.0.1:1", "MOOT_AGENT_TOKENS": "/no/such"}, "Cannot read /no/such"),
         (
             {"MOOT_AGENT_URLS": "secret=http://127.0.0.1:1", "MOOT_AGENT_TOKEN": "a", "MOOT_AGENT_TOKENS": "secret=a"},
             "must differ",
@@ -39,6 +40,10 @@ def test_it_is_called_there_and_keeps_its_rules(moot, tmp_path):
 def test_a_wrong_setting_is_named(moot, env, said):
     moot.write("moot.yaml", TEAM)
     assert said in moot.run("ask", "hi", env=env, code=2).stderr
+
+
+def test_an_empty_token_file_never_leaves_an_agent_open(moot):
+    assert "holds no token" in moot.run("agent", "docs", "--token-file", moot.write("token", " \n"), code=2).stderr
 
 
 @pytest.mark.slow

@@ -6,7 +6,7 @@ import subprocess
 
 from tests.support.programs import program
 
-TOKENS = {"MOOT_TOKEN": "for-callers", "MOOT_AGENT_TOKEN": "for-agents"}
+TOKENS = {"MOOT_TOKEN": "for-callers"}
 
 
 def compose_config(folder, variables, *options):

@@ -17,12 +17,13 @@ async def compose(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write this new file, instead of printing.")
     ] = None,
+    cluster: Annotated[bool, typer.Option("--cluster", help="Two coordinators, with PostgreSQL and a proxy.")] = False,
 ) -> int:
     """Print a compose file that runs the coordinator and each local agent in a container of its own."""
     from moot.compose import compose_file
 
     folder = output.parent if output else Path.cwd()
-    text, warnings = compose_file(options.paths(), folder.resolve())
+    text, warnings = compose_file(options.paths(), folder.resolve(), as_cluster=cluster)
     if output:
         try:
             with output.open("x", encoding="utf-8") as file:

@@ -90,6 +90,7 @@ async def agent(
     host: Host = "127.0.0.1",
     port: Port = 8701,
     register: Annotated[str | None, typer.Option(metavar="URL", help="Join the team of the `moot up` there.")] = None,
+    token_file: Annotated[Path | None, typer.Option(metavar="FILE", help="Holds its token, for MOOT_TOKEN.")] = None,
     drain: Drain = 8,
 ) -> int:
     """Serve one agent by itself, over A2A."""
@@ -99,6 +100,7 @@ async def agent(
 
     from moot.launch.hosting import hosted
     from moot.launch.members import context_of, environment_of
+    from moot.launch.token_file import read_token_file
     from moot.teamfile.errors import explain
     from moot.teamfile.kinds import parse_agent
     from moot_agents.builtin.cards import CARDS
@@ -126,6 +128,8 @@ async def agent(
     paths = replace(paths, folder=paths.folder or Path.cwd())
     name = name.rpartition(":")[2]
     address = paths.address(host, port)
+    if token_file:
+        address = replace(address, token=read_token_file(token_file, "--token-file"))
     environment = environment_of(spec, team, paths)
     os.environ.clear()
     os.environ.update(environment)

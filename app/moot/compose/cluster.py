@@ -1,4 +1,4 @@
-"""The `cluster` profile: PostgreSQL, two coordinators, and a proxy that sends each request to either."""
+"""What `--cluster` adds: PostgreSQL, two coordinators, and a proxy that sends each request to either."""
 
 from typing import Any
 
@@ -6,8 +6,7 @@ from moot.compose.mounts import escaped, state
 
 COORDINATORS = ("coordinator-1", "coordinator-2")
 SERVICES = (*COORDINATORS, "postgres", "proxy")
-# Compose fills in the whole file whatever the profile, so this cannot be required. PostgreSQL refuses an empty one.
-_PASSWORD = "${MOOT_POSTGRES_PASSWORD:-}"
+_PASSWORD = "${MOOT_POSTGRES_PASSWORD:?set it to a long random secret}"
 STORE = {"MOOT_STORE": "postgresql://moot@postgres:5432/moot", "PGPASSWORD": _PASSWORD}
 
 _NGINX = """\
@@ -39,7 +38,6 @@ CONFIGS = {"proxy": {"content": escaped(_NGINX)}}
 
 def postgres() -> dict[str, Any]:
     return {
-        "profiles": ["cluster"],
         "image": "postgres:17",
         "restart": "unless-stopped",
         "environment": {"POSTGRES_USER": "moot", "POSTGRES_DB": "moot", "POSTGRES_PASSWORD": _PASSWORD},
@@ -55,12 +53,14 @@ def postgres() -> dict[str, Any]:
 
 def proxy(port: str) -> dict[str, Any]:
     return {
-        "profiles": ["cluster"],
         "image": "nginx:1.28-alpine",
         "restart": "unless-stopped",
         "stop_grace_period": "30s",
         "configs": [{"source": "proxy", "target": "/etc/nginx/conf.d/default.conf"}],
         "ports": [port],
-        "healthcheck": {"test": ["CMD", "wget", "-qO-", "http://127.0.0.1:8700/healthz"], "interval": "10s"},
+        "healthcheck": {
+            "test": ["CMD", "wget", "-Y", "off", "-qO-", "http://127.0.0.1:8700/readyz"],
+            "interval": "10s",
+        },
         "depends_on": {name: {"condition": "service_healthy"} for name in COORDINATORS},
     }

@@ -28,7 +28,7 @@ def state(volume: str, target: str = f"{HOME}/state") -> Mount:
     return {"type": "volume", "source": volume, "target": target}
 
 
-def _bind(source: str, target: str, *, read_only: bool = True) -> Mount:
+def bind(source: str, target: str, *, read_only: bool = True) -> Mount:
     # A mistyped path is then an error, not an empty folder.
     return {"type": "bind", "source": source, "target": target, "read_only": read_only} | {
         "bind": {"create_host_path": False}
@@ -75,7 +75,7 @@ class Mounts:
         if needs.access >= Access.READ:
             workspace = f"${{MOOT_WORKSPACE:-{self._source(self._paths.workspace)}}}"
             read_only = needs.only_reads or needs.access < Access.WRITE
-            mounts.append(_bind(workspace, f"{HOME}/workspace", read_only=read_only))
+            mounts.append(bind(workspace, f"{HOME}/workspace", read_only=read_only))
         mounts += self._beside(files)
         if needs.runs_code:
             mounts += self._covers()
@@ -102,7 +102,7 @@ class Mounts:
         secrets = dict.fromkeys(file.resolve() for file in (*settings, *keys) if not file.is_dir())
         workspace = self._paths.workspace
         inside = [file.relative_to(workspace) for file in secrets if file.is_relative_to(workspace)]
-        return [_bind("/dev/null", escaped(f"{HOME}/workspace/{file}")) for file in inside]
+        return [bind("/dev/null", escaped(f"{HOME}/workspace/{file}")) for file in inside]
 
     def _teams_files(self) -> Iterator[Path]:
         """One by one, since a mount of the folder would bring its `.env`, and the coordinator's keys."""
@@ -125,7 +125,7 @@ class Mounts:
             if str(path).startswith("~/"):
                 raise TeamError(f"A container has another home than {path}. Give that path from the team file.")
         targets = {posixpath.normpath(_TEAM / path): self._folder / path for path in files}
-        return [_bind(self._source(source), escaped(target)) for target, source in targets.items()]
+        return [bind(self._source(source), escaped(target)) for target, source in targets.items()]
 
     def _source(self, path: Path) -> str:
         relative = os.path.relpath(path, self._base)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from moot.compose import cluster
+from moot.compose import cluster, outgoing, tokens
 from moot.compose.mounts import HOME, Mounts, state
 from moot.compose.variables import Environment, Variables
 from moot.compose.warnings import warnings_for
@@ -17,7 +17,7 @@ _LISTEN = ("--host", "0.0.0.0", "--port", "8700")
 _PUBLISHED = "127.0.0.1:${MOOT_PORT:-8700}:8700"
 _HEALTH = (
     "import http.client as h; c = h.HTTPConnection('127.0.0.1:8700'); "
-    "c.request('GET', '/healthz'); assert c.getresponse().status == 200"
+    "c.request('GET', '/readyz'); assert c.getresponse().status == 200"
 )
 _COMMON = {
     "init": True,
@@ -38,11 +38,9 @@ _COMMON = {
 _SIGNALS = ("MOOT_LOG_FORMAT", "OTEL_EXPORTER_OTLP_ENDPOINT", "OTEL_EXPORTER_OTLP_HEADERS")
 _COORDINATORS_OWN = ("MOOT_REGISTER_TOKEN", "MOOT_PUBLIC_URL", "MOOT_ALLOW_PRIVATE")
 _TOKEN = "${MOOT_TOKEN:?set it to a long random secret, such as the output of openssl rand -hex 32}"
-_AGENT_TOKEN = "${MOOT_AGENT_TOKEN:?set it to a long random secret that no caller has}"
-_OWN_TOKEN = "${{MOOT_AGENT_TOKEN_{}:?set it to a long random secret for this agent alone}}"
 
 
-def compose_file(paths: TeamPaths, base: Path) -> tuple[str, list[str]]:
+def compose_file(paths: TeamPaths, base: Path, *, as_cluster: bool = False) -> tuple[str, list[str]]:
     """The text of a file to be kept in the folder `base`, and the warnings that go with it."""
     variables = Variables(paths)
     team = variables.team
@@ -53,46 +51,54 @@ def compose_file(paths: TeamPaths, base: Path) -> tuple[str, list[str]]:
     image = {"build": "."} if in_moots_checkout else {"image": "${MOOT_IMAGE:-moot}"}
     common = image | _COMMON
 
-    # Code can read its container's token. With a shared one it could call an agent that is behind an approval.
-    code_runners = [name for name in local if needs[name].runs_code]
-    own_tokens = {name: _OWN_TOKEN.format(hosts[name].upper().replace("-", "_")) for name in code_runners}
-
     def agent(name: str) -> dict[str, Any]:
-        own: Environment = {"MOOT_TOKEN": own_tokens.get(name, _AGENT_TOKEN)}
+        host = hosts[name]
         named = variables.for_agent(name, team_model=needs[name].uses_team_model)
+        options = [*mounts.team_option, "--workspace", "workspace", "--token-file", tokens.OWN_FILE]
         return common | {
-            "command": ["agent", name, *mounts.team_option, "--workspace", "workspace", *_LISTEN],
-            "environment": _environment(own, named, needs[name].all_variables(team.model)),
-            "volumes": [state(hosts[name]), *mounts.for_agent(local[name])],
+            "command": ["agent", name, *options, *_LISTEN],
+            "environment": _environment(outgoing.environment(), named, needs[name].all_variables(team.model)),
+            "volumes": [
+                state(host),
+                *mounts.for_agent(local[name]),
+                tokens.for_agent(host),
+                outgoing.AUTHORITIES_MOUNT,
+            ],
+            "depends_on": {tokens.SERVICE: {"condition": "service_completed_successfully"}},
         }
 
-    def coordinator(host: str, profiles: list[str], store: Mapping[str, str], after: Iterable[str]) -> dict[str, Any]:
+    def coordinator(host: str, store: Mapping[str, str], after: Iterable[str]) -> dict[str, Any]:
         own: Environment = {"MOOT_TOKEN": None if variables.has_users else _TOKEN, **store}
-        if hosts.keys() - own_tokens.keys():
-            own["MOOT_AGENT_TOKEN"] = _AGENT_TOKEN
-        if own_tokens:
-            own["MOOT_AGENT_TOKENS"] = "".join(f"{name}={token}\n" for name, token in own_tokens.items())
+        volumes = [state(host), *mounts.for_coordinator()]
         if hosts:
+            own["MOOT_AGENT_TOKENS"] = tokens.ALL_FILE
             own["MOOT_AGENT_URLS"] = "".join(f"{name}=http://{hosts[name]}:8700\n" for name in hosts)
+            volumes.append(tokens.for_coordinator())
+        own |= outgoing.environment(hosts.values())
         return common | {
-            "profiles": profiles,
             "command": ["up", *mounts.team_option, *_LISTEN, "--drain", "25"],
             "environment": _environment(own, variables.for_coordinator(local), _COORDINATORS_OWN),
-            "volumes": [state(host), *mounts.for_coordinator()],
+            "volumes": [*volumes, outgoing.AUTHORITIES_MOUNT],
             "depends_on": {name: {"condition": "service_healthy"} for name in (*after, *hosts.values())},
         }
 
-    services = {
-        # The profile "" is the one in force when none is named. The cluster takes this service's place and port.
-        "coordinator": coordinator("coordinator", ["", "single"], {}, ()) | {"ports": [_PUBLISHED]},
-        **{hosts[name]: agent(name) for name in local},
-        **{host: coordinator(host, ["cluster"], cluster.STORE, ["postgres"]) for host in cluster.COORDINATORS},
-        "postgres": cluster.postgres(),
-        "proxy": cluster.proxy(_PUBLISHED),
-    }
-    volumes = dict.fromkeys(name for name, service in services.items() if "volumes" in service)
-    document = {"name": _label(team.name) or "moot", "services": services, "volumes": volumes}
-    return as_yaml(document | {"configs": cluster.CONFIGS}, common), list(warnings_for(variables, needs, paths))
+    if as_cluster:
+        services = {host: coordinator(host, cluster.STORE, ["postgres"]) for host in cluster.COORDINATORS}
+        services |= {"postgres": cluster.postgres(), "proxy": cluster.proxy(_PUBLISHED)}
+    else:
+        services = {"coordinator": coordinator("coordinator", {}, ()) | {"ports": [_PUBLISHED]}}
+    services |= {hosts[name]: agent(name) for name in local}
+    if hosts:
+        services[tokens.SERVICE] = image | tokens.maker(hosts)
+    document = {"name": _label(team.name) or "moot", "services": services, "volumes": _volumes_of(services.values())}
+    if as_cluster:
+        document["configs"] = cluster.CONFIGS
+    return as_yaml(document, common), list(warnings_for(variables, needs, paths))
+
+
+def _volumes_of(services: Iterable[dict[str, Any]]) -> dict[str, None]:
+    mounts = [mount for service in services for mount in service.get("volumes", ())]
+    return dict.fromkeys(mount["source"] for mount in mounts if mount["type"] == "volume")
 
 
 def _environment(own: Environment, named: Environment, passed_on: Iterable[str]) -> Environment:
@@ -111,7 +117,7 @@ def _label(name: str) -> str:
 
 def _host_names(agents: Iterable[str]) -> dict[str, str]:
     """A service's name is its host name, so it has no capital or `_`, and may be no other service's."""
-    taken = {"coordinator", "localhost", *cluster.SERVICES}
+    taken = {"coordinator", "localhost", tokens.SERVICE, *cluster.SERVICES}
     hosts = {}
     for name in agents:
         label = _label(name)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 from urllib.parse import urlsplit
 
+from moot.compose.outgoing import PROXIES
 from moot.compose.variables import URL_KEYS, Variables
 from moot.teamfile.paths import TeamPaths
 from moot_agents.kinds.needs import Needs
@@ -18,6 +19,8 @@ def warnings_for(variables: Variables, needs: Mapping[str, Needs], paths: TeamPa
     for variable in (name for each in needs.values() for name in each.all_variables(team.model)):
         if variable.endswith(("_URL", "_ENDPOINT")):
             places[variable] = {"url": paths.environment.get(variable)}
+    for variable in PROXIES:
+        places[variable] = {"url": paths.environment.get(variable)}
     for subject, spec in places.items():
         host = next(filter(_is_this_machine, _hosts(spec)), None)
         if host:

@@ -31,7 +31,8 @@ def as_yaml(document: dict[str, Any], common: dict[str, Any]) -> str:
             services.yaml_set_comment_before_after_key(name, before="\n")
     whole = CommentedMap({"name": document["name"], "x-moot": anchored, "services": services})
     whole["volumes"] = document["volumes"]
-    whole["configs"] = {name: _styled(config) for name, config in document["configs"].items()}
+    if "configs" in document:
+        whole["configs"] = {name: _styled(config) for name, config in document["configs"].items()}
     for key in list(whole)[1:]:
         whole.yaml_set_comment_before_after_key(key, before="\n")
     yaml, text = YAML(), StringIO()
@@ -54,6 +55,7 @@ def _styled(value: Any, key: str = "", *, inline: bool = False) -> Any:
         node = CommentedMap({name: _styled(item, name, inline=below) for name, item in value.items()})
     else:
         node = CommentedSeq(_styled(item, inline=below) for item in value)
-    if inline or (isinstance(value, list) and not below):
+    has_lines = any(isinstance(item, LiteralScalarString) for item in node)
+    if inline or (isinstance(value, list) and not below and not has_lines):
         node.fa.set_flow_style()
     return node

@@ -7,6 +7,7 @@ from moot.launch.agent_version import sources_of, version_of
 from moot.launch.local_endpoint import LocalEndpoint, in_a_child, in_this_process
 from moot.launch.orders import Launch
 from moot.launch.team_endpoint import TeamEndpoint
+from moot.launch.token_file import read_token_file
 from moot.teamfile.embedding import embedding_for_search
 from moot.teamfile.errors import TeamError
 from moot.teamfile.paths import TeamPaths
@@ -22,6 +23,7 @@ from moot_agents.model_choice import is_free
 from moot_coordinator.directory import Member, Policy, RemoteEndpoint
 from moot_core import Card
 from moot_core.config import as_url
+from moot_core.http import network
 from moot_core.http.outgoing import Pool
 from moot_protocol.a2a.client import Credentials, Link
 
@@ -69,6 +71,8 @@ def member_of(name: str, agent: Agent, team: TeamSpec, paths: TeamPaths, pool: P
         return Member(name, [endpoint], policy, agent.description, agent.stated_skills)
     assert isinstance(agent, LocalAgent)
     if served_at:
+        for url in served_at:
+            pool.keep_direct(url)
         links = (Link(pool, url, Credentials(_agent_token(name, team, paths))) for url in served_at)
         return Member(name, [RemoteEndpoint(link, paths.cache / "cards") for link in links], policy)
     check_in = paths.workspace if check else None
@@ -126,7 +130,10 @@ def _served_elsewhere(team: TeamSpec, paths: TeamPaths) -> dict[str, list[str]]:
 def _agent_token(name: str, team: TeamSpec, paths: TeamPaths) -> str | None:
     """The agent's own token, else the one that the other agents served elsewhere share."""
     shared = paths.setting("AGENT_TOKEN")
-    pairs = [entry.partition("=") for entry in (paths.setting("AGENT_TOKENS") or "").split()]
+    listed = paths.setting("AGENT_TOKENS") or ""
+    if listed.startswith("/"):
+        listed = read_token_file(Path(listed), "MOOT_AGENT_TOKENS")
+    pairs = [entry.partition("=") for entry in listed.split()]
     own = {agent: token for agent, _, token in pairs}
     if not all(own.values()) or not own.keys() <= _served_elsewhere(team, paths).keys():
         raise TeamError("MOOT_AGENT_TOKENS holds NAME=TOKEN pairs for agents in MOOT_AGENT_URLS. Correct it.")
@@ -176,7 +183,7 @@ def environment_of(agent: LocalAgent, team: TeamSpec, paths: TeamPaths) -> dict[
     environment = {
         name: value for name, value in source.items() if not _is_moots_secret(name) and value.strip() not in secrets
     }
-    return environment | {"MOOT_HOME": str(paths.home)}
+    return environment | network.for_programs(paths.environment) | {"MOOT_HOME": str(paths.home)}
 
 
 def _secrets_withheld(needs: Needs, team: TeamSpec) -> set[str]:

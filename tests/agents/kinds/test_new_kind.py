@@ -72,7 +72,6 @@ def test_it_is_composed(moot):
     moot.write("squawk.sh", "true")
     service = YAML(typ="safe").load(moot.run("compose").stdout)["services"]["polly"]
     assert {"PARROT_KEY", "GROQ_API_KEY"} <= service["environment"].keys()
-    assert "MOOT_AGENT_TOKEN_POLLY" in service["environment"]["MOOT_TOKEN"]
     read_only = {mount["target"]: mount.get("read_only") for mount in service["volumes"]}
     assert read_only["/srv/moot/workspace"] is False
     assert read_only["/srv/moot/team/squawk.sh"] is True
