@@ -3,8 +3,8 @@
     python -m benchmarks.routing FOLDER
 
 FOLDER holds one folder for each set, with `cards.json` (a list of A2A cards) and `queries.jsonl` (lines of
-`{"text", "agents"}`, where no agents means that nobody fits). Counting lines from 0, the even ones are for choosing
-the router's constants and the odd ones are held out. The two halves are reported apart.
+`{"text", "agents"}`, where no agents means that nobody fits). Lines count from 0. The even and the odd ones are
+reported apart, so that constants can be chosen on one half and judged on the other.
 """
 
 import argparse
@@ -40,8 +40,8 @@ class LabelledSet:
 
     def halves(self) -> list["LabelledSet"]:
         return [
-            replace(self, name=f"{self.name}, tuning", queries=self.queries[0::2]),
-            replace(self, name=f"{self.name}, held out", queries=self.queries[1::2]),
+            replace(self, name=f"{self.name}, even lines", queries=self.queries[0::2]),
+            replace(self, name=f"{self.name}, odd lines", queries=self.queries[1::2]),
         ]
 
 
