@@ -3,37 +3,13 @@
 from typing import Any
 
 from moot.compose.mounts import escaped, state
+from moot.compose.nginx import NGINX
 
 COORDINATORS = ("coordinator-1", "coordinator-2")
 SERVICES = (*COORDINATORS, "postgres", "proxy")
 _PASSWORD = "${MOOT_POSTGRES_PASSWORD:?set it to a long random secret}"
 STORE = {"MOOT_STORE": "postgresql://moot@postgres:5432/moot", "PGPASSWORD": _PASSWORD}
-
-_NGINX = """\
-# A container that is made anew has a new address, so the names are looked up again in Docker's own DNS.
-resolver 127.0.0.11 valid=2s ipv6=off;
-upstream coordinators {
-    zone coordinators 64k;
-    server coordinator-1:8700 resolve fail_timeout=2s;
-    server coordinator-2:8700 resolve fail_timeout=2s;
-}
-server {
-    listen 8700;
-    client_max_body_size 0;
-    location / {
-        proxy_pass http://coordinators;
-        proxy_http_version 1.1;
-        proxy_set_header Host $http_host;
-        # A request on a kept connection to a coordinator that has vanished would hang, and not go to the other.
-        proxy_set_header Connection close;
-        proxy_buffering off;
-        proxy_request_buffering off;
-        proxy_connect_timeout 2s;
-        proxy_read_timeout 1h;
-    }
-}
-"""
-CONFIGS = {"proxy": {"content": escaped(_NGINX)}}
+CONFIGS = {"proxy": {"content": escaped(NGINX)}}
 
 
 def postgres() -> dict[str, Any]:

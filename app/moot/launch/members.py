@@ -183,7 +183,7 @@ def environment_of(agent: LocalAgent, team: TeamSpec, paths: TeamPaths) -> dict[
     environment = {
         name: value for name, value in source.items() if not _is_moots_secret(name) and value.strip() not in secrets
     }
-    return environment | network.for_programs(paths.environment) | {"MOOT_HOME": str(paths.home)}
+    return environment | network.for_programs(paths.environment, paths.cache) | {"MOOT_HOME": str(paths.home)}
 
 
 def _secrets_withheld(needs: Needs, team: TeamSpec) -> set[str]:
