@@ -262,6 +262,13 @@ async def test_a_loaded_team_follows_its_env_file(in_env_file, world, moot):
     assert "https_proxy" not in os.environ
 
 
+def test_a_program_of_an_agent_and_the_trace_export_follow_the_env_file(in_env_file, world, moot):
+    moot.write("moot.yaml", "agents: {curl: {command: [curl, -sS, 'https://api.corp.test/'], description: Fetches.}}")
+    traces = {"OTEL_EXPORTER_OTLP_ENDPOINT": "https://wiki.corp.test"}
+    assert "hello from api.corp.test" in moot.run("ask", "--to", "curl", "go", env=traces).stdout
+    assert "/v1/traces" in [each.path for each in world.seen]
+
+
 def test_a_server_behind_the_proxy(in_env_file, moot):
     moot.write("moot.yaml", "agents: {}")
     assert "does not allow blocked" in moot.run("runs", "--server", "https://blocked.site.test", code=1).stderr
