@@ -28,6 +28,7 @@ _PRIVATE_KEY = re.compile(r"\s*(?:-----BEGIN [A-Z0-9 ]*PRIVATE KEY|PuTTY-User-Ke
 
 def holds_credentials(path: str, *, is_folder: bool = False) -> bool:
     """Goes by the path, which has forward slashes. A folder called `credentials` is more likely code."""
+    path = path.casefold()  # As a disk that ignores case does: to it, "ß" is "ss".
     return bool(_FOLDER.search(path) or (not is_folder and _FILE.search(path)))
 
 

@@ -166,7 +166,7 @@ class Workspace:
     def _is_private(self, path: str, is_folder: bool) -> bool:
         # The workspace may itself be a folder such as ~/.aws. One called `.env-tools` or `secrets` is a project.
         above = ""
-        if self.root.name in (".aws", ".ssh", ".kube", ".gnupg", ".docker", ".config"):
+        if self.root.name.casefold() in (".aws", ".ssh", ".kube", ".gnupg", ".docker", ".config"):
             above = self.root.name
         return holds_credentials(f"{above}/{path}", is_folder=is_folder)
 

@@ -119,3 +119,9 @@ def test_a_file_swapped_for_a_link_after_listing_is_not_read(tmp_path):
 def test_a_missing_workspace_is_an_error(tmp_path):
     with pytest.raises(AgentError, match="not a folder"):
         Workspace(tmp_path / "typo").scan()
+
+
+@pytest.mark.parametrize(("root", "path"), [(".AWS", "config"), ("home", ".ßh/config")])
+def test_credentials_are_refused_by_any_spelling_that_a_mac_accepts(root, path, tmp_path):
+    with pytest.raises(AgentError, match="hold secrets"):
+        Workspace(tmp_path / root).resolve(path)

@@ -67,5 +67,5 @@ def _run(order: bytes, folder: str) -> bytes:
 def _megabytes(pid: int) -> float:
     try:
         return psutil.Process(pid).memory_info().rss / 1e6
-    except psutil.NoSuchProcess:
+    except psutil.Error:  # macOS may deny access to a process that is ending.
         return 0
