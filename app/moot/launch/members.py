@@ -1,6 +1,7 @@
 """From an agent in the team file to a member of the directory."""
 
 import os
+from collections.abc import Set
 from pathlib import Path
 
 from moot.launch.agent_version import sources_of, version_of
@@ -12,6 +13,7 @@ from moot.teamfile.embedding import embedding_for_search
 from moot.teamfile.errors import TeamError
 from moot.teamfile.paths import TeamPaths
 from moot.teamfile.runnable import runnable_files
+from moot.teamfile.secret_files import secret_files_of
 from moot.teamfile.team import TeamSpec
 from moot.teamfile.team_agent import TeamAgent
 from moot_agents.kinds.base import Agent, AgentContext, LocalAgent
@@ -20,6 +22,7 @@ from moot_agents.kinds.model.agent import ModelAgent
 from moot_agents.kinds.needs import Access, Needs
 from moot_agents.kinds.remote import RemoteAgent
 from moot_agents.model_choice import is_free
+from moot_agents.workspace import secret_files
 from moot_coordinator.directory import Member, Policy, RemoteEndpoint
 from moot_core import Card
 from moot_core.config import as_url
@@ -61,8 +64,11 @@ def member_of(name: str, agent: Agent, team: TeamSpec, paths: TeamPaths, pool: P
         may_save=isinstance(agent, LocalAgent),
         priced=_is_priced(agent, team),
     )
+    if isinstance(agent, LocalAgent) or agent.needs().secret_files:
+        secret_files.add(secret_files_of(team, paths))  # This process reads files too, for attachments.
     if isinstance(agent, RemoteAgent):
-        credentials = agent.credentials(paths.folder or Path.cwd())
+        environment = environment_of(agent, team, paths) if agent.needs().token_commands else {}
+        credentials = agent.credentials(paths.folder, environment)
         endpoints = [RemoteEndpoint(Link(pool, url, credentials), paths.cache / "cards") for url in agent.url]
         return Member(name, endpoints, policy, agent.description, agent.stated_skills)
     if isinstance(agent, TeamAgent):
@@ -175,22 +181,25 @@ def _is_moots_secret(variable: str) -> bool:
     return variable in OWN_SECRETS or variable.startswith("MOOT_AGENT_TOKEN_")
 
 
-def environment_of(agent: LocalAgent, team: TeamSpec, paths: TeamPaths) -> dict[str, str]:
+def environment_of(agent: Agent, team: TeamSpec, paths: TeamPaths) -> dict[str, str]:
     """Without Moot's, users' or other agents' secrets."""
-    needs = agent.needs()
-    secrets = _secrets_withheld(needs, team) | paths.outer_secrets
+    needs = agent.needs().with_model(team.model)
+    # Another agent's `token` may be the very key that this one's provider reads.
+    own = {paths.environment.get(name, "").strip() for name in needs.all_variables(team.model)}
+    secrets = _secrets_withheld(needs, team, own) | paths.outer_secrets
     source = paths.environment if needs.env_file else os.environ
     environment = {
         name: value for name, value in source.items() if not _is_moots_secret(name) and value.strip() not in secrets
     }
+    environment |= secret_files.as_variables(secret_files_of(team, paths))
     return environment | network.for_programs(paths.environment, paths.cache) | {"MOOT_HOME": str(paths.home)}
 
 
-def _secrets_withheld(needs: Needs, team: TeamSpec) -> set[str]:
+def _secrets_withheld(needs: Needs, team: TeamSpec, own: Set[str] = frozenset()) -> set[str]:
     secrets = set(team.user_tokens)
     if team.auth and team.auth.oidc and team.auth.oidc.client_secret:
         secrets.add(team.auth.oidc.client_secret)
-    for agent in team.agents.values():
-        others = agent.needs().secrets - needs.secrets
+    for other in (Needs.of_model(team.model), *(agent.needs() for agent in team.agents.values())):
+        others = other.secrets - needs.secrets - own
         secrets |= {secret for secret in others if len(secret) >= _SHORTEST_SECRET}
     return secrets
