@@ -106,8 +106,8 @@ def test_each_service_sees_only_the_files_that_it_needs(moot, team):
     services, file = services_of(moot, env=SETTINGS), "team/moot.yaml"
     assert seen(services["coordinator"]) == {file, "team/certs/me.pem", "team/certs/me.key"}
     assert seen(services["canned"]) == seen(services["synthesiser"]) == {file}
-    assert seen(services["manual"]) == {file, "workspace"}
-    assert seen(services["writer"]) == {file, "workspace:rw"}
+    assert seen(services["manual"]) == {file, "workspace", "workspace/certs/me.key"}
+    assert seen(services["writer"]) == {file, "workspace:rw", "workspace/certs/me.key"}
     code = {file, "team/run.sh", "team/scoring.py", "team/certs/notes.txt", "workspace:rw"}
     code |= {"workspace/.env", "workspace/certs/me.key"}  # Each is covered by an empty file.
     assert seen(services["scorer"]) == seen(services["git-hub"]) == code
@@ -175,6 +175,32 @@ def test_proxies_and_authorities_are_passed_on_and_its_own_services_go_direct(mo
     assert not Proxies(services["coordinator"]["environment"]).choose("http", "ai", 8700)
     plain = project_in(moot.folder, TOKENS)["services"]["ai"]["environment"]
     assert not Proxies(plain) and not plain["SSL_CERT_FILE"]
+
+
+def test_credentials_go_only_to_the_service_that_sends_them(moot):
+    team = """
+        model: {url: "https://llm.example/v1", name: m, token: {file: llm/token}, headers: {X-Key: "${LLM_KEY}"}}
+        agents:
+          legal: {url: "https://legal.example", token: {command: [sh, mint.sh]}}
+          writer: {instructions: Write., tools: [{mcp: "https://wiki.example", token: {file: wiki.token}}]}
+          counter: {command: [wc]}
+    """
+    moot.write("moot.yaml", team)
+    for name in ("llm/token", "wiki.token", "mint.sh"):
+        moot.write(name, "hush")
+    done = moot.run("compose")
+    services = YAML(typ="safe").load(done.stdout)["services"]
+
+    def given(source):
+        return {name for name, service in services.items() if source in [m.get("source") for m in service["volumes"]]}
+
+    assert given("./llm") == {"writer", "synthesiser"} and not given("./llm/token")
+    assert given("./wiki.token") == {"writer"}
+    assert given("./mint.sh") == {"coordinator", "counter"}
+    assert "will not see a new wiki.token" in done.stderr and "llm/token" not in done.stderr
+    covers = {mount["target"]: mount.get("source", mount["type"]) for mount in services["counter"]["volumes"]}
+    assert (covers["/srv/moot/workspace/llm"], covers["/srv/moot/workspace/wiki.token"]) == ("tmpfs", "/dev/null")
+    assert services["counter"]["environment"]["LLM_KEY"] == "withheld-LLM_KEY"
 
 
 def test_addresses_on_this_machine_are_warned_of(moot):

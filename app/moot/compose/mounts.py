@@ -9,7 +9,7 @@ from typing import Any
 from moot.teamfile.errors import TeamError
 from moot.teamfile.paths import TeamPaths
 from moot.teamfile.team import TeamSpec
-from moot_agents.kinds.base import Agent, LocalAgent
+from moot_agents.kinds.base import LocalAgent
 from moot_agents.kinds.needs import Access, Needs
 
 Mount = dict[str, Any]
@@ -35,10 +35,6 @@ def bind(source: str, target: str, *, read_only: bool = True) -> Mount:
     }
 
 
-def _private_files(agents: list[Agent]) -> list[Path]:
-    return [path for agent in agents for path in agent.needs().mounts]
-
-
 class Mounts:
     """`base` is the compose file's folder, from which its relative paths start."""
 
@@ -47,6 +43,11 @@ class Mounts:
         self._folder = paths.folder or base
         self._team_file: list[Path] = []
         self._agents = [agent for agent in team.agents.values() if agent.enabled]
+        self._needs = [agent.needs() for agent in self._agents] + [Needs.of_model(team.model)]
+        token_files = dict.fromkeys(path for needs in self._needs for path in needs.token_files)
+        # A mount of one file never shows the file that replaces it, and a mount of its folder shows all that is there.
+        self._token_folders = {path: path.parent for path in token_files if self._is_alone(path)}
+        self.token_files_among_others = [path for path in token_files if path not in self._token_folders]
         self.team_option: list[str] = []
         if paths.file:
             self._team_file = [Path(paths.file.name)]
@@ -55,7 +56,24 @@ class Mounts:
     def for_coordinator(self) -> list[Mount]:
         remotes = [agent for agent in self._agents if not isinstance(agent, LocalAgent)]
         examples = [self._team.examples] if self._team.examples else []
-        return self._beside([*self._team_file, *examples, *_private_files(remotes), *self._embedding_folder()])
+        credentials = [path for agent in remotes for path in self._credentials(agent.needs())]
+        return self._beside([*self._team_file, *examples, *credentials, *self._embedding_folder()])
+
+    def _credentials(self, needs: Needs) -> Iterator[Path]:
+        for path in needs.mounts:
+            yield self._token_folders.get(path, path)
+        for program in needs.token_commands:
+            # An absolute path names a program of the image.
+            words = (Path(word) for word in program.argv if not word.startswith("/"))
+            yield from (word for word in words if os.path.isfile(self._folder / word))  # noqa: PTH113
+
+    def _is_alone(self, token_file: Path) -> bool:
+        file = self._folder / token_file
+        named = [self._folder / path for needs in self._needs for path in needs.mounts]
+        # Kubernetes keeps the real file under `..data`.
+        present = [entry for entry in file.parent.glob("*") if not entry.name.startswith("..")]
+        inside = {path for path in (*named, *present, self._paths.workspace) if path.is_relative_to(file.parent)}
+        return inside == {file}
 
     def _embedding_folder(self) -> list[Path]:
         embedding = self._team.embedding
@@ -64,11 +82,11 @@ class Mounts:
         return []
 
     def for_agent(self, agent: LocalAgent) -> list[Mount]:
-        needs = agent.needs()
+        needs = agent.needs().with_model(self._team.model)
         files = list(self._team_file)
         if needs.runs_team_files or self._reads_cards_from_files(agent):
             files += self._teams_files()
-        files += [*self._outside_the_folder(needs), *needs.mounts]
+        files += [*self._outside_the_folder(needs), *self._credentials(needs)]
         if needs.embedding:
             files += self._embedding_folder()
         mounts = []
@@ -76,10 +94,8 @@ class Mounts:
             workspace = f"${{MOOT_WORKSPACE:-{self._source(self._paths.workspace)}}}"
             read_only = needs.only_reads or needs.access < Access.WRITE
             mounts.append(bind(workspace, f"{HOME}/workspace", read_only=read_only))
-        mounts += self._beside(files)
-        if needs.runs_code:
-            mounts += self._covers()
-        return mounts
+            mounts += self._covers(runs_code=needs.runs_code)
+        return mounts + self._beside(files)
 
     def _reads_cards_from_files(self, agent: LocalAgent) -> bool:
         agents = self._team.agents
@@ -94,19 +110,29 @@ class Mounts:
             if program.cwd and program.cwd.parts[:1] in (("..",), ("/",)):
                 yield program.cwd
 
-    def _covers(self) -> list[Mount]:
+    def _covers(self, *, runs_code: bool) -> list[Mount]:
         """An empty file over each in the workspace that holds other services' secrets, or may once it is written."""
-        keys = [self._folder / path for agent in self._agents for path in agent.needs().secret_files]
+        keys = [
+            self._folder / self._token_folders.get(path, path) for needs in self._needs for path in needs.secret_files
+        ]
         folders = (self._base, self._folder)
         settings = [file for folder in folders for file in (folder / ".env", *sorted(folder.glob("?*.env")))]
-        secrets = dict.fromkeys(file.resolve() for file in (*settings, *keys) if not file.is_dir())
+        if runs_code:
+            keys += [file for file in settings if not file.is_dir()]
+        else:  # Nothing can be mounted at a new name in a workspace that is read-only.
+            keys = [file for file in keys if file.exists()]
         workspace = self._paths.workspace
-        inside = [file.relative_to(workspace) for file in secrets if file.is_relative_to(workspace)]
-        return [bind("/dev/null", escaped(f"{HOME}/workspace/{file}")) for file in inside]
+        inside = [file for file in dict.fromkeys(map(Path.resolve, keys)) if file.is_relative_to(workspace)]
+        token_folders = [(self._folder / folder).resolve() for folder in self._token_folders.values()]
+        targets = {file: escaped(f"{HOME}/workspace/{file.relative_to(workspace)}") for file in inside}
+        return [
+            {"type": "tmpfs", "target": target} if file in token_folders else bind("/dev/null", target)
+            for file, target in targets.items()
+        ]
 
     def _teams_files(self) -> Iterator[Path]:
         """One by one, since a mount of the folder would bring its `.env`, and the coordinator's keys."""
-        keys = [(self._folder / path).resolve() for path in _private_files(self._agents)]
+        keys = [(self._folder / path).resolve() for needs in self._needs for path in needs.mounts]
 
         def under(folder: Path) -> Iterator[Path]:
             for entry in sorted(folder.iterdir()):

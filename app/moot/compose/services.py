@@ -45,7 +45,7 @@ def compose_file(paths: TeamPaths, base: Path, *, as_cluster: bool = False) -> t
     variables = Variables(paths)
     team = variables.team
     local = {name: agent for name, agent in team.lineup()[0].items() if isinstance(agent, LocalAgent)}
-    needs = {name: agent.needs() for name, agent in local.items()}
+    needs = {name: agent.needs().with_model(team.model) for name, agent in local.items()}
     hosts, mounts = _host_names(local), Mounts(team, paths, base)
     in_moots_checkout = (base / "Dockerfile").is_file() and (base / "app/moot/compose").is_dir()
     image = {"build": "."} if in_moots_checkout else {"image": "${MOOT_IMAGE:-moot}"}
@@ -93,7 +93,7 @@ def compose_file(paths: TeamPaths, base: Path, *, as_cluster: bool = False) -> t
     document = {"name": _label(team.name) or "moot", "services": services, "volumes": _volumes_of(services.values())}
     if as_cluster:
         document["configs"] = cluster.CONFIGS
-    return as_yaml(document, common), list(warnings_for(variables, needs, paths))
+    return as_yaml(document, common), list(warnings_for(variables, needs, mounts, paths))
 
 
 def _volumes_of(services: Iterable[dict[str, Any]]) -> dict[str, None]:

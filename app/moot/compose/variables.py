@@ -31,6 +31,7 @@ URL_KEYS = ("url", "token_url", "send_credentials_to", "webhook", "notify", "mcp
 _TEAM_SETTINGS = ("name", "description", "model", "price", "embedding", "approvals", "budget", "limits")
 _AGENT_SETTINGS = {*Agent.model_fields, *(key for kind in KINDS for key in kind.public_keys)}
 _TOOL_SETTINGS = ("tool", "agent", "name", "python")
+_MODEL_SECRETS = ("url", "key", "token", "oauth", "headers")
 _NO_MODEL = "withheld:withheld"
 
 
@@ -42,7 +43,9 @@ class _Use:
     @property
     def is_setting(self) -> bool:
         match self.place:
-            case ("model", "url" | "key") | ("agents", _, "model", "url" | "key"):
+            case (*_, "token", "file") | (*_, "tls", "ca" | "cert" | "key"):
+                return True
+            case ("model", key, *_) | ("agents", _, "model", key, *_) if key in _MODEL_SECRETS:
                 return False
             case ("agents", _, "tools", _):
                 return True

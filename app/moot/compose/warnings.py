@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 from urllib.parse import urlsplit
 
+from moot.compose.mounts import Mounts
 from moot.compose.outgoing import PROXIES
 from moot.compose.variables import URL_KEYS, Variables
 from moot.teamfile.paths import TeamPaths
@@ -11,7 +12,7 @@ from moot_agents.kinds.needs import Needs
 from moot_core.http.address import is_loopback
 
 
-def warnings_for(variables: Variables, needs: Mapping[str, Needs], paths: TeamPaths) -> Iterator[str]:
+def warnings_for(variables: Variables, needs: Mapping[str, Needs], mounts: Mounts, paths: TeamPaths) -> Iterator[str]:
     """None quotes a value, which may be a secret."""
     team = variables.team
     places: dict[str, Any] = {name: agent.model_dump() for name, agent in team.lineup()[0].items()}
@@ -30,7 +31,11 @@ def warnings_for(variables: Variables, needs: Mapping[str, Needs], paths: TeamPa
             )
     for name in variables.shared_secrets:
         yield f"Every service is given {name}, since the team file is not valid without its real value."
-    code_runners = ", ".join(name for name, each in needs.items() if each.runs_code)
+    for path in mounts.token_files_among_others:
+        yield f"A container will not see a new {path} that takes the old one's place. Keep it in a folder of its own."
+    code_runners = ", ".join(name for name, each in needs.items() if each.runs_code or each.token_commands)
+    if any(agent.needs().token_commands for name, agent in team.lineup()[0].items() if name not in needs):
+        yield "The coordinator's image must hold the programs that print its tokens."
     if code_runners:
         yield f"The image must hold the programs and packages that these run: {code_runners}."
 
