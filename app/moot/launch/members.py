@@ -69,7 +69,8 @@ def member_of(name: str, agent: Agent, team: TeamSpec, paths: TeamPaths, pool: P
     if isinstance(agent, RemoteAgent):
         environment = environment_of(agent, team, paths) if agent.needs().token_commands else {}
         credentials = agent.credentials(paths.folder, environment)
-        endpoints = [RemoteEndpoint(Link(pool, url, credentials), paths.cache / "cards") for url in agent.url]
+        cards = paths.cache / "cards" / paths.state.name / name  # Its card may depend on its credentials.
+        endpoints = [RemoteEndpoint(Link(pool, url, credentials), cards) for url in agent.url]
         return Member(name, endpoints, policy, agent.description, agent.stated_skills)
     if isinstance(agent, TeamAgent):
         inner_paths = agent.team.paths_inside(paths, name, _secrets_withheld(agent.needs(), team))

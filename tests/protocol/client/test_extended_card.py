@@ -58,3 +58,11 @@ async def test_it_is_read_in_every_dialect_but_only_with_credentials(fake, diale
 async def test_an_agent_that_fails_to_give_one_is_known_by_its_public_card(fake, response):
     agent = fake(card=FLAGS["1.0"], intercept=answering("GetExtendedAgentCard", response))
     assert await description_of(agent, token="open-sesame") == "The agent fake."
+
+
+async def test_the_copy_that_is_kept_for_an_outage_is_not_shown_for_other_credentials(fake):
+    agent = fake(card=FLAGS["1.0"], intercept=answering("GetExtendedAgentCard", Http(200, rpc(EXTENDED))))
+    assert await description_of(agent, token="open-sesame") == "Does more."
+    agent.stop()
+    async with Team({"remote": {"url": agent.url, "token": "open-sesame"}, "guest": agent.url}) as team:
+        assert [info.description for info in await team.agents()] == ["Does more.", ""]
