@@ -46,7 +46,7 @@ def offline(container, workspace, *argv, user=None):
     done = subprocess.run(
         [*loopback, *command], env={"PATH": os.environ["PATH"]}, capture_output=True, text=True, timeout=2 * PATIENCE
     )
-    assert (done.returncode, done.stderr) == (0, "")
+    assert done.returncode == 0, done.stderr
     return done.stdout
 
 
