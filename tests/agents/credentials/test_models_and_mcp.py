@@ -4,6 +4,7 @@ import json
 import logging
 import socket
 import ssl
+import subprocess
 import threading
 from contextlib import contextmanager
 
@@ -239,3 +240,27 @@ def test_moot_check_tries_each_source(fake, model, moot, tmp_path):
     printed = moot.run("check", code=1).stdout
     for said in ("for-model cannot be read", "for-mcp cannot be read", "command false exited with code 1"):
         assert said in printed
+
+
+@pytest.mark.parametrize("worktree", [False, True])
+async def test_a_token_file_is_neither_read_nor_written_also_in_a_worktree(fake, model, in_process, tmp_path, worktree):
+    for words in (["init"], ["-c", "user.name=t", "-c", "user.email=t@t", "commit", "--allow-empty", "-m", "Begin"]):
+        subprocess.run(["git", *words], cwd=tmp_path, check=True, capture_output=True)
+    (tmp_path / "billing.txt").write_text(NEW)
+    agents = {"a": {"tools": ["read_file", "write_file", "list_files"]}}
+    agents["billing"] = {"url": fake().url, "token": {"file": tmp_path / "billing.txt"}}
+    flow = {"call": "a", "worktree": True} if worktree else "a"
+    path = "billing.txt"
+    model.script(call("read_file", path=path) + call("write_file", path=path, content="") + call("list_files"), "Done")
+    async with Team(agents, {"main": flow}, model=model.spec, workspace=tmp_path) as team:
+        assert (await team.ask("Look")).error is None
+    read, written, listed = model.seen[1].results
+    assert ("off limits" in read, "off limits" in written, path in listed) == (True, True, False)
+
+
+@pytest.mark.slow
+async def test_a_models_secret_is_kept_from_other_agents(model, monkeypatch):
+    monkeypatch.setenv("OURS", NEW)
+    agents = {"other": {"command": ["sh", "-c", "echo ${OURS:-withheld}"]}}
+    async with Team(agents, model=model.spec | {"token": NEW}) as team:
+        assert (await team.ask("Say", to="other")).answer == "withheld"
