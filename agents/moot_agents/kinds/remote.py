@@ -1,6 +1,5 @@
 """An agent at a URL, as the team file gives it."""
 
-import os
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -36,7 +35,7 @@ class RemoteAgent(CredentialKeys, Agent):
     def hears(self) -> Hearing:
         return "all" if self.history else "nothing"
 
-    def credentials(self, folder: Path | None, environment: Mapping[str, str] = os.environ) -> "Credentials":
+    def credentials(self, folder: Path | None, environment: Mapping[str, str]) -> "Credentials":
         return replace(super().credentials(folder, environment), send_to=(*self.url, *self.send_credentials_to))
 
     def needs(self) -> Needs:
