@@ -73,7 +73,7 @@ class Workspace:
             return self._every_file()
         listing = Listing()
         home = _identity(self._home)
-        named = {file.casefold() for file in secret_files.real_paths(self.root)}
+        named = set(map(secret_files.fold, secret_files.real_paths(self.root)))
         pending = [(str(self.root), "", _inherited_rules(self.root))]
         while pending:
             folder, prefix, rules = pending.pop()
@@ -100,7 +100,7 @@ class Workspace:
                     continue
                 path = prefix + name
                 is_folder = stat.S_ISDIR(status.st_mode)
-                private = self._is_private(path, is_folder) or child.path.casefold() in named
+                private = self._is_private(path, is_folder) or secret_files.fold(child.path) in named
                 reason = _why_left_out(name, status, home)
                 if reason:
                     listing.left_out[reason] += 1

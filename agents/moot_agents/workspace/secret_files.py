@@ -5,6 +5,7 @@ They are known to the whole process, and passed on to its children in a variable
 
 import json
 import os
+import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -33,6 +34,10 @@ def real_paths(workspace: Path) -> set[str]:
 
 
 def is_named(workspace: Path, path: Path | str) -> bool:
-    """Some file systems ignore case."""
     files = real_paths(workspace)
-    return bool(files) and os.path.realpath(workspace / path).casefold() in map(str.casefold, files)
+    return bool(files) and fold(os.path.realpath(workspace / path)) in map(fold, files)
+
+
+def fold(path: str) -> str:
+    """As a disk does that ignores case, and how an accent is encoded."""
+    return unicodedata.normalize("NFC", path).casefold()
