@@ -21,8 +21,9 @@ from moot_coordinator.access.tokens import TeamUsers, UnknownToken
 from moot_coordinator.coordinator import Coordinator
 from moot_coordinator.journal.store import RunQuery
 from moot_coordinator.servers.api import STATUS
-from moot_coordinator.servers.console import actions, pages
-from moot_coordinator.servers.console.pages import Page
+from moot_coordinator.servers.console import actions
+from moot_coordinator.servers.console.pages import agents, contents, home, inbox, run, runs
+from moot_coordinator.servers.console.pages.page import Page
 from moot_coordinator.servers.console.rendering import STATIC, render
 from moot_coordinator.servers.console.sign_in import FROM_PROVIDER, TO_PROVIDER, SignIn
 from moot_core.errors import Refusal, StoreError
@@ -66,14 +67,14 @@ class _Console:
         self._coordinator = coordinator
         self._sign_in = sign_in
         routes = [
-            self._route("/", pages.home),
-            self._route("/console/agents", pages.agents),
-            self._route("/console/inbox", pages.inbox),
-            self._route("/console/runs", pages.runs),
-            self._route("/console/runs/{run_id}", pages.run),
-            self._route("/console/runs/{run_id}/events", pages.events),
-            self._route("/console/runs/{run_id}/text", pages.text),
-            self._route("/console/runs/{run_id}/files/{key}", pages.file),
+            self._route("/", home.home),
+            self._route("/console/agents", agents.agents),
+            self._route("/console/inbox", inbox.inbox),
+            self._route("/console/runs", runs.runs),
+            self._route("/console/runs/{run_id}", run.run),
+            self._route("/console/runs/{run_id}/events", run.events),
+            self._route("/console/runs/{run_id}/text", contents.text),
+            self._route("/console/runs/{run_id}/files/{key}", contents.file),
             *(self._form(action) for action in (actions.ask, actions.answer, actions.cancel, actions.retry)),
             self._form(actions.teach),
             self._route("/console/sign-in", self._submit_token, "POST", public=True),

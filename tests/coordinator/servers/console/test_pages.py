@@ -4,7 +4,7 @@ import httpx
 import pytest
 
 from moot import Question
-from moot_coordinator.servers.console import pages
+from moot_coordinator.servers.console.pages import paging
 from moot_core import AgentError, Reply, Usage
 
 pytestmark = pytest.mark.usefixtures("either_store")
@@ -120,8 +120,8 @@ async def test_a_run_can_be_canceled_and_retried_with_what_succeeded_reused(serv
 
 
 async def test_runs_are_searched_and_paged(serve, monkeypatch):
-    monkeypatch.setattr(pages, "_RUNS_A_PAGE", 2)
-    monkeypatch.setattr(pages, "_SEARCHED_AT_ONCE", 3)
+    monkeypatch.setattr(paging, "_RUNS_A_PAGE", 2)
+    monkeypatch.setattr(paging, "_SEARCHED_AT_ONCE", 3)
     console = await serve()
     requests = ["Ärger mit Rechnung", "100% sure", "a [b]*?", "rechnung 2", "other", "RECHNUNG 3", "x^y-z", "last"]
     runs = [await console.ask(text) for text in requests]
@@ -145,7 +145,7 @@ async def test_runs_are_searched_and_paged(serve, monkeypatch):
 
 
 async def test_long_texts_and_long_runs_come_in_parts_with_nothing_out_of_reach(serve, monkeypatch):
-    monkeypatch.setattr(pages, "_CALLS_A_PAGE", 2)
+    monkeypatch.setattr("moot_coordinator.servers.console.pages.run._CALLS_A_PAGE", 2)
     console = await serve(flows={"main": {"loop": "echo", "max": 3}})
     run = await console.ask(long := "word " * 2000 + "end")
     assert texts(await console.run_page(run), "who") == ["echo turn 1", "echo turn 2"]

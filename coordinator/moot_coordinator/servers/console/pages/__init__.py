@@ -1,0 +1,1 @@
+"""What each page shows, in a file for each."""
