@@ -17,8 +17,6 @@ from moot_coordinator.servers.console.files import key_of, picture_type
 from moot_coordinator.servers.console.markdown import markdown
 from moot_core.messages import Content
 
-STATIC = Path(__file__).with_name("static")
-
 # Control characters, and those that hide text or turn its direction round.
 _UNSEEN = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]")
 

@@ -11,7 +11,7 @@ from urllib.parse import quote, urlsplit
 from starlette.datastructures import FormData, MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import FileResponse, HTMLResponse, RedirectResponse, Response
+from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import BaseRoute, Route, Router
 from starlette.types import Message, Receive, Scope, Send
 
@@ -22,9 +22,10 @@ from moot_coordinator.coordinator import Coordinator
 from moot_coordinator.journal.store import RunQuery
 from moot_coordinator.servers.api import STATUS
 from moot_coordinator.servers.console import actions
+from moot_coordinator.servers.console.assets import asset
 from moot_coordinator.servers.console.pages import agents, contents, home, inbox, run, runs
 from moot_coordinator.servers.console.pages.page import Page
-from moot_coordinator.servers.console.rendering import STATIC, render
+from moot_coordinator.servers.console.rendering import render
 from moot_coordinator.servers.console.sign_in import FROM_PROVIDER, TO_PROVIDER, SignIn
 from moot_core.errors import Refusal, StoreError
 from moot_core.http.address import Address
@@ -47,7 +48,6 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "X-Frame-Options": "DENY",
 }
-_ASSETS = {"console.css": "text/css", "console.js": "text/javascript", "icon.svg": "image/svg+xml"}
 _OWN_PAGE = re.compile(r"(console/(agents|inbox|runs(/\w+)?))?(\?[!-~]*)?", re.ASCII)
 _SIGN_IN_BYTES = 65_536
 
@@ -209,10 +209,7 @@ class _Console:
 
 
 async def _asset(coordinator: Coordinator, request: Request) -> Response:
-    name = request.path_params["name"]
-    if name not in _ASSETS:
-        raise Refusal("The console has no such file.", "not_found")
-    return FileResponse(STATIC / name, media_type=_ASSETS[name], headers={"Cache-Control": "max-age=60"})
+    return asset(request.path_params["name"])
 
 
 def _requested_page(request: Request) -> str:

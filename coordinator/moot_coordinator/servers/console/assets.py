@@ -1,0 +1,28 @@
+"""The console's styles, script and icon."""
+
+from functools import cache
+from pathlib import Path
+
+from starlette.responses import Response
+
+from moot_core.errors import Refusal
+
+_STATIC = Path(__file__).with_name("static")
+# Each is the files that match its pattern, joined in the order of their paths, so that a page fetches it at one go.
+_ASSETS = {
+    "console.css": ("css/*/*.css", "text/css"),
+    "console.js": ("console.js", "text/javascript"),
+    "icon.svg": ("icon.svg", "image/svg+xml"),
+}
+
+
+def asset(name: str) -> Response:
+    if name not in _ASSETS:
+        raise Refusal("The console has no such file.", "not_found")
+    pattern, media_type = _ASSETS[name]
+    return Response(_joined(pattern), media_type=media_type, headers={"Cache-Control": "max-age=60"})
+
+
+@cache
+def _joined(pattern: str) -> bytes:
+    return b"\n".join(path.read_bytes() for path in sorted(_STATIC.glob(pattern)))
