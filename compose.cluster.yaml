@@ -39,8 +39,8 @@ services:
       ALL_PROXY:
       all_proxy:
       MOOT_PROXY_GUARDS:
-      NO_PROXY: localhost,127.0.0.1,host.docker.internal,code:8700,docs:8700,security:8700,analyst:8700,${NO_PROXY:-${no_proxy:-}}
-      no_proxy: localhost,127.0.0.1,host.docker.internal,code:8700,docs:8700,security:8700,analyst:8700,${no_proxy:-${NO_PROXY:-}}
+      NO_PROXY: localhost,127.0.0.1,host.docker.internal,proxy:8700,coordinator-1:8700,coordinator-2:8700,code:8700,docs:8700,security:8700,analyst:8700,${NO_PROXY:-${no_proxy:-}}
+      no_proxy: localhost,127.0.0.1,host.docker.internal,proxy:8700,coordinator-1:8700,coordinator-2:8700,code:8700,docs:8700,security:8700,analyst:8700,${no_proxy:-${NO_PROXY:-}}
       SSL_CERT_FILE: ${SSL_CERT_FILE:+/srv/authorities.pem}
       MOOT_REGISTER_TOKEN:
       MOOT_PUBLIC_URL:
@@ -80,8 +80,8 @@ services:
       ALL_PROXY:
       all_proxy:
       MOOT_PROXY_GUARDS:
-      NO_PROXY: localhost,127.0.0.1,host.docker.internal,code:8700,docs:8700,security:8700,analyst:8700,${NO_PROXY:-${no_proxy:-}}
-      no_proxy: localhost,127.0.0.1,host.docker.internal,code:8700,docs:8700,security:8700,analyst:8700,${no_proxy:-${NO_PROXY:-}}
+      NO_PROXY: localhost,127.0.0.1,host.docker.internal,proxy:8700,coordinator-1:8700,coordinator-2:8700,code:8700,docs:8700,security:8700,analyst:8700,${NO_PROXY:-${no_proxy:-}}
+      no_proxy: localhost,127.0.0.1,host.docker.internal,proxy:8700,coordinator-1:8700,coordinator-2:8700,code:8700,docs:8700,security:8700,analyst:8700,${no_proxy:-${NO_PROXY:-}}
       SSL_CERT_FILE: ${SSL_CERT_FILE:+/srv/authorities.pem}
       MOOT_REGISTER_TOKEN:
       MOOT_PUBLIC_URL:
@@ -140,8 +140,8 @@ services:
       ALL_PROXY:
       all_proxy:
       MOOT_PROXY_GUARDS:
-      NO_PROXY: localhost,127.0.0.1,host.docker.internal,${NO_PROXY:-${no_proxy:-}}
-      no_proxy: localhost,127.0.0.1,host.docker.internal,${no_proxy:-${NO_PROXY:-}}
+      NO_PROXY: localhost,127.0.0.1,host.docker.internal,proxy:8700,coordinator-1:8700,coordinator-2:8700,code:8700,docs:8700,security:8700,analyst:8700,${NO_PROXY:-${no_proxy:-}}
+      no_proxy: localhost,127.0.0.1,host.docker.internal,proxy:8700,coordinator-1:8700,coordinator-2:8700,code:8700,docs:8700,security:8700,analyst:8700,${no_proxy:-${NO_PROXY:-}}
       SSL_CERT_FILE: ${SSL_CERT_FILE:+/srv/authorities.pem}
       MOOT_LOG_FORMAT:
       OTEL_EXPORTER_OTLP_ENDPOINT:
@@ -166,8 +166,8 @@ services:
       ALL_PROXY:
       all_proxy:
       MOOT_PROXY_GUARDS:
-      NO_PROXY: localhost,127.0.0.1,host.docker.internal,${NO_PROXY:-${no_proxy:-}}
-      no_proxy: localhost,127.0.0.1,host.docker.internal,${no_proxy:-${NO_PROXY:-}}
+      NO_PROXY: localhost,127.0.0.1,host.docker.internal,proxy:8700,coordinator-1:8700,coordinator-2:8700,code:8700,docs:8700,security:8700,analyst:8700,${NO_PROXY:-${no_proxy:-}}
+      no_proxy: localhost,127.0.0.1,host.docker.internal,proxy:8700,coordinator-1:8700,coordinator-2:8700,code:8700,docs:8700,security:8700,analyst:8700,${no_proxy:-${NO_PROXY:-}}
       SSL_CERT_FILE: ${SSL_CERT_FILE:+/srv/authorities.pem}
       MOOT_LOG_FORMAT:
       OTEL_EXPORTER_OTLP_ENDPOINT:
@@ -192,8 +192,8 @@ services:
       ALL_PROXY:
       all_proxy:
       MOOT_PROXY_GUARDS:
-      NO_PROXY: localhost,127.0.0.1,host.docker.internal,${NO_PROXY:-${no_proxy:-}}
-      no_proxy: localhost,127.0.0.1,host.docker.internal,${no_proxy:-${NO_PROXY:-}}
+      NO_PROXY: localhost,127.0.0.1,host.docker.internal,proxy:8700,coordinator-1:8700,coordinator-2:8700,code:8700,docs:8700,security:8700,analyst:8700,${NO_PROXY:-${no_proxy:-}}
+      no_proxy: localhost,127.0.0.1,host.docker.internal,proxy:8700,coordinator-1:8700,coordinator-2:8700,code:8700,docs:8700,security:8700,analyst:8700,${no_proxy:-${NO_PROXY:-}}
       SSL_CERT_FILE: ${SSL_CERT_FILE:+/srv/authorities.pem}
       MOOT_LOG_FORMAT:
       OTEL_EXPORTER_OTLP_ENDPOINT:
@@ -218,8 +218,8 @@ services:
       ALL_PROXY:
       all_proxy:
       MOOT_PROXY_GUARDS:
-      NO_PROXY: localhost,127.0.0.1,host.docker.internal,${NO_PROXY:-${no_proxy:-}}
-      no_proxy: localhost,127.0.0.1,host.docker.internal,${no_proxy:-${NO_PROXY:-}}
+      NO_PROXY: localhost,127.0.0.1,host.docker.internal,proxy:8700,coordinator-1:8700,coordinator-2:8700,code:8700,docs:8700,security:8700,analyst:8700,${NO_PROXY:-${no_proxy:-}}
+      no_proxy: localhost,127.0.0.1,host.docker.internal,proxy:8700,coordinator-1:8700,coordinator-2:8700,code:8700,docs:8700,security:8700,analyst:8700,${no_proxy:-${NO_PROXY:-}}
       SSL_CERT_FILE: ${SSL_CERT_FILE:+/srv/authorities.pem}
       MOOT_LOG_FORMAT:
       OTEL_EXPORTER_OTLP_ENDPOINT:

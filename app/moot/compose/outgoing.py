@@ -10,8 +10,8 @@ _AUTHORITIES = "/srv/authorities.pem"
 AUTHORITIES_MOUNT = bind("${SSL_CERT_FILE:-/dev/null}", _AUTHORITIES)
 
 
-def environment(services: Iterable[str] = ()) -> Environment:
-    """`services` are those that this one calls."""
+def environment(services: Iterable[str]) -> Environment:
+    """`services` are the file's own, which are never proxied."""
     # A bare name would also match a domain: an agent called `ai` would take api.x.ai out of the proxy.
     direct = ",".join(["localhost", "127.0.0.1", "host.docker.internal", *(f"{name}:8700" for name in services)])
     return dict.fromkeys((*PROXIES, "MOOT_PROXY_GUARDS")) | {

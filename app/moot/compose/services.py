@@ -50,6 +50,8 @@ def compose_file(paths: TeamPaths, base: Path, *, as_cluster: bool = False) -> t
     in_moots_checkout = (base / "Dockerfile").is_file() and (base / "app/moot/compose").is_dir()
     image = {"build": "."} if in_moots_checkout else {"image": "${MOOT_IMAGE:-moot}"}
     common = image | _COMMON
+    fronts = ("proxy", *cluster.COORDINATORS) if as_cluster else ("coordinator",)
+    network = outgoing.environment([*fronts, *hosts.values()])
 
     def agent(name: str) -> dict[str, Any]:
         host = hosts[name]
@@ -57,7 +59,7 @@ def compose_file(paths: TeamPaths, base: Path, *, as_cluster: bool = False) -> t
         options = [*mounts.team_option, "--workspace", "workspace", "--token-file", tokens.OWN_FILE]
         return common | {
             "command": ["agent", name, *options, *_LISTEN],
-            "environment": _environment(outgoing.environment(), named, needs[name].all_variables(team.model)),
+            "environment": _environment(network, named, needs[name].all_variables(team.model)),
             "volumes": [
                 state(host),
                 *mounts.for_agent(local[name]),
@@ -74,7 +76,7 @@ def compose_file(paths: TeamPaths, base: Path, *, as_cluster: bool = False) -> t
             own["MOOT_AGENT_TOKENS"] = tokens.ALL_FILE
             own["MOOT_AGENT_URLS"] = "".join(f"{name}=http://{hosts[name]}:8700\n" for name in hosts)
             volumes.append(tokens.for_coordinator())
-        own |= outgoing.environment(hosts.values())
+        own |= network
         return common | {
             "command": ["up", *mounts.team_option, *_LISTEN, "--drain", "25"],
             "environment": _environment(own, variables.for_coordinator(local), _COORDINATORS_OWN),
