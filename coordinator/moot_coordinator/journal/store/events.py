@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from moot_coordinator.journal import events as ev
 from moot_coordinator.journal.store.query import ASKED_EARLIER, UNFINISHED
+from moot_coordinator.journal.summary import RunSummary
 from moot_core.storage.sql import Parameters, Sql
 
 Stored = tuple[int, ev.Event]
@@ -35,9 +36,15 @@ class Events(ABC):
 
     @abstractmethod
     async def stop(
-        self, run_id: str, event: ev.Parked | ev.Ended, heard: int, check: Callable[[], None], release: bool
+        self,
+        run_id: str,
+        event: ev.Parked | ev.Ended,
+        heard: int,
+        check: Callable[[], None],
+        release: bool,
+        summary: RunSummary | None = None,
     ) -> Stopped | None:
-        """Parks or ends the run. It may `release` the run too.
+        """Parks or ends the run. It may `release` the run too, and store its `summary`.
 
         Does nothing, and gives None, if an answer or cancel has come beyond the `heard` that the owner knows of.
         """

@@ -22,7 +22,8 @@ from moot_core.storage.postgres import Postgres
 from moot_core.storage.schema import Schema
 
 _FORMAT_1 = (files(__package__) / "postgres" / "format_1.sql").read_text("utf-8")
-_SCHEMA = Schema("moot", 0, [[_FORMAT_1], LESSON_TABLES, UNLOGGED_MAILBOX_TABLES])
+_SUMMARIES = (files(__package__) / "postgres" / "summaries.sql").read_text("utf-8")
+_SCHEMA = Schema("moot", 0, [[_FORMAT_1], LESSON_TABLES, UNLOGGED_MAILBOX_TABLES, [_SUMMARIES]])
 
 
 @asynccontextmanager

@@ -11,6 +11,10 @@ UNFINISHED = "status IN ('queued', 'working', 'input_required')"
 # In the table `questions`, this id stands for the approvals of the runs that a run retries. It is never open.
 ASKED_EARLIER = "earlier"
 _SEARCHED_CHARACTERS = 1000
+# Without a summary of the run's end, its last event is looked into. An answer's data can match as well.
+_MAY_BE_PARTIAL = """coalesce(
+    (SELECT label = 'partial' FROM summaries WHERE seq = runs.seq AND label IN ('completed', 'partial')),
+    EXISTS (SELECT 1 FROM events WHERE run = runs.id AND type = 'ended' AND body LIKE {gaps}))"""
 
 
 @dataclass(frozen=True)
@@ -18,8 +22,8 @@ class RunQuery:
     """Newest first or, with `by_update`, most lately changed first and from after the `(updated, id)` in `before`.
 
     A `user` has their own runs, and those whose approvals name them. `asking` runs have an open question that the
-    user may answer. `words` must all be in the run's id or the start of its request. No index helps with that, so
-    look through one `window` at a time: how many of the newest runs to pass over, and how many to try.
+    user may answer. `words` must all be in the run's id, its thread's, or the start of its request. No index helps
+    with that, so look through one `window` at a time: how many of the newest runs to pass over, and how many to try.
     """
 
     limit: int
@@ -33,6 +37,9 @@ class RunQuery:
     words: Sequence[str] = ()
     window: tuple[int, int] | None = None
     asking: bool = False
+    requester: str | None = None
+    ids: Sequence[str] = ()
+    may_be_partial: bool = False
 
     def conditions(self, parameters: Parameters) -> list[str]:
         """A run is wanted if it meets one of them, and none meets two. Joined by OR, they could use no index."""
@@ -58,7 +65,15 @@ class RunQuery:
         if self.older_than is not None:
             filters.append(f"seq < (SELECT seq FROM runs WHERE id = {parameters.add(self.older_than)})")
         for word in self.words:
-            filters.append(f"said LIKE {parameters.add(_anywhere(word))} ESCAPE '!'")
+            in_request = f"said LIKE {parameters.add(_anywhere(word.casefold()))} ESCAPE '!'"
+            in_thread = f"lower(thread) LIKE lower({parameters.add(_anywhere(word))}) ESCAPE '!'"
+            filters.append(f"({in_request} OR {in_thread})")
+        if self.requester is not None:
+            filters.append(f'"user" = {parameters.add(self.requester)}')
+        if self.ids:
+            filters.append(f"id IN ({parameters.add(*self.ids)})")
+        if self.may_be_partial:
+            filters.append(_MAY_BE_PARTIAL.format(gaps=parameters.add('%"gaps":["%')))
         statuses = list(self.statuses)
         if "working" in statuses:
             statuses.append("queued")
@@ -81,7 +96,7 @@ def searchable(run_id: str, request: str) -> str:
 
 
 def _anywhere(word: str) -> str:
-    return "%" + re.sub(r"[%_!]", r"!\g<0>", word.casefold()) + "%"
+    return "%" + re.sub(r"[%_!]", r"!\g<0>", word) + "%"
 
 
 def _all_of(conditions: Sequence[str]) -> str:

@@ -1,6 +1,6 @@
 """The store's parts, one for each job.
 
-The table `events` is the truth. `runs` and `questions` are indexes of it, kept in the same transactions.
+The table `events` is the truth. `runs`, `questions` and `summaries` are indexes of it.
 """
 
 from typing import TYPE_CHECKING
@@ -14,6 +14,7 @@ from moot_coordinator.journal.store.lessons import StoredLessons
 from moot_coordinator.journal.store.mailboxes import Mailboxes
 from moot_coordinator.journal.store.owners import Owners
 from moot_coordinator.journal.store.runs import Runs
+from moot_coordinator.journal.store.summaries import Summaries
 from moot_coordinator.journal.store.threads import Threads
 from moot_core.storage.sql import Sql
 
@@ -39,6 +40,7 @@ class RunStore:
         self.runs = runs
         self.owners = owners
         self.counters = counters
+        self.summaries = Summaries(sql, runs, events)
         self.threads = Threads(sql)
         self.cache = Cache(sql)
         self.leases = Leases(sql)

@@ -52,6 +52,8 @@ class Stop(TypedDict):
     left_state: int
     heard: int
     release: bool
+    label: NotRequired[str]
+    summary: NotRequired[str]
 
 
 class Post(TypedDict):

@@ -8,6 +8,7 @@ from moot_coordinator.journal.store.events import Events, Posted, Stopped, leave
 from moot_coordinator.journal.store.postgres.batches import Batches
 from moot_coordinator.journal.store.postgres.changes import Append, Post, Result, Stop, event_row
 from moot_coordinator.journal.store.postgres.tickets import Tickets
+from moot_coordinator.journal.summary import RunSummary
 from moot_core.storage.sql import Sql
 
 
@@ -29,7 +30,13 @@ class PostgresEvents(Events):
         return self._batches.submit(change, check, event_ids, urgent=urgent)
 
     async def stop(
-        self, run_id: str, event: ev.Parked | ev.Ended, heard: int, check: Callable[[], None], release: bool
+        self,
+        run_id: str,
+        event: ev.Parked | ev.Ended,
+        heard: int,
+        check: Callable[[], None],
+        release: bool,
+        summary: RunSummary | None = None,
     ) -> Stopped | None:
         change = Stop(
             do="stop",
@@ -41,6 +48,8 @@ class PostgresEvents(Events):
             heard=heard,
             release=release,
         )
+        if summary:
+            change.update({"label": summary.label, "summary": summary.dump()})
         result = await self._batches.commit(change, check)
         if not result:
             return None

@@ -8,6 +8,8 @@ from contextlib import suppress
 from moot_coordinator.journal import events as ev
 from moot_coordinator.journal.store.events import IS_POSTED, Events, Posted, Stopped, Stored, leaves_state, status_after
 from moot_coordinator.journal.store.sqlite.tables import insert_event, read_events, read_head
+from moot_coordinator.journal.store.summaries import KEEP_SUMMARY, summary_row
+from moot_coordinator.journal.summary import RunSummary
 from moot_core.errors import StoreError
 from moot_core.storage.sqlite import Sqlite
 
@@ -35,7 +37,13 @@ class SqliteEvents(Events):
         return self._database.transaction(change, urgent=urgent)
 
     async def stop(
-        self, run_id: str, event: ev.Parked | ev.Ended, heard: int, check: Callable[[], None], release: bool
+        self,
+        run_id: str,
+        event: ev.Parked | ev.Ended,
+        heard: int,
+        check: Callable[[], None],
+        release: bool,
+        summary: RunSummary | None = None,
     ) -> Stopped | None:
         body = ev.dump(event)
         update = _STOP_AND_RELEASE if release else _STOP
@@ -46,6 +54,8 @@ class SqliteEvents(Events):
             if posts > heard:
                 return None
             db.execute(update, (status_after(event), event.at, leaves_state(event), run_id))
+            if summary:
+                db.execute(KEEP_SUMMARY, summary_row(summary))
             next_run = _start_next(db, thread, user)
             return Stopped(insert_event(db, run_id, event, body), next_run)
 

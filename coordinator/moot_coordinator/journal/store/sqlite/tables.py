@@ -37,6 +37,10 @@ _MIGRATIONS = [
     ],
     LESSON_TABLES,
     MAILBOX_TABLES,
+    [
+        "CREATE TABLE summaries (seq INTEGER PRIMARY KEY, label TEXT NOT NULL, body TEXT NOT NULL)",
+        "CREATE TRIGGER prune_summary AFTER DELETE ON runs BEGIN DELETE FROM summaries WHERE seq = old.seq; END",
+    ],
 ]
 SCHEMA = Schema("moot", 0x4D6F5275, _MIGRATIONS)  # "MoRu"
 
