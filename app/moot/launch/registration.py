@@ -19,6 +19,7 @@ log = logging.getLogger(__name__)
 _RENEW_SECONDS = 10.0
 _RETRY_SECONDS = 1.0
 _LEAVE_SECONDS = 2.0
+_NO_OWN_URL = "Its name cannot be looked up here. If only a proxy can, set MOOT_PUBLIC_URL to this agent's address."
 _ADVICE = {
     401: "Give the coordinator and this agent the same MOOT_REGISTER_TOKEN.",
     **dict.fromkeys((404, 405), "Registration is off there. Start that `moot up` with the same MOOT_REGISTER_TOKEN."),
@@ -72,6 +73,8 @@ class _Lease:
         try:
             self._own_url = await asyncio.to_thread(_own_url, self._address, self._local_url, self._endpoint)
             answer = await self._send("POST", _RENEW_SECONDS)
+        except socket.gaierror:
+            answer = _Answer(None, _NO_OWN_URL)
         except (aiohttp.ClientError, OSError) as error:
             answer = _Answer(None, explanation(error) or "It does not answer.")
         if answer.needs_the_user and not self._has_joined:

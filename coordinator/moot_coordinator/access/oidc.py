@@ -12,6 +12,7 @@ from moot_coordinator.access.config import Oidc
 from moot_coordinator.access.jwt import InvalidToken, Jwt, Key, signing_keys
 from moot_coordinator.access.oidc_claims import Claims, find_claim, is_access_token, is_left_out, missing_scopes
 from moot_core.http.outgoing import Pool, read_object, within
+from moot_core.http.proxy_failures import explanation
 from moot_core.users import Denied, InsufficientScope
 
 log = logging.getLogger(__name__)
@@ -101,7 +102,8 @@ class Provider:
                 self._reached = True
             except (aiohttp.ClientError, TimeoutError, ValueError, LookupError, TypeError) as error:
                 self._reached = False
-                log.warning("Cannot get the keys of %s: %r. Check auth.oidc.issuer.", self.settings.issuer, error)
+                why = explanation(error) or f"{error!r}. Check auth.oidc.issuer."
+                log.warning("Cannot get the keys of %s: %s", self.settings.issuer, why)
             self._fetched = time.monotonic()
 
     async def endpoint(self, name: str) -> str:

@@ -13,6 +13,7 @@ from moot_coordinator.journal.ids import digest
 from moot_coordinator.journal.run_view import RunEvent
 from moot_coordinator.journal.state import CallState, Exchange
 from moot_core import Failure, Message, Question, Usage
+from moot_core.http.proxy_failures import explanation
 from moot_protocol.a2a.client import CallError, Peer, Result
 
 # How long an agent that has a task of ours may be out of reach.
@@ -54,6 +55,7 @@ class Delivery:
         self._resends = 0
         self._lost = Usage()  # What was spent by the tasks that the agent lost.
         self._heard_at = time.monotonic()
+        self._proxy_trouble: str | None = None
         self._unwanted: asyncio.Task[Result] | None = None
 
     @property
@@ -77,7 +79,7 @@ class Delivery:
             return await self._send(message)
         except CallError as error:
             if error.cause == "broken" and not is_sent:
-                self._heard_at = time.monotonic()
+                self._heard_at, self._proxy_trouble = time.monotonic(), explanation(error)
                 return await self._try(message, is_sent=True)
             if error.cause == "no_task" or self._resends:
                 return Result(replace(error.failure, code="interrupted", work="unknown"))
@@ -225,7 +227,7 @@ class Delivery:
             exchange = self._exchange
             assert exchange
             if not (exchange.accepted or exchange.sending.drops_duplicates or self._number):
-                return _interrupted()
+                return _interrupted(self._proxy_trouble)
             replica, peer = await self._reconnect()
             replica.busy += 1
             try:
@@ -252,7 +254,7 @@ class Delivery:
             return result
         if self._member.policy.idempotent and self._may_resend():
             return await self._post(replica, peer, message)
-        return _interrupted()
+        return _interrupted(self._proxy_trouble)
 
     async def _reconnect(self) -> tuple[Replica, Peer]:
         """To the replica that has the task."""
@@ -319,9 +321,11 @@ def is_still_asking(result: Result, paused: ev.Paused | None) -> bool:
     return (now.id, now.text) == (paused.question.id, paused.question.text)
 
 
-def _interrupted() -> Result:
+def _interrupted(proxy_trouble: str | None) -> Result:
     message = (
         "The call was cut off, and whether it ran cannot be known, so it was not sent again. "
         "Check, then use `moot retry`; or mark the agent `idempotent: true` if repeating is harmless."
     )
+    if proxy_trouble:
+        message += f" {proxy_trouble}"
     return Result(Failure("interrupted", message, "unknown"))

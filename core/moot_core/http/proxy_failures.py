@@ -12,10 +12,8 @@ from moot_core.http.network import AuthorityError
 from moot_core.http.proxies import Proxy, ProxySettingError
 
 LEAVE_IT_TO_THE_PROXY = "If the proxy refuses private addresses itself, set MOOT_PROXY_GUARDS=1 to give it names."
-# What tinyproxy, Squid and RFC 9209 say of a request that they did not pass on.
-_NOT_PASSED_ON = re.compile(
-    r"Unable to connect|ERR_(CONNECT|DNS)_FAIL|error=(dns_|destination_|connection_(refused|timeout))"
-)
+# What tinyproxy and Squid say of a request that they did not pass on.
+_NOT_PASSED_ON = re.compile(r"Unable to connect|ERR_(CONNECT|DNS)_FAIL")
 
 
 @dataclass(eq=False)
@@ -43,6 +41,11 @@ def not_answering(proxy: Proxy, target: str) -> ProxyFailure:
     return ProxyFailure(
         f"{proxy} gave no connection to {target}. Check that the proxy runs there, or add the host to NO_PROXY."
     )
+
+
+def cut_off(proxy: Proxy, target: str) -> ProxyFailure:
+    message = f"{proxy} was used for {target}, and the connection broke. The request may have arrived."
+    return ProxyFailure(f"{message} See the proxy's log.", may_have_arrived=True)
 
 
 def untrusted(proxy: Proxy, target: str) -> ProxyFailure:
@@ -90,13 +93,15 @@ def in_response(proxy: Proxy, target: str, status: int, reason: str, headers: Ma
     """Plain HTTP has no tunnel, so a response may be the proxy's own. None if it is taken for the server's."""
     if status < 400:
         return None
-    report = f"{headers.get('X-Squid-Error', '')} {headers.get('Proxy-Status', '')}"
-    is_own = "ERR_" in report or "error=" in report or headers.get("Server", "").startswith("tinyproxy")
+    report = headers.get("X-Squid-Error", "")
+    is_own = report or headers.get("Server", "").startswith("tinyproxy")
     if status == 407 or (is_own and (status in (401, 403) or _NOT_PASSED_ON.search(f"{reason} {report}"))):
         return refused(proxy, target, status)
     # A server's 503 invites another try, but some proxies also answer 503 when a server hangs up on them.
     is_unsigned_503 = status == 503 and "Retry-After" not in headers and "Via" not in headers
-    if is_own or is_unsigned_503:
+    # RFC 9209. A gateway of the server's may write this too, so it never shows that the request was not sent.
+    is_reported = status >= 500 and "error=" in headers.get("Proxy-Status", "")
+    if is_own or is_unsigned_503 or is_reported:
         message = f"{proxy} answered HTTP {status} for {target}, which may have got the request. See the proxy's log."
         return ProxyFailure(message, may_have_arrived=True)
     return None

@@ -83,12 +83,22 @@ class RoutedConnector(aiohttp.TCPConnector):
         self, request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType
     ) -> aiohttp.ClientResponse:
         """A middleware, which keeps a proxy's own answer from being taken for the server's."""
-        response = await send(request)
-        proxy = self._choose(request.url) if request.proxy and not request.is_ssl() else None
+        url, target = request.url, _target_of(request)  # The guard may put an address in the place of its name.
+        try:
+            response = await send(request)
+        except (aiohttp.ClientConnectorError, TimeoutError):
+            raise
+        except aiohttp.ClientError as error:
+            if proxy := self._choose(url):
+                raise error from proxy_failures.cut_off(proxy, target)
+            raise
+        finally:
+            request.headers.popall("Proxy-Authorization", None)  # aiohttp's errors show the request's headers.
+        proxy = None if request.is_ssl() else self._choose(url)
         if proxy is None:
             return response
         status, reason = response.status, response.reason or ""
-        failure = proxy_failures.in_response(proxy, _target_of(request), status, reason, response.headers)
+        failure = proxy_failures.in_response(proxy, target, status, reason, response.headers)
         if failure is None:
             return response
         response.close()

@@ -12,6 +12,7 @@ from moot_core.http.credentials import Tls
 from moot_core.http.proxies import Proxy, ProxySettingError, authority
 
 _Pool = TypeVar("_Pool", httpx2.HTTPTransport, httpx2.AsyncHTTPTransport)
+_CUT_OFF = (httpx2.ReadError, httpx2.WriteError, httpx2.RemoteProtocolError)
 
 
 class Transport(httpx2.AsyncBaseTransport):
@@ -99,12 +100,14 @@ def _origin(url: httpx2.URL) -> tuple[str, str, int | None]:
 def _explained(proxy: Proxy | None, request: httpx2.Request) -> Iterator[None]:
     try:
         yield
-    except (httpx2.ProxyError, httpx2.ConnectError, httpx2.ConnectTimeout) as error:
+    except (httpx2.ProxyError, httpx2.ConnectError, httpx2.ConnectTimeout, *_CUT_OFF) as error:
         if proxy is None:
             raise
         target = authority(request.url.host, request.url.port)
         if isinstance(error, httpx2.ProxyError):
             failure = proxy_failures.refused(proxy, target, int(str(error).split()[0]))
+        elif isinstance(error, _CUT_OFF):
+            failure = proxy_failures.cut_off(proxy, target)
         elif proxy_failures.is_about_tls(error):
             failure = proxy_failures.untrusted(proxy, target)
         else:

@@ -77,6 +77,8 @@ def test_a_wrong_proxy_is_not_quoted(value):
         (403, {"X-Squid-Error": "ERR_ACCESS_DENIED 0"}, False),
         (503, {"X-Squid-Error": "ERR_CONNECT_FAIL 111"}, False),
         (502, {"X-Squid-Error": "ERR_ZERO_SIZE_OBJECT 0"}, True),
+        (503, {"Proxy-Status": "gateway; error=connection_timeout", "Via": "1.1 proxy"}, True),
+        (401, {"Proxy-Status": "gateway; error=http_request_denied"}, None),
         (503, {}, True),
         (503, {"Retry-After": "1"}, None),
         (503, {"Via": "1.1 proxy"}, None),

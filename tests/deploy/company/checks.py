@@ -1,5 +1,6 @@
 """Run by test_company_network.py, inside its namespace."""
 
+import asyncio
 import os
 import subprocess
 import sys
@@ -8,23 +9,32 @@ import aiohttp
 import httpx2
 import pytest
 import trustme
+from joserfc.jwk import ECKey
 from yarl import URL
 
 from moot import Team
+from moot.launch.registration import stay_registered
+from moot_agents.tools.catalog import OPTIONS, make_tool
+from moot_coordinator.access.config import Oidc
+from moot_coordinator.access.oidc import Provider
+from moot_core import AgentError
 from moot_core.http import network
+from moot_core.http.address import Address
 from moot_core.http.credentials import Tls
 from moot_core.http.outgoing import Pool, public_session, trusted_session
 from moot_core.http.private_addresses import PrivateAddressError, check_public
 from moot_core.http.proxy_failures import ProxyFailure, explanation
 from moot_core.http.transports import BlockingTransport, Transport
+from moot_core.users import Denied
 from moot_protocol.a2a.client.dialects import Request
 from moot_protocol.a2a.client.errors import CallError
 from moot_protocol.a2a.client.http import Link
 from tests.deploy.company.world import PASSWORD, PRIVATE, PROXY, PROXY_URL, PUBLIC, TLS_PROXY, TLS_RELAY, World
 from tests.protocol.client.calling import call, outcome
+from tests.protocol.server.servers import calling
 from tests.support.fake import Fake
 from tests.support.openai_server import in_process  # noqa: F401
-from tests.support.processes import free_port
+from tests.support.processes import free_port, soon
 from tests.support.programs import BUILD, ROOT
 
 RELAYED = f"https://api.corp.test:{TLS_RELAY}"
@@ -46,6 +56,7 @@ def world(opened, monkeypatch, tmp_path):
     (tmp_path / "netrc").write_text("default login someone password from-netrc\n")
     monkeypatch.setenv("NETRC", str(tmp_path / "netrc"))
     opened.seen.clear()
+    opened.documents.clear()
     yield opened
     network.adopt({})
     assert [each for each in opened.seen if "Basic " in str(each.headers)] == []  # The proxy's, or .netrc's.
@@ -203,10 +214,22 @@ async def test_a_host_that_is_kept_direct_is_not_proxied():
             await pool.session.get("http://wiki.corp.test/")
 
 
-async def test_a_message_that_may_have_passed_the_proxy_is_not_repeated(world):
-    run = await call("http://api.corp.test")
+@every_client
+async def test_a_request_that_is_cut_off_names_the_proxy(get):
+    with pytest.raises((aiohttp.ClientError, httpx2.TransportError)) as failed:
+        await get("https://api.corp.test/hang-up")
+    assert "(HTTPS_PROXY) was used for api.corp.test, and the connection broke" in explanation(failed.value)
+
+
+@either_scheme
+@pytest.mark.parametrize("path", ["/cut", "/hang-up", "/halfway"])
+async def test_a_message_that_is_cut_off_names_the_proxy_and_is_not_repeated(scheme, path, world):
+    interface = {"url": f"{scheme}://api.corp.test{path}", "protocolBinding": "JSONRPC", "protocolVersion": "1.0"}
+    world.documents["/card.json"] = {"name": "cut", "description": "Hangs up.", "supportedInterfaces": [interface]}
+    run = await call(f"{scheme}://api.corp.test/card.json")
     assert outcome(run) == "interrupted", run.error
-    assert [each.path for each in world.seen].count("/cut") == 1
+    assert "proxy.corp.test:3128" in run.error.message
+    assert [each.path for each in world.seen].count(path) == 1
 
 
 @either_scheme
@@ -248,10 +271,73 @@ async def test_mcp_servers_follow_the_rule(world):
     assert "(HTTPS_PROXY) does not allow blocked.site.test" in await ask("blocked.site.test")
 
 
-async def test_a_token_is_asked_for_through_the_proxy():
+async def test_a_token_is_asked_for_through_the_proxy(world):
     oauth = {"token_url": "https://blocked.site.test/token", "client_id": "moot", "client_secret": "some-secret"}
     with Fake() as agent:
         assert "does not allow blocked.site.test" in (await call(agent, oauth=oauth)).error.message
+    world.documents["/token"] = {"access_token": "granted", "token_type": "Bearer", "expires_in": 60}
+    await call("https://wiki.corp.test/refusing", oauth=oauth | {"token_url": "https://api.corp.test/token"})
+    grant, *calls = world.seen
+    assert grant.headers.pop("Authorization") == aiohttp.encode_basic_auth("moot", "some-secret")
+    assert {each.headers["Authorization"] for each in calls} == {"Bearer granted"}
+
+
+async def test_an_openid_provider_is_reached_through_the_proxy(world, caplog):
+    async def endpoint(issuer):
+        async with Pool() as pool:
+            return await Provider(Oidc(issuer=issuer, audience="moot"), pool).endpoint("jwks_uri")
+
+    issuer = "https://api.corp.test"
+    world.documents["/.well-known/openid-configuration"] = {"issuer": issuer, "jwks_uri": f"{issuer}/keys"}
+    world.documents["/keys"] = {"keys": [ECKey.generate_key().as_dict(private=False)]}
+    assert await endpoint(issuer) == f"{issuer}/keys"
+    assert world.seen[-1].path == "/keys"
+    with pytest.raises(Denied):
+        await endpoint("https://blocked.site.test")
+    assert "does not allow blocked.site.test" in caplog.text
+
+
+async def test_an_error_does_not_hold_the_proxys_password():
+    async with trusted_session() as session:
+        with pytest.raises(aiohttp.ClientResponseError) as failed:
+            await session.get("http://api.corp.test/refusing", raise_for_status=True)
+    assert "Basic " not in repr(failed.value)
+
+
+async def test_the_web_tools_and_slack_follow_the_rule(world, tmp_path):
+    def tool(name, **options):
+        return make_tool(name, OPTIONS[name](**options), tmp_path)
+
+    world.documents["/search"] = {"results": [{"title": "Found", "url": "https://www.site.test/", "content": "It."}]}
+    assert "hello from www.site.test" in (await tool("fetch_page")("https://www.site.test/")).text
+    assert "Found" in (await tool("web_search", provider="searxng", url="https://api.corp.test")("it")).text
+    assert "Posted" in (await tool("slack_message", webhook="https://api.corp.test/hook")("hello")).text
+    with pytest.raises(AgentError, match="MOOT_ALLOW_PRIVATE"):
+        await tool("fetch_page")("https://wiki.corp.test/")
+    with pytest.raises(AgentError, match="does not allow blocked"):
+        await tool("slack_message", webhook="https://blocked.site.test/hook")("hello")
+    assert [each.path for each in world.seen] == ["/", "/search", "/hook"]
+
+
+async def test_an_agent_registers_through_the_proxy(world, caplog):
+    async def register(address, logged):
+        stop = asyncio.Event()
+        lease = asyncio.create_task(stay_registered("https://api.corp.test", "s", address, "http://me:1", stop))
+        await soon(lambda: logged in caplog.text)
+        stop.set()
+        await lease
+
+    caplog.set_level("INFO", "moot.launch.registration")
+    world.documents["/agents"] = {"name": "far"}
+    await register(Address(host="0.0.0.0", token="t"), "set MOOT_PUBLIC_URL")
+    await register(Address(host="0.0.0.0", token="t", public_url="http://me:1"), "as far, at http://me:1")
+
+
+async def test_webhooks_take_the_proxy(world, moot):
+    moot.write("moot.yaml", "{agents: {}, flows: {main: {approve: Go, notify: 'https://api.corp.test/notify'}}}")
+    async with calling(moot.serve("up").url) as client:
+        await client.send("go", {"taskPushNotificationConfig": {"url": "https://www.site.test/push"}})
+    await soon(lambda: {each.path for each in world.seen} == {"/notify", "/push"})
 
 
 async def test_a_loaded_team_follows_its_env_file(in_env_file, world, moot):

@@ -60,6 +60,7 @@ class World(ExitStack):
         super().__init__()
         assert [name for _, name in socket.if_nameindex() if name.startswith(("eth", "en", "wl"))] == []
         self.folder, self.seen, self.behind = folder, [], None
+        self.documents = {}  # The JSON that every site gives, by path.
         self.ca, self.certificate = folder / "ca.pem", folder / "server.pem"
         authority = trustme.CA()
         authority.cert_pem.write_to_path(self.ca)
@@ -129,9 +130,12 @@ class World(ExitStack):
         self.seen.append(Seen(request.transport.get_extra_info("sockname")[0], request.path, dict(request.headers)))
         if "to" in request.query:
             return web.Response(status=307, headers={"Location": request.query["to"]})
-        if request.path.endswith("agent-card.json"):
-            interface = {"url": f"http://{request.host}/cut", "protocolBinding": "JSONRPC", "protocolVersion": "1.0"}
-            return web.json_response({"name": "cut", "description": "Hangs up.", "supportedInterfaces": [interface]})
+        if request.path in self.documents:
+            return web.json_response(self.documents[request.path])
+        if request.path == "/halfway":
+            request.transport.write(b"HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\n{")
+        if request.path in ("/halfway", "/hang-up"):
+            request.transport.close()
         if request.path.startswith("/refusing"):
             return web.json_response({"error": {"message": "No."}}, status=400)
         if request.path == "/cut":

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from yarl import URL
 
 from moot_core.card import Card
+from moot_core.http.proxy_failures import explanation
 from moot_core.messages import Failure
 from moot_protocol.a2a.client.authentication import origin_of
 from moot_protocol.a2a.client.card_interfaces import interfaces_to_try
@@ -89,7 +90,7 @@ def _no_card(url: URL, errors: list[CallError], advice: str) -> CallError:
         if error.failure.code in ("unauthorized", "unreachable"):
             return error
     if errors and errors[0].cause == "broken":
-        advice = "The request for it was cut off."
+        advice = explanation(errors[0]) or "The request for it was cut off."
         if url.scheme == "https":
             advice += " If it wants a client certificate, give tls.cert and tls.key."
     elif errors and (errors[0].unwell or errors[0].failure.code == "bad_reply"):

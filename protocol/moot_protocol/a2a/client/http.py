@@ -11,7 +11,7 @@ from yarl import URL
 
 from moot_core.http.credentials import Credentials
 from moot_core.http.outgoing import Pool, read_body
-from moot_core.http.proxy_failures import explanation
+from moot_core.http.proxy_failures import cut_off, explanation
 from moot_core.messages import Failure
 from moot_protocol.a2a.client import bodies
 from moot_protocol.a2a.client.authentication import Authentication, origin_of
@@ -66,7 +66,10 @@ class Link:
                     raise from_status(response.status, response.headers, await _error_body(response))
                 yield response
         except (aiohttp.ClientError, OSError) as error:
-            raise broken(explanation(error)) from error
+            cause: Exception = error
+            if not explanation(error) and (proxy := self.pool.proxy_for(url)):  # It broke within the response.
+                cause = cut_off(proxy, url.host_port_subcomponent or "")
+            raise broken(explanation(cause)) from cause
 
     async def _open(
         self, method: str, url: URL, headers: dict[str, str], content: bytes | None
