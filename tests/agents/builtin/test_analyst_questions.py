@@ -96,6 +96,39 @@ def test_each_word_is_accounted_for(folder, messages, expected):
     assert figures(talk(folder, *messages)) == pytest.approx(expected)
 
 
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("What is the sum of the total column in orders.csv?", 60),
+        ("sum of column total", 60),
+        ("What is the average of the tax field?", 2),
+        ("What is the total of the column called tax?", 6),
+        ("sum of the total column by the product column", {"Desk": 10, "Lamp": 50}),
+        ("sum of tax where the product field is Lamp", 5),
+        ("sum of tax by field", {"north": 3, "south": 3}),
+        ("sum of the price column", None),
+    ],
+)
+@pytest.mark.quick_cases(4)
+def test_column_and_field_may_stand_beside_a_name(folder, question, expected):
+    header = "product,field,total,tax" if "by field" in question else "product,place,total,tax"
+    (folder / "orders.csv").write_text(f"{header}\nDesk,north,10,1\nLamp,north,20,2\nLamp,south,30,3\n")
+    assert figures(talk(folder, question)) == expected
+
+
+def test_it_asks_where_column_is_also_a_value(folder):
+    (folder / "orders.csv").write_text("product,total\nColumn,10\nLamp,20\n")
+    question = "What is the sum of the total column in orders.csv?"
+    assert figures(talk(folder, question)) is None
+    assert figures(talk(folder, question, "a column of the table")) == 30
+
+
+@pytest.mark.parametrize("question", ["How many columns are there?", "How many fields?", "sum of amount by field"])
+def test_column_or_field_on_its_own_is_not_passed_over(folder, question):
+    (folder / "shop.csv").write_text(SHOP)
+    assert figures(talk(folder, question)) is None
+
+
 def test_the_answer_shows_its_reading_its_sql_and_the_rows_left_out(folder):
     (folder / "shop.csv").write_text(SHOP + "Total,,,,,350\n")
     reply = talk(folder, "total amount for lamps")

@@ -9,6 +9,7 @@ from moot_agents.builtin.analyst.questions.words import KEYWORDS, NUMBER, VERBS,
 from moot_agents.builtin.markup import code
 
 _LONGEST_PHRASE = 12
+_COLUMN_WORDS = ("column", "field")
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,9 @@ class Scanner:
                     term, end = found, stop
                     break
             at = end
+            if self._only_marks_a_name(term, at, is_next_to_last=not fillers):
+                at += self._is_called(at)
+                continue
             if term.kind == Kind.FILLER:
                 fillers.append(term.text.lower())
                 continue
@@ -65,6 +69,25 @@ class Scanner:
             self._terms.append(replace(term, after=tuple(fillers)))
             fillers = []
         return [self._as_keyword(index) or term for index, term in enumerate(self._terms)]
+
+    def _only_marks_a_name(self, term: Term, end: int, *, is_next_to_last: bool) -> bool:
+        """As in "the tax column" or "the field called tax". On its own, as in "how many fields", it means more."""
+        if singular(term.text) not in _COLUMN_WORDS or term.kind not in (Kind.UNKNOWN, Kind.VALUE):
+            return False
+        follows_name = is_next_to_last and shape(self._terms).endswith((Kind.COLUMN, Kind.MEASURE))
+        if not (follows_name or self._starts_name(end + self._is_called(end))):
+            return False
+        if term.kind == Kind.UNKNOWN:
+            return True
+        value = f"{term.named.name} = {term.values[0]}"
+        return self._choices.ask(f"What is meant by {code(term.text)}?", ["a column of the table", value]) != value
+
+    def _is_called(self, at: int) -> bool:
+        return at < len(self._words) and self._words[at].lower() in ("called", "named")
+
+    def _starts_name(self, at: int) -> bool:
+        words = tuple(map(singular, self._words[at : at + _LONGEST_PHRASE]))
+        return any(self._named(words[: count + 1]) for count in range(len(words)))
 
     def _as_keyword(self, index: int) -> Term | None:
         """Beside a column called `total`, "total tax" is still the sum of `tax`."""
