@@ -167,11 +167,12 @@ class Coordinator:
             flow_rules=FLOW_RULES,
             shared=dict(request.shared),
             evaluation=request.evaluation,
-            by_operator=isinstance(user, Operator),
+            by_operator=isinstance(user, Operator) and bool(settings.users),
             groups=_claimed(user),
         )
         if retried:
             started.retry_of = retried.run_id
+            started.by_operator = retried.started.by_operator
             started.workspace = retried.started.workspace
             started.approvers = tuple(sorted(retried.approvers))
 

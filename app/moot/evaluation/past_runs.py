@@ -54,7 +54,7 @@ async def turns_up_to(store: RunStore, run_id: str) -> list[PastTurn]:
     journals = await store.events.read_many(earlier[::-1])
     runs = [RunState(each, journals[each]) for each in reversed(earlier) if each in journals]
     # One that was refused, or canceled in the queue, was no turn.
-    runs = [run for run in runs if run.started.user == last.started.user and run.ended and run.ended.thread]
+    runs = [run for run in runs if run.started.owner == last.started.owner and run.ended and run.ended.thread]
     lines: dict[str, list[RunState]] = {}
     for run in [*runs, last]:
         lines[run.run_id] = [*lines.pop(run.started.retry_of or "", []), run]

@@ -36,18 +36,18 @@ def owns(caller: Caller, requester: str) -> bool:
 def visible_run(caller: Caller, run_id: str, events: Sequence[ev.Event]) -> RunState:
     """The run that the events make. Another user's reads as not found, unless one of its approvals names the caller."""
     run = RunState(run_id, events)
-    if events and (owns(caller, run.started.user) or caller.all_names & run.approvers):
+    if events and (owns(caller, run.started.owner) or caller.all_names & run.approvers):
         return run
     raise Refusal(f"No run has the id {run_id[:80]!r}. List the runs to find it.", "not_found")
 
 
 def view_for(caller: Caller, run: RunState) -> Run:
-    return view(run, with_shared=owns(caller, run.started.user))
+    return view(run, with_shared=owns(caller, run.started.owner))
 
 
 def check_owns(caller: Caller, run: RunState) -> None:
     """For canceling and retrying."""
-    if not owns(caller, run.started.user):
+    if not owns(caller, run.started.owner):
         raise Refusal("Only whoever made the request can do that. You can approve it or reject it.", "forbidden")
 
 

@@ -38,7 +38,7 @@ async def remember(
 def _key(run: RunState, member: Member | None, fingerprint: str, hidden: Set[str]) -> str:
     """A reply may hold what its agent's tools gave, so it is only for a user who may still use the same."""
     withheld = sorted(hidden) if member and member.policy.may_call else []
-    return digest(run.started.user, run.started.workspace, fingerprint, member and member.policy.version, *withheld)
+    return digest(run.started.owner, run.started.workspace, fingerprint, member and member.policy.version, *withheld)
 
 
 def _has_lost_a_tool(run: RunState, call: CallState, hidden: Set[str]) -> bool:

@@ -53,7 +53,7 @@ class Runner:
         self._attention = asyncio.Event()
         self._roster: Roster
         self._settings: TeamSettings
-        self._user: str | None = None
+        self._owner: str | None = None
         self._has_mail = False
         self._background = Background()
         self._outbox: Outbox
@@ -90,7 +90,7 @@ class Runner:
             await self._background.close()
 
     def is_for(self, caller: Caller) -> bool:
-        return isinstance(caller, Operator) or caller.name == self._user
+        return isinstance(caller, Operator) or caller.name == self._owner
 
     def next_stop(self) -> asyncio.Future[RunState | None]:
         """The state when the run next ends or parks, or None if this runner will not see that."""
@@ -118,7 +118,7 @@ class Runner:
         state = RunState(self.run_id, await self._read_events(fresh))
         journal = Journal(state, services.store, services.bus, services.metrics.count, self._attention.set)
         self._outbox = Outbox(journal, self._roster, services, self._background, self.poke)
-        self._user = state.started.user
+        self._owner = state.started.owner
         while True:
             is_released = False
             while state.is_working:

@@ -152,7 +152,7 @@ class Watch:
         if self._run_id not in self._scheduler.runners:
             with suppress(StoreError):
                 if not self.state.ended:
-                    head = await self._services.store.threads.head(started.thread, started.user)
+                    head = await self._services.store.threads.head(started.thread, started.owner)
                 for run_id in {self._run_id, head or self._run_id}:
                     await self._scheduler.take_up(run_id)
         return head

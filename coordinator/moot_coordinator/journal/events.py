@@ -47,9 +47,15 @@ class Started(_Event):
     # The caller's changes to the thread's shared state.
     shared: dict[str, Any] = field(default_factory=dict)
     evaluation: bool = False
-    # The operator's run may use every agent and flow. `groups` are those that came in a user's token.
+    # The operator's run of a team that has `users`. It may use every agent and flow, so it is the operator's alone.
     by_operator: bool = False
+    # Those that came in the user's token.
     groups: tuple[str, ...] = ()
+
+    @property
+    def owner(self) -> str:
+        """The name under which the run, its thread and its cached replies are kept. No user's name has a tab."""
+        return "\toperator" if self.by_operator else self.user
 
 
 @dataclass(kw_only=True)

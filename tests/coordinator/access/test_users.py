@@ -396,3 +396,51 @@ async def test_a_server_follows_its_file_and_a_restart_keeps_to_it(moot, worker)
     lines = [json.loads(line) for line in moot.run("audit", "--user", "fay", "--team", file).stdout.splitlines()]
     refused = [(line["to"], line["run_id"]) for line in lines if line["event"] == "refused"]
     assert refused == [("payroll", None), ("payroll", runs["fay"])]
+
+
+@pytest.mark.usefixtures("either_store")
+async def test_the_operator_s_runs_and_threads_are_no_way_round_for_a_caller_with_no_name(office):
+    agents = {"payroll": for_finance(says("It is 100.")), "desk": wraps("desk"), "broken": fails()}
+    flows = {"pay": {"sequence": [{"question": "Whose?"}, "payroll"]}, "then": {"sequence": ["payroll", "broken"]}}
+    flows["recall"] = {"call": "desk", "input": "Before: {{ history }}"}
+    async with office(agents, flows) as team:
+        coordinator = team.team
+        runs = [await team.ask(OPERATOR, to, thread="t") for to in ("payroll", "then", "pay")]
+        for run in runs:
+            for attempt in (coordinator.get, coordinator.outcome, coordinator.retry, coordinator.cancel):
+                with pytest.raises(Refusal, match="No run has the id"):
+                    await attempt(run.run_id, UNNAMED)
+        with pytest.raises(Refusal, match="No run has the id"):
+            await team.answer(UNNAMED, runs[-1])
+        assert await coordinator.runs(10, user=UNNAMED) == []
+        own = await team.ask(UNNAMED, "recall", thread="t")
+        assert own.status == "completed" and "100" not in own.answer
+
+        assert (await team.answer(OPERATOR, runs[-1])).answer == "It is 100."
+        assert "It is 100." in (await team.ask(OPERATOR, "recall", thread="t")).answer
+        retried = await team.retry(OPERATOR, runs[1])
+        assert (code_of(retried), retried.user) == ("agent_failed", None)
+        assert len(await coordinator.runs(10)) == 6
+
+
+async def test_runs_from_before_the_team_had_users_go_on_with_what_their_readers_may_use(office):
+    payroll = wraps("payroll")
+    flows = {"main": {"sequence": ["desk", {"question": "Whose?"}, "payroll"]}}
+    async with office({"payroll": payroll, "desk": wraps("desk")}, flows) as team:
+        waiting = {who: await team.ask(who) for who in (OPERATOR, UNNAMED, "ana", "fay")}
+        assert len(await team.team.runs(10, user=UNNAMED)) == 2
+        team.agents["payroll"] = for_finance(payroll)
+        team.edited()
+        ends = [code_of(await team.answer(who, run)) for who, run in waiting.items()]
+    assert (ends, len(payroll.heard)) == ([*["unauthorized"] * 3, "completed"], 1)
+
+
+async def test_an_approval_gives_nothing_to_a_requester_who_has_left_the_file(office):
+    payroll = wraps("payroll")
+    flows = {to + "s": {"sequence": [{"approve": "Sure?", "by": "flo"}, to]} for to in ("payroll", "desk")}
+    async with office({"payroll": for_finance(payroll), "desk": wraps("desk")}, flows) as team:
+        waiting = [await team.ask("fay", to) for to in flows]
+        team.auth = {"tokens": {"flo": TOKENS["flo"]}}
+        team.dismiss_fay()
+        assert [code_of(await team.answer("flo", run)) for run in waiting] == ["unauthorized", "completed"]
+    assert not payroll.heard

@@ -52,6 +52,24 @@ async def test_the_others_take_up_the_runs_of_one_that_died_unasked(cluster, wor
     await check_each_call_was_made_once(others[0], run_ids, worker)
 
 
+async def test_one_that_takes_up_a_run_keeps_to_the_users_in_its_own_file(postgres, moot, worker):
+    store, tokens = postgres.database(), {name: f"secret-of-{name}" for name in ("fay", "flo")}
+    steps = [{"call": "w", "input": STEPS[1]}, {"call": "payroll", "input": STEPS[2]}]
+    agents = {"w": worker.url, "payroll": {"url": worker.url, "users": ["fay", "flo"]}}
+    team = {"agents": agents, "flows": {"main": {"sequence": steps}}, "auth": {"tokens": tokens}}
+    (old,) = Cluster(moot, store, **team).add(1, "--drain", "0.1")
+    run_ids = {name: await start(old, name, token=token) for name, token in tokens.items()}
+    await soon(lambda: len(worker.started) == 2)
+    agents["payroll"]["users"] = ["flo"]
+    (new,) = Cluster(moot, store, **team).add()
+    old.terminate()
+    old.wait()
+    worker.release()
+    fay, flo = [await outcome(new, run_ids[name], token) for name, token in tokens.items()]
+    assert (fay.error.code, flo.answer) == ("unauthorized", "did last flo")
+    assert "last fay" not in worker.started
+
+
 async def test_one_that_was_paused_is_fenced_and_then_serves_again(cluster, worker):
     (paused,) = cluster.add()
     run_ids = await in_mid_call(paused, worker)

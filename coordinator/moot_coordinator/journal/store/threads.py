@@ -67,7 +67,7 @@ class Threads:
         return rows[0][0] if rows else None
 
     async def thread_before(self, run_id: str, started: ev.Started) -> Before:
-        values = {"thread": started.thread, "user": started.user, "run": run_id}
+        values = {"thread": started.thread, "user": started.owner, "run": run_id}
         last = await self._sql.read(_LAST_STATE, values)
         if not last:
             return Before([], [], ev.ThreadState())
@@ -79,7 +79,7 @@ class Threads:
 
     async def line_of(self, run_id: str, started: ev.Started) -> list[str]:
         """The first run that this one retries, or else this one, and every retry that comes from that, oldest first."""
-        values = {"thread": started.thread, "user": started.user, "pattern": '%"retry_of":"%'}
+        values = {"thread": started.thread, "user": started.owner, "pattern": '%"retry_of":"%'}
         rows = await self._sql.read(_RETRIES, values)
         retry_of = {retry: from_json(body)["retry_of"] for retry, body in rows}
         first = run_id

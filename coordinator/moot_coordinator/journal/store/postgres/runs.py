@@ -60,7 +60,7 @@ def _add_run(run: RunState, events: Sequence[ev.Event]) -> AddRun:
         do="add",
         run=run.run_id,
         events=[event_row(event) for event in events],
-        user=run.started.user,
+        user=run.started.owner,
         thread=run.started.thread,
         status=run.status,
         at=run.updated,

@@ -46,7 +46,7 @@ class SqliteRuns(Runs):
             if _exists(db, run_id):
                 return None
             self._pass_gates(db, gates)
-            head = read_head(db, started.thread, started.user)
+            head = read_head(db, started.thread, started.owner)
             if head and head.status == "input_required":
                 raise ThreadBusy(head.run_id)
             status = "queued" if head else "working"
@@ -92,7 +92,7 @@ class SqliteRuns(Runs):
         def change(db: sqlite3.Connection) -> bool:
             if _exists(db, run.run_id):
                 return False
-            is_queued = run.is_working and read_head(db, run.started.thread, run.started.user) is not None
+            is_queued = run.is_working and read_head(db, run.started.thread, run.started.owner) is not None
             can_move = run.is_working and (run.canceling or not is_queued)
             status = "queued" if is_queued else run.status
             is_due = run.has_outbox or can_move
@@ -133,7 +133,7 @@ def _insert_run(
 ) -> None:
     due = 0 if is_due else None
     search_text = searchable(run_id, started.request.text)
-    row = (run_id, started.user, started.thread, status, updated, owner, due, leaves_state(ended), search_text)
+    row = (run_id, started.owner, started.thread, status, updated, owner, due, leaves_state(ended), search_text)
     db.execute("INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
 
 
