@@ -1,6 +1,7 @@
 """Who may use an agent or flow, who may see a run, change it, or answer its questions, and who may teach."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Literal
 
 from moot_coordinator.access.config import Auth
@@ -9,6 +10,8 @@ from moot_coordinator.journal.run_view import Run, view
 from moot_coordinator.journal.state import RunState
 from moot_core.errors import Refusal
 from moot_core.users import OPERATOR, Caller, Operator, User
+
+_WITHHELD = "(Only whoever made the request can read a step's input.)"
 
 
 def hidden_among(users: Mapping[str, Sequence[str]], caller: Caller) -> frozenset[str]:
@@ -36,9 +39,18 @@ def owns(caller: Caller, requester: str) -> bool:
 def visible_run(caller: Caller, run_id: str, events: Sequence[ev.Event]) -> RunState:
     """The run that the events make. Another user's reads as not found, unless one of its approvals names the caller."""
     run = RunState(run_id, events)
-    if events and (owns(caller, run.started.owner) or caller.all_names & run.approvers):
+    if events and owns(caller, run.started.owner):
         return run
+    if events and caller.all_names & run.approvers:
+        return RunState(run_id, [event_for(caller, run, event) for event in events])
     raise Refusal(f"No run has the id {run_id[:80]!r}. List the runs to find it.", "not_found")
+
+
+def event_for(caller: Caller, run: RunState, event: ev.Event) -> ev.Event:
+    """A call's input may quote the thread's earlier turns and its shared state, which are not for an approver."""
+    if isinstance(event, ev.Calling) and not owns(caller, run.started.owner):
+        return replace(event, text=_WITHHELD)
+    return event
 
 
 def view_for(caller: Caller, run: RunState) -> Run:

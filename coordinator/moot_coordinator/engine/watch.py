@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import AsyncGenerator, Iterator
 from contextlib import ExitStack, suppress
 
-from moot_coordinator.access.permissions import visible_run
+from moot_coordinator.access.permissions import event_for, visible_run
 from moot_coordinator.engine.relay.receiver import Inbox, Relayed
 from moot_coordinator.engine.relay.repeats import RepeatFilter
 from moot_coordinator.engine.scheduler import Scheduler
@@ -53,7 +53,7 @@ class Watch:
             yield None
             waited = max((index for index, event in enumerate(events) if isinstance(event, ev.Parked)), default=0)
             for event in events[waited:]:
-                run_event = announce(self._run_id, event)
+                run_event = announce(self._run_id, event_for(self._user, self.state, event))
                 if run_event:
                     yield run_event
             if head not in (None, self._run_id):
@@ -75,6 +75,7 @@ class Watch:
 
     def _apply(self, event_id: int, event: ev.Event) -> Iterator[RunEvent | None]:
         self._seen.add(event_id)
+        event = event_for(self._user, self.state, event)
         before = self.state.status
         self.state.apply(event)
         if isinstance(event, ev.Paused | ev.Finished):

@@ -444,3 +444,26 @@ async def test_an_approval_gives_nothing_to_a_requester_who_has_left_the_file(of
         team.dismiss_fay()
         assert [code_of(await team.answer("flo", run)) for run in waiting] == ["unauthorized", "completed"]
     assert not payroll.heard
+
+
+async def test_an_approver_is_not_shown_the_earlier_turns_that_a_step_was_told(office):
+    go = asyncio.Event()
+    recall = {"call": "desk", "input": "Before: {{ history }}"}
+    flows = {"main": {"sequence": [recall, {"approve": "Sure?", "by": "ana"}, "slow", recall]}}
+    agents = {"payroll": for_finance(says("It is secret.")), "desk": says("Noted."), "slow": after(go, says("Done."))}
+    async with office(agents, flows) as team:
+        await team.ask("fay", "payroll", thread="t")
+        run = await team.ask("fay", thread="t")
+
+        async def shown_to(who):
+            events = []
+            async for event in team.team.watch(run.run_id, team.user(who)):
+                events.append(event)
+                go.set()
+            state = await team.team.state(run.run_id, team.user(who))
+            return str([events, [call.calling for call in state.calls.values()]])
+
+        await team.team.answer(run.run_id, "yes", user=team.user("ana"))
+        for shown in (await shown_to("ana"), await shown_to("ana")):  # As it happens, and afterwards.
+            assert "Noted." in shown and "It is secret." not in shown
+        assert "It is secret." in await shown_to("fay")
