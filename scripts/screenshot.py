@@ -81,7 +81,7 @@ def photograph(page: Page, console: str) -> None:
 def main() -> None:
     chromium = shutil.which("chromium")
     if not chromium:
-        sys.exit("Chromium is not installed. Run .ci/install.d/chromium.")
+        sys.exit("Chromium is not installed. Run .ci/install.d/system-tools.")
     with tempfile.TemporaryDirectory() as folder, served_example(Path(folder)) as console, sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=chromium, args=OFFLINE)
         page = browser.new_page(viewport={"width": 1440, "height": 600}, device_scale_factor=1.5)
