@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, JsonValue, model_validator
@@ -17,6 +18,8 @@ _PROVIDER_VARIABLES = {
     "google": ("GOOGLE_API_KEY", "GEMINI_API_KEY"),
     "google-cloud": ("GOOGLE_API_KEY", "GEMINI_API_KEY", "GOOGLE_CLOUD_PROJECT", "GOOGLE_CLOUD_LOCATION"),
 }
+# These have no other way to sign in than their variables.
+_KEYED_PROVIDERS = ("anthropic", "azure", "deepseek", "google", "groq", "mistral", "openai", "openrouter")
 
 
 class ServedModel(CredentialKeys):
@@ -104,6 +107,18 @@ def provider_variables(model: ModelChoice | None) -> tuple[str, ...]:
     if provider not in _PROVIDER_VARIABLES:
         provider = re.split("[-/]", provider)[0]
     return _PROVIDER_VARIABLES.get(provider) or (f"{provider.upper()}_API_KEY", f"{provider.upper()}_BASE_URL")
+
+
+def missing_key(model: ModelChoice | None, environment: Mapping[str, str]) -> str | None:
+    """The variable to set, if the model is sure to have no key."""
+    if isinstance(model, ServedModel) and (model.url or model.key or model.token or model.oauth or model.headers):
+        return None
+    if (_provider_of(model) or "").removesuffix("-chat").removesuffix("-responses") not in _KEYED_PROVIDERS:
+        return None
+    variables = provider_variables(model)
+    if any(environment.get(name, "").strip() for name in variables):
+        return None
+    return variables[0]
 
 
 def _provider_of(model: ModelChoice | None) -> str | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -19,7 +19,7 @@ from moot_coordinator.engine.approval_webhook import ApprovalWebhook
 from moot_coordinator.engine.worktrees.pruning import prune_with_folders
 from moot_coordinator.journal.store import store_at
 from moot_coordinator.routing.skill_matcher import SkillMatcher
-from moot_coordinator.team_settings import TeamSettings
+from moot_coordinator.team_settings import TeamSettings, Unapplied
 from moot_core import Usage
 from moot_core.http import network
 from moot_core.http.outgoing import Pool
@@ -37,29 +37,30 @@ class Assembly:
     pool: Pool
     approval_webhook: ApprovalWebhook
     registry: "Registry | None" = None
-    _examples: ExamplesFile | None = None
+    examples: ExamplesFile | None = None
+    unapplied: Unapplied = field(default_factory=dict)
     _names: list[str] = field(default_factory=list)
     _members: dict[str, tuple[object, Member]] = field(default_factory=dict)
 
     def adopt(self, team: TeamSpec, paths: TeamPaths) -> None:
         """New runs get this team. An agent that would be made just as before keeps its process and its state."""
-        examples = self._examples_of(team, paths)
         members = {name: self._member(name, agent, team, paths) for name, agent in team.lineup()[0].items()}
+        examples = self._examples_of(team, paths)
         self._members = members
         self._names = [*members, *team.agents, *team.flows]
         self.coordinator.directory.replace(member for _, member in members.values())
-        self.coordinator.settings = _settings_of(team, paths)
+        self.coordinator.settings = replace(_settings_of(team, paths), unapplied=self.unapplied)
         self.approval_webhook.environment = paths.environment
-        self._examples = examples
+        self.examples = examples
         self.coordinator.lesson_book.use_examples(examples)
 
     def _examples_of(self, team: TeamSpec, paths: TeamPaths) -> ExamplesFile | None:
         path = examples_path(team, paths)
         if path is None:
             return None
-        if self._examples and self._examples.path == path:
-            self._examples.check_with(check_for(team, paths))
-            return self._examples
+        if self.examples and self.examples.path == path:
+            self.examples.check_with(check_for(team, paths))
+            return self.examples
         return ExamplesFile(path, check_for(team, paths))
 
     def _member(self, name: str, agent: Agent, team: TeamSpec, paths: TeamPaths) -> tuple[object, Member]:

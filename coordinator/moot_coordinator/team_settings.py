@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from pydantic_core import to_json
 
@@ -27,6 +27,11 @@ from moot_core.users import Caller, User
 MAX_HOPS = 8
 # It goes in an index, whose entries PostgreSQL bounds.
 _LONGEST_THREAD = 500
+
+# Why a saved edit is not in force: the team file or its `.env` is refused, the examples are, or it needs a restart.
+Cause = Literal["team_file", "examples", "restart"]
+# The details of each cause that holds.
+Unapplied = dict[Cause, str]
 
 
 class Hidden(Refusal):
@@ -72,11 +77,19 @@ class TeamSettings:
     kept_public: frozenset[str] = frozenset()
     # Who may use each agent and flow that is not for everybody.
     users: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    # Whoever follows the team's files keeps it current.
+    unapplied: Unapplied = field(default_factory=dict)
     _needed: dict[str, tuple[dict[str, Step], dict[str, Any]]] = field(default_factory=dict, init=False, repr=False)
 
     def hidden_from(self, caller: Caller) -> frozenset[str]:
         """The agents and flows that they may not use. `UNNAMED` may use only what everybody may."""
         return hidden_among(self.users, caller)
+
+    def unapplied_for(self, caller: Caller) -> Unapplied:
+        """The details may quote any part of the files, whatever `users` say, so only admins get them."""
+        if self.auth and caller.all_names.isdisjoint(self.auth.admins):
+            return dict.fromkeys(self.unapplied, "")
+        return dict(self.unapplied)
 
     def seen_by(self, caller: Caller, roster: Roster) -> TeamView:
         hidden = self.hidden_from(caller)

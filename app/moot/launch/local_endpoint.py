@@ -12,7 +12,7 @@ from moot.launch.orders import Launch
 from moot.launch.parent_process import AgentProcess
 from moot_agents.kinds.base import LocalAgent
 from moot_coordinator.directory import Roster
-from moot_coordinator.directory.agent_info import Status
+from moot_coordinator.directory.agent_info import ReplicaInfo, Status
 from moot_coordinator.directory.endpoint import LOCAL
 from moot_core import AgentError, Card, Failure
 from moot_core.background import Background
@@ -31,8 +31,15 @@ class Serving(NamedTuple):
 
 # Given a token, it runs a server.
 Server = Callable[[str], AbstractAsyncContextManager[Serving]]
+# Given whether the agent is running, it says what the agent lacks, if anything.
+FindLack = Callable[[bool], str | None]
 
 _RESTART_PAUSE_SECONDS = 1.0
+# After a start that failed, with no call to prompt another. The pause doubles unless somebody is looking.
+_FIRST_RETRY_SECONDS = 5.0
+_LONGEST_RETRY_SECONDS = 300.0
+# How long after a start began a listing will still wait for the card.
+_WAIT_FOR_CARD_SECONDS = 10.0
 
 
 class LocalEndpoint:
@@ -40,32 +47,79 @@ class LocalEndpoint:
 
     id = LOCAL
 
-    def __init__(self, server: Server, card: Card | None, pool: Pool) -> None:
+    def __init__(self, server: Server, card: Card | None, pool: Pool, find_lack: FindLack | None = None) -> None:
         self.card = card
         self.status: Status = "idle"
         self.trouble: str | None = None
         self.start_error: str | None = None
         self._server = server
         self._pool = pool
+        self._find_lack = find_lack
+        self._lack: str | None = None
         self._peer: Peer | None = None
         self._serving: Serving | None = None
         self._started: asyncio.Event | None = None
+        self._began = 0.0
         self._failed_at = -_RESTART_PAUSE_SECONDS
+        self._went_down = asyncio.Event()
         self._background = Background()
         self._closing: asyncio.Task[None] | None = None
 
     async def keep_fresh(self) -> None:
-        """Its card does not change, and its status is known without asking."""
+        """Tries again after a start that failed. Routes pass over an agent that is down, so no call may come to."""
+        while True:
+            await self._went_down.wait()
+            pause = _FIRST_RETRY_SECONDS
+            while self.status == "down":
+                await asyncio.sleep(pause)
+                if self._closing:
+                    return
+                if self.status == "down":
+                    with suppress(CallError):
+                        await self.connect()
+                pause = min(pause * 2, _LONGEST_RETRY_SECONDS)
+            self._went_down.clear()
 
-    async def learn_card(self, *, recheck: bool) -> None:
-        if self.card is None and (recheck or self.status != "down"):
+    async def learn_card(self) -> None:
+        if self.card is None and self.status != "down":
             with suppress(CallError):
                 await self.connect()
 
-    async def connect(self) -> Peer:
+    async def examine(self, *, needs_card: bool) -> None:
+        """It is started only if its last start failed, or if nothing else can give its card."""
+        if self._find_lack:
+            self._lack = await asyncio.to_thread(self._find_lack, self.status == "up")
+        if self._lack:
+            return
+        if self.status == "down":
+            if time.monotonic() - self._failed_at > _FIRST_RETRY_SECONDS:
+                self._start()
+        elif needs_card and self.card is None:
+            self._start()
+            with suppress(TimeoutError):
+                async with asyncio.timeout(self._began + _WAIT_FOR_CARD_SECONDS - time.monotonic()):
+                    await self.learn_card()
+
+    def describe(self) -> ReplicaInfo:
+        if self._lack:
+            return ReplicaInfo(address=LOCAL, status="down", reason=self._lack)
+        if self.status != "idle":
+            return ReplicaInfo(address=LOCAL, status=self.status, reason=self.trouble)
+        if self._started:
+            reason = "It is starting."
+        elif self._serving:
+            reason = "Its process stopped. It starts again when it is needed."
+        else:
+            reason = "It starts when it is first needed."
+        return ReplicaInfo(address=LOCAL, status="idle", reason=reason)
+
+    def _start(self) -> None:
         if self._started is None and time.monotonic() - self._failed_at > _RESTART_PAUSE_SECONDS:
-            self._started = asyncio.Event()
+            self._started, self._began = asyncio.Event(), time.monotonic()
             self._background.start(self._run(self._started))
+
+    async def connect(self) -> Peer:
+        self._start()
         if self._started:
             await self._started.wait()
         if self._peer is None:
@@ -74,6 +128,9 @@ class LocalEndpoint:
 
     def lost(self, trouble: str) -> None:
         """The end of its process is noticed directly."""
+
+    def called(self, refusal: str | None) -> None:
+        """Its token is made for it, and is never refused."""
 
     def tie(self) -> None:
         if self._serving:
@@ -99,6 +156,7 @@ class LocalEndpoint:
         except (AgentError, CallError, StoreError, OSError) as error:
             self.start_error = str(error)
             self.status, self.trouble, self._failed_at = "down", f"It could not start. {error}", time.monotonic()
+            self._went_down.set()
         finally:
             if self._started is started:
                 self._peer, self._started = None, None

@@ -1,10 +1,12 @@
 """From an agent in the team file to a member of the directory."""
 
 import os
-from collections.abc import Set
+from collections.abc import Mapping, Set
+from functools import partial
 from pathlib import Path
 
 from moot.launch.agent_version import sources_of, version_of
+from moot.launch.lacks import first_lack
 from moot.launch.local_endpoint import LocalEndpoint, in_a_child, in_this_process
 from moot.launch.orders import Launch
 from moot.launch.team_endpoint import TeamEndpoint
@@ -85,10 +87,13 @@ def member_of(name: str, agent: Agent, team: TeamSpec, paths: TeamPaths, pool: P
     check_in = paths.workspace if check else None
     launch = Launch(name, context_of(name, agent, team, paths), check_in)
     if agent.needs().in_this_process:
+        variables: Mapping[str, str] = os.environ
         server = in_this_process(agent, launch)
     else:
-        server = in_a_child(agent, launch, environment_of(agent, team, paths))
-    return Member(name, [LocalEndpoint(server, agent.card(name, paths.folder), pool)], policy)
+        variables = environment_of(agent, team, paths)
+        server = in_a_child(agent, launch, variables)
+    find_lack = partial(first_lack, agent.needs(), team.model, paths, variables)
+    return Member(name, [LocalEndpoint(server, agent.card(name, paths.folder), pool, find_lack)], policy)
 
 
 def _is_priced(agent: Agent, team: TeamSpec) -> bool:

@@ -87,11 +87,13 @@ def check_for(team: TeamSpec, paths: TeamPaths) -> Check:
 
 
 class ExamplesFile:
-    """It must be sound at first. After a bad edit, its last sound lessons go on counting."""
+    """It must be sound at first. After a bad edit, its last sound lessons go on counting, and `refusal` says why."""
 
     def __init__(self, path: Path, check: Check) -> None:
         self.path = path
+        self.refusal: str | None = None
         self._check = check
+        self._reading = asyncio.Lock()
         self._seen = self._version()
         self._lessons, self._lines = self._load()
 
@@ -100,14 +102,21 @@ class ExamplesFile:
         self._check = check
 
     async def read(self) -> Mapping[str, Lesson]:
-        version = self._version()
-        if version != self._seen:
-            try:
-                self._lessons, self._lines = await asyncio.to_thread(self._load)
-            except TeamError as error:
-                log.error("%s\nThe lessons are unchanged.", error)
-            self._seen = version
+        async with self._reading:
+            version = self._version()
+            if version != self._seen:
+                await self._reload()
+                self._seen = version
         return self._lessons
+
+    async def _reload(self) -> None:
+        try:
+            self._lessons, self._lines = await asyncio.to_thread(self._load)
+        except TeamError as error:
+            self.refusal = str(error)
+            log.error("%s\nThe lessons are unchanged.", error)
+        else:
+            self.refusal = None
 
     def place_of(self, key: str) -> str:
         return f"{self.path}:{self._lines[key]}"

@@ -16,7 +16,7 @@ Schema = dict[str, Any]
 _TEXT: Schema = {"type": "string"}
 _VARIABLE: Schema = {"type": "string", "pattern": r"\$\{"}
 # Lists that may be written as their one item.
-_ONE_OR_MANY = {"next", "teachers", "users", *(key for kind in AGENTS for key in kind.one_or_many_keys)}
+_ONE_OR_MANY = {"admins", "next", "teachers", "users", *(key for kind in AGENTS for key in kind.one_or_many_keys)}
 
 
 class _Generator(GenerateJsonSchema):

@@ -81,11 +81,15 @@ class Quota(Strict):
 
 
 class Auth(Strict):
-    """`limits_for` changes `limits` for a user or a group. `teachers` are those who may teach the router."""
+    """`limits_for` changes `limits` for a user or a group. `teachers` are those who may teach the router.
+
+    `admins` are shown why an edit to the team's files is not in force.
+    """
 
     tokens: dict[Name, Annotated[str, AfterValidator(_check_token)]] = Field(default_factory=dict, repr=False)
     groups: dict[Name, Names] = Field(default_factory=dict)
     teachers: Names = ()
+    admins: Names = ()
     oidc: Oidc | None = None
     limits: Quota = Field(default_factory=Quota)
     limits_for: dict[Name, Quota] = Field(default_factory=dict)
@@ -109,6 +113,8 @@ class Auth(Strict):
             self.check_name(name, ("limits_for", name))
         for position, name in enumerate(self.teachers):
             self.check_name(name, ("teachers", position))
+        for position, name in enumerate(self.admins):
+            self.check_name(name, ("admins", position))
         return self
 
     def check_name(self, name: str, place: Place) -> None:

@@ -1,6 +1,8 @@
 """The team's agents by name."""
 
 import asyncio
+import math
+import time
 from collections import Counter
 from collections.abc import Awaitable, Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -8,12 +10,15 @@ from typing import Any, Self
 
 from moot_coordinator.directory.agent_info import AgentInfo
 from moot_coordinator.directory.endpoint import Endpoint
-from moot_coordinator.directory.member import Member
+from moot_coordinator.directory.health import describe_departed, describe_member, recent
+from moot_coordinator.directory.member import LapsedLease, Member
 from moot_core import Card, Usage
 from moot_core.background import Background
 
 # Cancels a local agent's task in its store, by their two names, and gives what the task used.
 CancelStored = Callable[[str, str], Awaitable[Usage]]
+
+_GLANCE_SECONDS = 10.0
 
 
 class Roster:
@@ -29,15 +34,15 @@ class Roster:
         return Roster(member for name, member in self.members.items() if name not in names)
 
     async def describe(self) -> list[AgentInfo]:
-        await asyncio.gather(*(endpoint.learn_card(recheck=True) for endpoint in _endpoints(self.members.values())))
-        return [_describe(member) for member in self.members.values()]
+        await asyncio.gather(*(endpoint.examine(needs_card=True) for endpoint in _endpoints(self.members.values())))
+        return [describe_member(member) for member in self.members.values()]
 
     async def cards(self, names: Iterable[str]) -> dict[str, Card]:
         """The cards that are known, of those named."""
         members = [self.members[name] for name in names if name in self.members]
         unsettled = [endpoint for endpoint in _endpoints(members) if endpoint.status == "down" or endpoint.card is None]
         if unsettled:
-            await asyncio.gather(*(endpoint.learn_card(recheck=False) for endpoint in unsettled))
+            await asyncio.gather(*(endpoint.learn_card() for endpoint in unsettled))
         cards = {member.name: member.card for member in members}
         return {name: card for name, card in cards.items() if card}
 
@@ -48,11 +53,13 @@ class Directory(Roster):
     def __init__(self, cancel_stored: CancelStored | None = None) -> None:
         super().__init__()
         self.cancel_stored = cancel_stored
+        self.lapsed: Sequence[LapsedLease] = ()
         self._current = Roster()
         self._held: Counter[Roster] = Counter()
         self._listed: Sequence[Member] = ()
         self._registered: Sequence[Member] = ()
         self._open: dict[Endpoint, asyncio.Task[Any]] = {}
+        self._glanced_at = -math.inf
         self._background = Background()
 
     async def __aenter__(self) -> Self:
@@ -77,6 +84,20 @@ class Directory(Roster):
             if endpoint not in self._open:
                 self._open[endpoint] = self._background.start(endpoint.keep_fresh())
         self._close_unused()
+
+    def glance(self, roster: Roster | None = None) -> list[AgentInfo]:
+        """The agents as last found, with no wait. They are examined meanwhile, for the next glance."""
+        if time.monotonic() - self._glanced_at > _GLANCE_SECONDS:
+            self._glanced_at = time.monotonic()
+            for endpoint in _endpoints(self.members.values()):
+                self._background.start(endpoint.examine(needs_card=False))
+        return [describe_member(member) for member in (roster or self).members.values()]
+
+    def departed(self) -> list[AgentInfo]:
+        """The registered agents that have lately dropped out of the team without saying so."""
+        leases = [lease for lease in recent(self.lapsed) if lease.name not in self.members]
+        names = dict.fromkeys(lease.name for lease in leases)
+        return [describe_departed(name, [lease for lease in leases if lease.name == name]) for name in names]
 
     @contextmanager
     def held(self) -> Iterator[Roster]:
@@ -103,23 +124,6 @@ class Directory(Roster):
             task.cancel()
         await endpoint.close()
         self._open.pop(endpoint, None)
-
-
-def _describe(member: Member) -> AgentInfo:
-    info = AgentInfo(
-        name=member.name,
-        description="",
-        skills=[],
-        status=member.status,
-        internal=member.policy.internal,
-        reason=member.trouble,
-        priced=member.policy.priced,
-    )
-    card = member.card
-    if card:
-        info.description = card.description
-        info.skills = list(card.skills)
-    return info
 
 
 def _endpoints(members: Iterable[Member]) -> Sequence[Endpoint]:

@@ -13,6 +13,7 @@ from moot_core.config import Budget, Hearing
 from moot_core.shared_state import Readable
 from moot_protocol.a2a.client import CallError, Peer
 
+RESTING = "It keeps failing, and is being rested."
 _FAULTS_BEFORE_REST = 5
 _FIRST_REST_SECONDS = 5.0
 _LONGEST_REST_SECONDS = 60.0
@@ -48,6 +49,15 @@ class Policy:
     priced: bool = False
 
 
+@dataclass(frozen=True)
+class LapsedLease:
+    """A registered replica that stopped renewing its lease. `address` is its origin."""
+
+    name: str
+    address: str
+    ended: float
+
+
 class Replica:
     """An endpoint, how busy it is, and whether it is resting after faults in a row."""
 
@@ -68,6 +78,7 @@ class Replica:
         self._faults = 0
         self._rest = 0.0
         self._answered_at = time.time()
+        self.endpoint.called(None)
 
     def faulted(self, began: float) -> None:
         """A call that began then has gone wrong. If another was answered meanwhile, the server is not to blame."""
@@ -102,6 +113,7 @@ class Member:
         self.policy = policy
         replicas = (each if isinstance(each, Replica) else Replica(each) for each in servers)
         self.replicas = {replica.endpoint.id: replica for replica in replicas}
+        self.lapsed: Sequence[LapsedLease] = ()
         self.load = 0  # Calls under way, waiting for a slot, or just routed here.
         self._additions = Card(name, description, tuple(skills))
         self._own_card: Card | None = None
@@ -138,7 +150,7 @@ class Member:
         if self.status != "down":
             return None
         first = next(iter(self.replicas.values()))
-        return first.endpoint.trouble or "It keeps failing, and is being rested."
+        return first.endpoint.trouble or RESTING
 
     async def wake(self) -> None:
         """Starts a local agent that is not running. Why that failed, if it did, is for the call to find."""

@@ -14,13 +14,17 @@ from typing import NamedTuple
 from weakref import WeakSet
 
 from cryptography.fernet import Fernet, InvalidToken
+from yarl import URL
 
 from moot_coordinator.directory import Directory, Member, Policy, RemoteEndpoint, Replica
+from moot_coordinator.directory.health import recent
+from moot_coordinator.directory.member import LapsedLease
 from moot_coordinator.directory.reserved_names import is_reserved
 from moot_coordinator.journal.ids import digest
 from moot_coordinator.journal.store import RunStore
 from moot_coordinator.journal.store.leases import Lease
 from moot_core.errors import Refusal, StoreError
+from moot_core.http.authenticator import origin_of
 from moot_core.http.outgoing import Pool
 from moot_protocol.a2a.client import CallError, Credentials, Link, discover
 
@@ -62,6 +66,7 @@ class Registry:
         self._seal = Fernet(base64.urlsafe_b64encode(hashlib.sha256(f"{store.secret} {secret}".encode()).digest()))
         self._began = time.time()
         self._replicas: dict[_ReplicaKey, Replica] = {}
+        self._leases: list[Lease] = []
         self._members: WeakSet[Member] = WeakSet()
         self._looking = asyncio.Lock()
 
@@ -107,10 +112,23 @@ class Registry:
             now = time.time()
             if now < self._began + _GRACE_SECONDS:
                 now = 0  # No lease ends yet.
-            replicas = self._replicas_of([lease for lease in leases if lease.expires > now])
+            live = [lease for lease in leases if lease.expires > now]
+            self._note_lapses(live, now)
+            replicas = self._replicas_of(live)
             if replicas != self._replicas:
                 self._admit(replicas)
             return [lease for lease in leases if lease.expires <= now]
+
+    def _note_lapses(self, live: list[Lease], now: float) -> None:
+        """A lease that went before its time was given up. Another coordinator may have revoked one that ended."""
+        urls = {lease.url for lease in live}
+        ended = [lease for lease in self._leases if lease.url not in urls and lease.expires <= now]
+        back = {(lease.name, origin_of(URL(lease.url))) for lease in live if lease not in self._leases}
+        self._directory.lapsed = [
+            *(lease for lease in recent(self._directory.lapsed) if (lease.name, lease.address) not in back),
+            *(LapsedLease(lease.name, origin_of(URL(lease.url)), now) for lease in ended),
+        ]
+        self._leases = live
 
     def _replicas_of(self, leases: list[Lease]) -> dict[_ReplicaKey, Replica]:
         replicas = {}
@@ -139,6 +157,8 @@ class Registry:
         for key, replica in replicas.items():
             by_name[key.name].append(replica)
         members = {name: Member(name, each, Policy(leased=True)) for name, each in by_name.items()}
+        for name, member in members.items():
+            member.lapsed = [lease for lease in self._directory.lapsed if lease.name == name]
         # A run keeps the members that it began with, and may outlast all the replicas that they had then.
         for member in self._members:
             if member.name in members:

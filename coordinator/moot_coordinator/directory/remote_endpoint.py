@@ -8,10 +8,12 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from moot_coordinator.directory.agent_info import Status
+from moot_coordinator.directory.agent_info import ReplicaInfo, Status
+from moot_coordinator.directory.probe import Probe
 from moot_core import Card, Failure
 from moot_core.background import Background
 from moot_core.files import write_atomically
+from moot_core.http.authenticator import origin_of
 from moot_protocol.a2a.client import CallError, Link, Peer, discover
 
 _CARD = TypeAdapter(Card)
@@ -39,6 +41,7 @@ class RemoteEndpoint:
         self._began = 0.0
         self._stalled = False
         self._background = Background()
+        self._probe = Probe(self._background)
         self._went_down = asyncio.Event()
         with suppress(OSError, ValueError):
             self.card = _CARD.validate_json(self._file.read_bytes())
@@ -56,7 +59,19 @@ class RemoteEndpoint:
                 pause = min(pause * 2, _LONGEST_RETRY_SECONDS)
             await asyncio.sleep(pause)
 
-    async def learn_card(self, *, recheck: bool) -> None:
+    async def learn_card(self) -> None:
+        await self._learn_card(recheck=False)
+
+    async def examine(self, *, needs_card: bool) -> None:
+        await self._learn_card(recheck=True)
+        if self._peer and self.status == "up":
+            await self._probe.run(self._peer)
+
+    def describe(self) -> ReplicaInfo:
+        reason = self.trouble or self._probe.trouble
+        return ReplicaInfo(address=origin_of(self._link.url), status="down" if reason else "up", reason=reason)
+
+    async def _learn_card(self, *, recheck: bool) -> None:
         if self._stalled or (self.status == "up" and not recheck):
             return
         attempt = self._discovering()
@@ -75,7 +90,11 @@ class RemoteEndpoint:
 
     def lost(self, trouble: str) -> None:
         self.status, self.trouble = "down", trouble
+        self._probe.forget()
         self._went_down.set()
+
+    def called(self, refusal: str | None) -> None:
+        self._probe.called(refusal)
 
     async def close(self) -> None:
         await self._background.close()

@@ -254,7 +254,7 @@ class McpTool(CredentialKeys, ToolSpec):
     def needs(self) -> Needs:
         if isinstance(self.mcp, str):
             return Needs.of_credentials(self)
-        return Needs(programs=(Program(self.mcp, is_started_by_check=True),))
+        return Needs(programs=(Program(self.mcp, search_path=self.env.get("PATH"), is_started_by_check=True),))
 
     def toolset(self, context: AgentContext, workspace: Path, stack: AsyncExitStack) -> "Toolset":
         from moot_agents.kinds.model import mcp

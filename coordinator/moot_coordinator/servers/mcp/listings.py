@@ -26,12 +26,15 @@ def agents_result(agents: Sequence[AgentInfo], offset: int) -> CallToolResult:
 
 def _agent_entry(agent: AgentInfo, room: int) -> dict[str, Any]:
     skills = [{"name": cut(skill.name, 100), "description": cut(skill.description, 300)} for skill in agent.skills]
+    replicas = [clipped(replica.model_dump(), 300) for replica in agent.replicas]
+    replicas.sort(key=lambda replica: replica["status"] != "down")  # Those that matter, if not all fit.
     return {
         "name": agent.name,
         "description": cut(agent.description, room),
         "skills": leading(skills, 2 * room),
         "status": agent.status,
         "reason": clipped(agent.reason, 300),
+        "replicas": leading(replicas, max(room, 1000)),
     }
 
 
@@ -39,7 +42,11 @@ def _agent_line(agent: dict[str, Any]) -> str:
     sentences = [agent["description"]]
     if agent["skills"]:
         sentences.append(f"Skills: {', '.join(skill['name'] for skill in agent['skills'])}.")
-    sentences.append(agent["reason"])
+    if len(agent["replicas"]) > 1:
+        down = [replica for replica in agent["replicas"] if replica["status"] == "down"]
+        sentences += [f"At {replica['address']} it is down. {replica['reason']}" for replica in down]
+    else:
+        sentences.append(agent["reason"])
     about = " ".join(filter(None, sentences))
     return f"- {agent['name']} ({agent['status']}): {about}"
 

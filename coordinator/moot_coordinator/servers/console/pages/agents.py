@@ -7,4 +7,7 @@ from moot_coordinator.servers.console.pages.page import Page
 
 
 async def agents(coordinator: Coordinator, request: Request) -> Page:
-    return Page("agents.html", {"agents": await coordinator.agents(request.state.user)})
+    on_team = await coordinator.agents(request.state.user)
+    hidden = coordinator.settings.hidden_from(request.state.user)
+    departed = [agent for agent in coordinator.directory.departed() if agent.name not in hidden]
+    return Page("agents.html", {"agents": [*on_team, *departed], "departed": [agent.name for agent in departed]})
