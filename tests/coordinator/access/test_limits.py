@@ -190,8 +190,9 @@ def test_a_bad_section_is_refused_with_its_place_and_without_the_token(moot, tex
 
 def test_the_examples_in_the_manual_load(moot, monkeypatch):
     page = (ROOT / "docs/access.md").read_text()
-    named, oidc, approval = re.findall(r"```yaml\n(.*?)```", page, re.DOTALL)
+    named, restricted, oidc, approval = re.findall(r"```yaml\n(.*?)```", page, re.DOTALL)
     for name in re.findall(r"\$\{(\w+)", named + oidc):
         monkeypatch.setenv(name, name)
     for auth in (named, oidc):
         assert isinstance(Team.load(moot.write("moot.yaml", auth + approval)), Team)
+    assert isinstance(Team.load(moot.write("moot.yaml", restricted)), Team)
