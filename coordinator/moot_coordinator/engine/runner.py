@@ -20,6 +20,7 @@ from moot_coordinator.flows.scope import Outcome
 from moot_coordinator.journal import events as ev
 from moot_coordinator.journal.state import RunState
 from moot_coordinator.journal.store import Fenced
+from moot_coordinator.journal.summary import RunSummary, summary_of
 from moot_coordinator.journal.writer import Diverged, Journal
 from moot_coordinator.team_settings import TeamSettings
 from moot_core import Failure, Reply, tracing
@@ -54,6 +55,7 @@ class Runner:
         self._roster: Roster
         self._settings: TeamSettings
         self._owner: str | None = None
+        self._state: RunState | None = None
         self._has_mail = False
         self._background = Background()
         self._outbox: Outbox
@@ -92,6 +94,10 @@ class Runner:
     def is_for(self, caller: Caller) -> bool:
         return isinstance(caller, Operator) or caller.name == self._owner
 
+    def summary(self) -> RunSummary | None:
+        """None until it has read the run."""
+        return summary_of(self._state, stop=self.unstored) if self._state else None
+
     def next_stop(self) -> asyncio.Future[RunState | None]:
         """The state when the run next ends or parks, or None if this runner will not see that."""
         waiter = asyncio.get_running_loop().create_future()
@@ -119,6 +125,7 @@ class Runner:
         journal = Journal(state, services.store, services.bus, services.metrics.count, self._attention.set)
         self._outbox = Outbox(journal, self._roster, services, self._background, self.poke)
         self._owner = state.started.owner
+        self._state = state
         while True:
             is_released = False
             while state.is_working:
@@ -160,7 +167,8 @@ class Runner:
             if state.worktrees:
                 await self._close_worktrees(journal)
         release = not (self._background.busy or state.has_outbox)
-        stored = await journal.store.events.stop(self.run_id, event, state.heard, journal.check, release)
+        summary = summary_of(state, stop=event) if release else None  # What the outbox does can still change it.
+        stored = await journal.store.events.stop(self.run_id, event, state.heard, journal.check, release, summary)
         if stored is None:  # An answer or a cancel came first.
             await self._hear(journal)
             return False
