@@ -26,11 +26,15 @@ def picture_type(file: File) -> str | None:
 
 
 def download(run: RunState, key: str) -> Response:
-    """Always an attachment, which an <img> still shows, and an SVG in an <img> runs no script."""
     files = (*run.started.request.files, *files_of(run))
     file = next((file for file in files if key_of(file) == key), None)
     if file is None or file.base64 is None:
         raise Refusal("This run has no such file. Follow a link on the run's page.", "not_found")
+    return attachment(file)
+
+
+def attachment(file: File) -> Response:
+    """An <img> still shows an attachment, and an SVG in an <img> runs no script."""
     try:
         content = file.read()
     except ValueError as error:
