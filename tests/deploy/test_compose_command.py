@@ -110,6 +110,7 @@ def test_each_service_sees_only_the_files_that_it_needs(moot, team):
     assert seen(services["writer"]) == {file, "workspace:rw", "workspace/certs/me.key"}
     code = {file, "team/run.sh", "team/scoring.py", "team/certs/notes.txt", "workspace:rw"}
     code |= {"workspace/.env", "workspace/certs/me.key"}  # Each is covered by an empty file.
+    code |= {"workspace/moot.yaml", "workspace/certs/me.pem"}  # The coordinator's, so they cannot be written.
     assert seen(services["scorer"]) == seen(services["git-hub"]) == code
 
 
@@ -200,6 +201,8 @@ def test_credentials_go_only_to_the_service_that_sends_them(moot):
     assert "will not see a new wiki.token" in done.stderr and "llm/token" not in done.stderr
     covers = {mount["target"]: mount.get("source", mount["type"]) for mount in services["counter"]["volumes"]}
     assert (covers["/srv/moot/workspace/llm"], covers["/srv/moot/workspace/wiki.token"]) == ("tmpfs", "/dev/null")
+    read_only = {mount["target"] for mount in services["counter"]["volumes"] if mount.get("read_only")}
+    assert {"/srv/moot/workspace/mint.sh", "/srv/moot/workspace/moot.yaml"} <= read_only
     assert services["counter"]["environment"]["LLM_KEY"] == "withheld-LLM_KEY"
 
 

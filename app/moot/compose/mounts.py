@@ -54,10 +54,13 @@ class Mounts:
             self.team_option = ["--team", escaped(f"team/{paths.file.name}")]
 
     def for_coordinator(self) -> list[Mount]:
+        return self._beside(self._coordinators_files())
+
+    def _coordinators_files(self) -> list[Path]:
         remotes = [agent for agent in self._agents if not isinstance(agent, LocalAgent)]
         examples = [self._team.examples] if self._team.examples else []
         credentials = [path for agent in remotes for path in self._credentials(agent.needs())]
-        return self._beside([*self._team_file, *examples, *credentials, *self._embedding_folder()])
+        return [*self._team_file, *examples, *credentials, *self._embedding_folder()]
 
     def _credentials(self, needs: Needs) -> Iterator[Path]:
         for path in needs.mounts:
@@ -94,7 +97,11 @@ class Mounts:
             workspace = f"${{MOOT_WORKSPACE:-{self._source(self._paths.workspace)}}}"
             read_only = needs.only_reads or needs.access < Access.WRITE
             mounts.append(bind(workspace, f"{HOME}/workspace", read_only=read_only))
-            mounts += self._covers(runs_code=needs.runs_code)
+            covers = self._covers(runs_code=needs.runs_code)
+            mounts += covers
+            if needs.runs_code and not read_only:
+                covered = {cover["target"] for cover in covers}
+                mounts += [mount for mount in self._write_guards() if mount["target"] not in covered]
         return mounts + self._beside(files)
 
     def _reads_cards_from_files(self, agent: LocalAgent) -> bool:
@@ -129,6 +136,13 @@ class Mounts:
             {"type": "tmpfs", "target": target} if file in token_folders else bind("/dev/null", target)
             for file, target in targets.items()
         ]
+
+    def _write_guards(self) -> Iterator[Mount]:
+        """What the coordinator reads or runs is read-only in the workspace, since it holds every agent's token."""
+        workspace = self._paths.workspace
+        for file in dict.fromkeys((self._folder / path).resolve() for path in self._coordinators_files()):
+            if workspace in file.parents and file.exists():
+                yield bind(self._source(file), escaped(f"{HOME}/workspace/{file.relative_to(workspace)}"))
 
     def _teams_files(self) -> Iterator[Path]:
         """One by one, since a mount of the folder would bring its `.env`, and the coordinator's keys."""
