@@ -12,7 +12,7 @@ from pydantic_core import to_json
 
 from moot.cli.app import Options
 from moot.logs import harmless
-from moot_coordinator.journal.run_view import Run, with_choices
+from moot_coordinator.journal.run_view import Run, who_asks, with_choices
 from moot_core import File
 from moot_core.text import shorten_within
 
@@ -103,7 +103,9 @@ def _print_patches(run: Run, options: Options) -> None:
 
 def _print_questions(run: Run, options: Options) -> None:
     for question in run.questions:
-        print_text(f"{question.agent or 'The flow'} asks: {with_choices(question.text, question.choices)}")
+        print_text(f"{who_asks(question.agent, question.about)}: {with_choices(question.text, question.choices)}")
+        if question.warning:
+            say(question.warning, "yellow")
         if question.by:
             say(f"Only {' or '.join(question.by)} can answer, with their own MOOT_TOKEN, and never the requester:")
         arguments = "yes" if question.kind == "approval" else '"..."'

@@ -10,7 +10,7 @@ from typing import Any
 from moot.cli.app import FAILED, OK, WAITING, Options
 from moot.cli.printing import console, print_run, say
 from moot.logs import harmless
-from moot_coordinator.journal.run_view import OpenQuestion, Run, with_choices
+from moot_coordinator.journal.run_view import OpenQuestion, Run, who_asks, with_choices
 from moot_coordinator.team_client import TeamClient
 from moot_core.errors import Refusal
 
@@ -105,7 +105,7 @@ async def _watch(team: TeamClient, run_id: str) -> Run:
 
 async def _prompt(question: OpenQuestion) -> str | None:
     """None at the end of input, which leaves the question open."""
-    say(f"\n{question.agent or 'The flow'} asks: {with_choices(question.text, question.choices)}", "bold")
+    say(f"\n{who_asks(question.agent, question.about)}: {with_choices(question.text, question.choices)}", "bold")
     loop = asyncio.get_running_loop()
     typed = asyncio.Event()
     prompt = "Approve? (yes/no) " if question.kind == "approval" else "> "

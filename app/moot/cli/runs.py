@@ -8,9 +8,10 @@ import typer
 
 from moot.cli.app import OK, Options, command
 from moot.cli.ask import RunId
+from moot_core.text import shorten
 
 if TYPE_CHECKING:
-    from moot_coordinator.journal.run_view import Run
+    from moot_coordinator.journal.run_view import Run, RunAnswer
 
 Status = Literal["working", "input_required", "completed", "failed", "canceled"]
 
@@ -62,6 +63,8 @@ def _print_history(run: "Run") -> None:
         print_text(f"Routing at {choice.path}: {', '.join(choice.agents) or 'nobody'}. {choice.reason}")
     if run.states:
         print_text(f"States: {' → '.join(run.states)}")
+    for answer in run.answers:
+        print_text(_describe_answer(answer))
     if not run.steps:
         return
     rows = []
@@ -72,6 +75,15 @@ def _print_history(run: "Run") -> None:
     print()
     print_table(("STEP", "STATUS", "TIME", "REPLY"), rows)
     print()
+
+
+def _describe_answer(answer: "RunAnswer") -> str:
+    from moot_coordinator.journal.closings import Closing
+
+    closing = Closing(answer.verdict, answer.at.timestamp(), answer.user or "")
+    question, text = (shorten(" ".join(each.split()), 100) for each in (answer.question, answer.text))
+    about = f" about {answer.about}" if answer.about else ""
+    return f"Question {question!r}{about} was {closing}: {text}"
 
 
 @command()

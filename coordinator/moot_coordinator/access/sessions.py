@@ -32,7 +32,7 @@ class Sessions:
         """Gives the new session's key. Raises Denied."""
         await self._users.admit(tokens.access)
         key = Fernet.generate_key().decode()
-        await self._save(key, tokens)
+        await self._store.cache.remember(_stored_name(key), SESSION_SECONDS, _encrypted(key, tokens, int(time.time())))
         return key
 
     async def end(self, key: str) -> None:
@@ -66,7 +66,7 @@ class Sessions:
                 return tokens
             try:
                 tokens = await flow.renew(stale.refresh)
-                await self._save(key, tokens)
+                await self._replace(key, tokens)
                 await self._users.admit(tokens.access)
             except Denied as denial:
                 if denial.status != 401:
@@ -104,13 +104,16 @@ class Sessions:
         except (InvalidToken, ValueError):
             return Tokens()
 
-    async def _save(self, key: str, tokens: Tokens) -> None:
-        """Renewed tokens are stamped with the time of the sign-in, so that renewing does not prolong the session."""
-        cipher = Fernet(key)
+    async def _replace(self, key: str, tokens: Tokens) -> None:
+        """Renewing neither prolongs a session nor brings back one that was signed out of meanwhile."""
         earlier = await self._store.cache.recall(_stored_name(key), SESSION_SECONDS)
-        signed_in_at = cipher.extract_timestamp(earlier) if earlier else int(time.time())
-        ciphertext = cipher.encrypt_at_time(json.dumps(tokens).encode(), signed_in_at).decode()
-        await self._store.cache.remember(_stored_name(key), SESSION_SECONDS, ciphertext)
+        if earlier:
+            signed_in_at = Fernet(key).extract_timestamp(earlier)
+            await self._store.cache.replace(_stored_name(key), _encrypted(key, tokens, signed_in_at))
+
+
+def _encrypted(key: str, tokens: Tokens, signed_in_at: int) -> str:
+    return Fernet(key).encrypt_at_time(json.dumps(tokens).encode(), signed_in_at).decode()
 
 
 def _stored_name(key: str) -> str:

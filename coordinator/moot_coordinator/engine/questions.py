@@ -1,11 +1,15 @@
 """Putting a run's questions to people, and waiting for their answers."""
 
 from collections import defaultdict
+from dataclasses import replace
 
 from moot_coordinator.flows.activity import Gate
 from moot_coordinator.flows.scope import Scope
 from moot_coordinator.journal import events as ev
 from moot_coordinator.journal.writer import Journal
+from moot_core.text import shorten
+
+_ITEM_CHARACTERS = 60
 
 
 class Asker:
@@ -18,7 +22,7 @@ class Asker:
     async def ask(self, scope: Scope, asked: ev.Asked) -> str:
         run = self._journal.state
         if asked.id not in run.asked:
-            await self._journal.record(asked)
+            await self._journal.record(replace(asked, about=_about(scope)))
         if asked.id not in run.answers:
             gate = Gate(scope.activity)
             self._gates[asked.id].append(gate)
@@ -32,3 +36,12 @@ class Asker:
         for key in self._gates.keys() & self._journal.state.answers.keys():
             for gate in self._gates[key]:
                 gate.open()
+
+
+def _about(scope: Scope) -> str:
+    """Which item of a `map` a question is about, as in `item 2 (lamp)`. The innermost comes first."""
+    labels = []
+    for index, item in reversed(scope.items):
+        words = " ".join(item.text[:1000].split())
+        labels.append(f"item {index} ({shorten(words, _ITEM_CHARACTERS)})")
+    return " of ".join(labels)

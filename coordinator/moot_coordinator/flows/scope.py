@@ -196,6 +196,7 @@ class Scope:
     `fan_outs` are the paths of the steps above whose branches all count, unlike those of a race.
     `worktree` is the path of the nearest step above that has one.
     `within` are the flows that the step is in, and the agents whose tool it is.
+    `items` are those of the `map` steps above, each with its index.
     """
 
     run: Runtime
@@ -212,6 +213,7 @@ class Scope:
     fan_outs: tuple[str, ...] = ()
     worktree: str | None = None
     within: tuple[str, ...] = ()
+    items: tuple[tuple[int, Content], ...] = ()
 
     def child(self, name: str | int, *, final: bool = False, **changes: Any) -> "Scope":
         """Parts that are not agents, flows or numbers start with `@`, so no path can arise twice."""

@@ -195,6 +195,8 @@ class Asked(_Event):
     protects_machine: bool = False
     may_settle_itself: bool = False
     choices: tuple[str, ...] = ()
+    # The item of a `map` that it was asked for, in words.
+    about: str = ""
 
 
 @dataclass(kw_only=True)

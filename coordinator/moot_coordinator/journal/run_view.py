@@ -8,6 +8,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from moot_coordinator.journal import events as ev
+from moot_coordinator.journal.closings import Closing, Verdict, closings
 from moot_coordinator.journal.decisions import STATE_ENTERED
 from moot_coordinator.journal.patches import patches_of
 from moot_coordinator.journal.shared_state import shared_of
@@ -42,7 +43,8 @@ class RunStep(_View):
 class OpenQuestion(_View):
     """`by` names the users and groups who may answer, where that is not for the requester.
 
-    With `choices`, any other answer is asked again.
+    With `choices`, any other answer is asked again. `about` names the item of a `map`. A `warning` says why nobody
+    can answer.
     """
 
     id: str
@@ -51,6 +53,26 @@ class OpenQuestion(_View):
     text: str
     by: list[str] = Field([], exclude_if=lambda names: not names)
     choices: list[str] = Field([], exclude_if=lambda choices: not choices)
+    about: str = Field("", exclude_if=lambda about: not about)
+    warning: str = Field("", exclude_if=lambda warning: not warning)
+
+
+class RunAnswer(_View):
+    """Who answered a question, and when."""
+
+    id: str
+    question: str
+    about: str = Field("", exclude_if=lambda about: not about)
+    verdict: Verdict
+    text: str
+    user: str | None
+    at: datetime
+
+
+def who_asks(agent: str | None, about: str) -> str:
+    """How a question is introduced to a reader who gets only text."""
+    words = f"{agent or 'The flow'} asks"
+    return f"{words} about {about}" if about else words
 
 
 def with_choices(text: str, choices: Sequence[str]) -> str:
@@ -114,6 +136,7 @@ class Run(_View):
     shared: dict[str, Any] = {}
     retry_of: str | None
     patches: list[RunPatch] = Field([], exclude_if=lambda patches: not patches)
+    answers: list[RunAnswer] = Field([], exclude_if=lambda answers: not answers)
 
 
 class RunEvent(_View):
@@ -196,6 +219,7 @@ def view(run: RunState, *, with_shared: bool = False) -> Run:
         shared=shared_of(run) if with_shared else {},
         retry_of=started.retry_of,
         patches=_patches(run, files),
+        answers=[_answer(asked, closing) for asked, closing in closings(run) if closing.answer is not None],
     )
 
 
@@ -217,7 +241,25 @@ def _patches(run: RunState, files: list[File]) -> list[RunPatch]:
 
 def _question(asked: ev.Asked) -> OpenQuestion:
     return OpenQuestion(
-        id=asked.id, kind=asked.kind, agent=asked.agent, text=asked.text, by=list(asked.by), choices=list(asked.choices)
+        id=asked.id,
+        kind=asked.kind,
+        agent=asked.agent,
+        text=asked.text,
+        by=list(asked.by),
+        choices=list(asked.choices),
+        about=asked.about,
+    )
+
+
+def _answer(asked: ev.Asked, closing: Closing) -> RunAnswer:
+    return RunAnswer(
+        id=asked.id,
+        question=asked.text,
+        about=asked.about,
+        verdict=closing.verdict,
+        text=closing.answer or "",
+        user=closing.user or None,
+        at=datetime.fromtimestamp(closing.at, UTC),
     )
 
 

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import accumulate
 from typing import Any, Literal, TypeVar, assert_never
 
 from moot_coordinator.journal import events as ev
@@ -13,6 +14,7 @@ from moot_protocol.a2a.parts import BY_MESSAGE
 
 Status = Literal["working", "input_required", "completed", "failed", "canceled"]
 T = TypeVar("T")
+TIMED_OUT = Decision[bool]("timeout")
 
 
 @dataclass
@@ -102,7 +104,7 @@ class RunState:
         self.ended: ev.Ended | None = None
         self.parked: ev.Parked | None = None
         self.last_parked: ev.Parked | None = None
-        self.canceling = False
+        self.cancel: ev.Cancel | None = None
         self.spent_today = Spent()  # By the run's user, when the store was last asked.
         self.updated = 0.0
         self.heard = 0  # How many answers and cancels it holds.
@@ -114,6 +116,8 @@ class RunState:
         self.asked: dict[str, ev.Asked] = {}
         self.open: dict[str, ev.Asked] = {}
         self.answers: dict[str, ev.Answered] = {}
+        self.withdrawn: dict[str, ev.Withdrawn] = {}  # Before any cancel of the run.
+        self.timed_out: set[str] = set()  # Those of them whose step had run out of time.
         self.contexts: dict[str, ev.Context] = {}
         self.talking: set[str] = set()  # Agents whose shared context a call is using.
         # As the two above, by worktree and agent.
@@ -139,6 +143,10 @@ class RunState:
     @property
     def is_working(self) -> bool:
         return not (self.ended or self.parked)
+
+    @property
+    def canceling(self) -> bool:
+        return self.cancel is not None
 
     @property
     def is_whole(self) -> bool:
@@ -202,7 +210,7 @@ class RunState:
                 if event.notify:
                     self.owed_webhooks[event.path] = event
             case ev.Withdrawn():
-                self._close(event.id)
+                self._withdraw(event)
             case ev.Answered():
                 self.answers[event.id] = event
                 if event.groups is not None:
@@ -210,7 +218,7 @@ class RunState:
                 self._close(event.id)
                 self._hear(event)
             case ev.Cancel():
-                self.canceling = True
+                self.cancel = event
                 self._hear(event)
             case ev.Parked():
                 self.parked = self.last_parked = event
@@ -227,6 +235,16 @@ class RunState:
         self.parked = None
         self.heard += 1
         self.updated = event.at
+
+    def _withdraw(self, event: ev.Withdrawn) -> None:
+        asked = self.open.get(event.id)
+        self._close(event.id)
+        if asked is None or self.cancel:
+            return
+        self.withdrawn[event.id] = event
+        steps = accumulate(asked.path.split("/"), "{}/{}".format)
+        if any(self.decided(path, TIMED_OUT) for path in steps):
+            self.timed_out.add(event.id)
 
     def _close(self, question_id: str) -> None:
         self.owed_looks.pop(question_id, None)

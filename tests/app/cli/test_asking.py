@@ -88,7 +88,7 @@ def test_a_question_exits_3_and_another_process_answers_it(moot):
     assert "echo asks: Which order?" in done.stdout
     run_id = re.search(r"moot answer (\S+)", done.stderr)[1]
     assert moot.run("answer", run_id, "A-17").stdout == "refunded A-17\n"
-    assert "asks nothing" in moot.run("answer", run_id, "again", code=1).stderr
+    assert "already answered at" in moot.run("answer", run_id, "again", code=1).stderr
 
 
 def test_in_a_terminal_the_question_is_asked_in_place(moot):

@@ -33,7 +33,7 @@ async def test_several_questions_are_answered_by_id_across_restarts():
     async with team() as second:
         run = await second.answer(run.run_id, "large", ids["size"])
         assert (run.status, [question.text for question in run.questions]) == ("input_required", ["Colour?"])
-        with pytest.raises(Refusal, match="answered already"):
+        with pytest.raises(Refusal, match="already answered at"):
             await second.answer(run.run_id, "small", ids["size"])
         run = await second.answer(run.run_id, "red")
     assert (run.answer, run.usage.calls) == ("## colour\n\nhat: red\n\n## size\n\nhat: large", 2)

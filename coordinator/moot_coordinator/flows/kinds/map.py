@@ -1,9 +1,11 @@
 """`map`: a branch for each item of a list."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from pydantic import PositiveInt
 
+from moot_coordinator.flows.branches import Branch
 from moot_coordinator.flows.chart import Chart, End
 from moot_coordinator.flows.fan_out import FanOut
 from moot_coordinator.flows.scope import Outcome, Scope
@@ -44,12 +46,11 @@ class Map(FanOut):
                 f"Step {scope.path} has {len(found):,} items, and a run may take {most:,} steps. Raise limits.steps."
             )
             return Failure("too_large", message)
-        branches = [
-            self.branch(
-                self.map,
-                scope.child(index, frame=scope.fork(), fresh=True, names={**scope.names, "item": item, "index": index}),
-                Content(item) if isinstance(item, str) else Content.of_data(item),
-            )
-            for index, item in enumerate(found)
-        ]
+        branches = [self._branch_for(scope, index, item) for index, item in enumerate(found)]
         return await self.fan_out(scope, content, branches, race=self.race, limit=self.limit, as_list=True)
+
+    def _branch_for(self, scope: Scope, index: int, item: Any) -> Branch:
+        content = Content(item) if isinstance(item, str) else Content.of_data(item)
+        names = {**scope.names, "item": item, "index": index}
+        inner = scope.child(index, frame=scope.fork(), fresh=True, names=names, items=(*scope.items, (index, content)))
+        return self.branch(self.map, inner, content)

@@ -22,6 +22,10 @@ class Cache:
     async def remember(self, key: str, seconds: float, value: str) -> None:
         await self._put(_PUT, key, seconds, value)
 
+    async def replace(self, key: str, value: str) -> None:
+        """Does nothing if the key has been forgotten."""
+        await self._sql.execute("UPDATE cache SET value = :value WHERE key = :key", {"key": key, "value": value})
+
     async def reserve(self, key: str, seconds: float, holder: str) -> bool:
         """True for one holder among all processes, until the key is forgotten or `seconds` have passed."""
         await self._put(_PUT_IF_EXPIRED, key, seconds, holder)

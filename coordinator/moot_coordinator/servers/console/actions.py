@@ -2,7 +2,9 @@
 
 from starlette.datastructures import FormData, UploadFile
 
+from moot_coordinator.access.permissions import check_owns
 from moot_coordinator.coordinator import Coordinator
+from moot_coordinator.journal.ids import digest
 from moot_coordinator.routing.lesson import Lesson
 from moot_coordinator.servers.console.corrections import routed_text
 from moot_coordinator.team_client import Recipient, Request
@@ -19,6 +21,12 @@ def field_text(form: FormData, name: str) -> str:
     return value.replace("\r\n", "\n")
 
 
+def _sending_id(form: FormData, *content: object) -> str | None:
+    """The same for a form that is sent twice, but not for one that was changed in between."""
+    key = field_text(form, "key")
+    return digest(key, *content) if key else None
+
+
 async def ask(coordinator: Coordinator, form: FormData, user: User) -> str:
     uploads = [each for each in form.getlist("files") if isinstance(each, UploadFile)]
     files = [File.of(each.filename, await each.read()) for each in uploads if each.filename]
@@ -28,7 +36,8 @@ async def ask(coordinator: Coordinator, form: FormData, user: User) -> str:
         run = await coordinator.state(followed, user)
         to = Request.of_run(run.started).to
     thread = field_text(form, "thread") or None
-    request = Request(field_text(form, "text"), to, thread, files=files)
+    text = field_text(form, "text")
+    request = Request(text, to, thread, files=files, id=_sending_id(form, text, to, thread, files))
     return f"console/runs/{await coordinator.start(request, user)}"
 
 
@@ -36,14 +45,18 @@ async def answer(coordinator: Coordinator, form: FormData, user: User) -> str:
     run_id, text = field_text(form, "run"), field_text(form, "text")
     if not text.strip():
         raise Refusal("The answer is empty. Type one, or cancel the run.")
-    await coordinator.answer(run_id, text, field_text(form, "question") or None, user)
+    question_id = field_text(form, "question") or None
+    await coordinator.answer(run_id, text, question_id, user, _sending_id(form, question_id, text))
     if field_text(form, "from") == "inbox":
         return "console/inbox"
     return f"console/runs/{run_id}"
 
 
 async def cancel(coordinator: Coordinator, form: FormData, user: User) -> str:
-    run = await coordinator.cancel(field_text(form, "run"), user)
+    run = await coordinator.state(field_text(form, "run"), user)
+    check_owns(user, run)
+    if not run.canceling:
+        await coordinator.cancel(run.run_id, user)
     return f"console/runs/{run.run_id}"
 
 

@@ -11,8 +11,8 @@ _STATIC = Path(__file__).with_name("static")
 # Each is the files that match its pattern, joined in the order of their paths, so that a page fetches it at one go.
 _ASSETS = {
     "console.css": ("css/*/*.css", "text/css"),
-    "console.js": ("console.js", "text/javascript"),
     "icon.svg": ("icon.svg", "image/svg+xml"),
+    **{path.name: (f"js/{path.name}", "text/javascript") for path in _STATIC.glob("js/*.js")},
 }
 
 

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+import secrets
 import time
 from datetime import UTC, datetime
 from functools import cache
@@ -12,6 +13,8 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from moot_coordinator.access.approvers import why_nobody_can_approve
+from moot_coordinator.journal.closings import closings
 from moot_coordinator.journal.consent import is_stored_yes
 from moot_coordinator.servers.console.files import key_of, picture_type
 from moot_coordinator.servers.console.markdown import markdown
@@ -46,10 +49,23 @@ def _environment() -> Environment:
         counted,
         size,
         exact,
+        sentence,
         prose_and_data,
     )
     environment.filters |= {each.__name__: each for each in filters}
+    environment.globals |= {each.__name__: each for each in (closings, form_key, why_nobody_can_approve)}
     return environment
+
+
+def form_key() -> Markup:
+    """With this field, a form that is sent twice is acted on once."""
+    return Markup('<input type="hidden" name="key" value="{}" data-keep>').format(secrets.token_hex(16))
+
+
+def sentence(words: object) -> str:
+    """Unlike `capitalize`, it leaves the capitals of names."""
+    text = str(words)
+    return text[:1].upper() + text[1:]
 
 
 def ago(moment: float) -> Markup:

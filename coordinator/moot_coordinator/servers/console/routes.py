@@ -73,6 +73,7 @@ class _Console:
             self._route("/console/runs", runs.runs),
             self._route("/console/runs/{run_id}", run.run),
             self._route("/console/runs/{run_id}/events", run.events),
+            self._route("/console/runs/{run_id}/outcomes", inbox.outcomes),
             self._route("/console/runs/{run_id}/text", contents.text),
             self._route("/console/runs/{run_id}/files/{key}", contents.file),
             *(self._form(action) for action in (actions.ask, actions.answer, actions.cancel, actions.retry)),
@@ -101,7 +102,7 @@ class _Console:
         async def endpoint(request: Request) -> Response:
             user = None
             try:
-                if handler is not _asset:
+                if handler not in (_asset, self._sign_out):
                     user = await self._sign_in.user(request)
                 request.state.user = user
                 result = await self._handle(request, handler, public=public)
@@ -141,7 +142,13 @@ class _Console:
         """What every template is given. A visitor who has not signed in learns nothing of the team."""
         values = {"root": self._sign_in.root(request), "can_sign_out": self._sign_in.users.needs_token}
         if user is None:
-            return {**values, "team": None, "user": None, "waiting": 0}
+            return {
+                **values,
+                "team": None,
+                "user": None,
+                "waiting": 0,
+                "can_sign_out": self._sign_in.has_cookie(request),
+            }
         return {
             **values,
             "team": self._coordinator.settings,
@@ -195,7 +202,7 @@ class _Console:
         return self._redirect(request, "")
 
     async def _sign_out(self, coordinator: Coordinator, request: Request) -> Response:
-        response = self._redirect(request, "")
+        response = self._redirect(request, "#signed-out")  # The page's script then tells the other tabs.
         await self._sign_in.sign_out(request, response)
         return response
 

@@ -1,5 +1,6 @@
 """The browser's side of signing in: cookies, origins, and the visit to the OpenID provider."""
 
+import logging
 import secrets
 from collections.abc import Callable
 from urllib.parse import quote, urlsplit
@@ -13,10 +14,13 @@ from moot_coordinator.access.sessions import SESSION_SECONDS, Sessions
 from moot_coordinator.access.tokens import TeamUsers, is_jwt
 from moot_coordinator.journal.ids import digest
 from moot_coordinator.journal.store import RunStore
+from moot_core.errors import StoreError
 from moot_core.http.address import Address
 from moot_core.http.guards import base_url, bearer_of
 from moot_core.http.oauth import challenge_of
 from moot_core.users import Denied, User
+
+log = logging.getLogger(__name__)
 
 TO_PROVIDER, FROM_PROVIDER = "/console/oidc", "/console/oidc/callback"
 _AT_PROVIDER_SECONDS = 15 * 60
@@ -62,10 +66,17 @@ class SignIn:
         self._set_cookie(request, response, self._cookie, key, SESSION_SECONDS)
 
     async def sign_out(self, request: Request, response: Response) -> None:
-        key = request.cookies.get(self._cookie)
-        if key:
-            await self._sessions.end(key)
+        """It asks nothing of the provider or the rate limiter, so neither can keep a person signed in."""
         self._set_cookie(request, response, self._cookie, "", 0)
+        if not self.has_cookie(request):
+            return
+        try:
+            await self._sessions.end(request.cookies[self._cookie])
+        except StoreError as error:  # The session's only key is gone with the cookie.
+            log.error("%s", error)
+
+    def has_cookie(self, request: Request) -> bool:
+        return bool(request.cookies.get(self._cookie))
 
     def provider_link(self, request: Request) -> str | None:
         """It is under the address that the provider sends people back to, so that the cookie is there too."""

@@ -106,7 +106,10 @@ def _result(
     lines += details
     for question in summary["questions"]:
         words = with_choices(question["text"], question.get("choices", ()))
-        lines.append(f"Open {question['kind']} {question['id']} from {question['agent'] or 'the flow'}: {words}")
+        about = f" about {question['about']}" if "about" in question else ""
+        lines.append(f"Open {question['kind']} {question['id']} from {question['agent'] or 'the flow'}{about}: {words}")
+        if "warning" in question:
+            lines.append(question["warning"])
     lines.append(f"run_id: {summary['run_id']}, thread: {summary['thread']}, status: {summary['status']}")
     lines.append(f"Next: {advice}")
     text = "\n".join(lines)
@@ -179,6 +182,7 @@ def _summarize(run: Run) -> tuple[dict[str, Any], str]:
     """The outline with every list and text of bounded size, and how to read what that leaves out."""
     outline = _outline(run)
     summary = outline | {"error": clipped(outline["error"], _ERROR_BYTES)}
+    summary.pop("answers", None)  # They are read with the whole run.
     for key, (text_room, room) in _LISTS.items():
         if not outline.get(key) or size(outline[key]) <= text_room:
             continue

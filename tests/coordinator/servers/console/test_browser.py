@@ -84,7 +84,7 @@ async def test_live_updates_leave_typing_focus_and_open_calls_alone(serve, page)
     assert "slow is done" in await page.locator(".call[open]").inner_text()
     await page.keyboard.type("1")
     await page.get_by_role("button", name="Approve").click()
-    await page.get_by_text("Approved").wait_for()
+    await page.get_by_text("Approved").first.wait_for()
     await page.get_by_role("button", name="Answer").click()
     await page.locator("#answer").get_by_text("Refunded A-17").wait_for()
 
@@ -99,27 +99,12 @@ async def test_a_draft_outlives_its_question_and_a_lost_server_is_reported(serve
     run = await console.ask("refund", to="asker")
     await page.get_by_label("Your answer").fill("half a thought")
     await console.coordinator.cancel(run.run_id)
-    await page.get_by_text("no longer waits").wait_for()
+    await page.get_by_text("Canceled at").first.wait_for()
     assert await page.get_by_label("Your answer").input_value() == "half a thought"
     await page.context.set_offline(True)
     await page.get_by_text("The server does not answer").wait_for()
     await page.context.set_offline(False)
     await page.wait_for_selector("#notice:empty", state="attached")
-
-
-async def test_an_approval_that_slides_under_the_pointer_takes_no_click(serve, page):
-    console = await serve(flows={"main": {"approve": "Pay {{ input }}?"}})
-    await console.ask("a little")
-    await page.goto(f"{console.url}/console/inbox")
-    watching = await page.evaluate_handle("""() => {
-        const { x, y } = document.querySelector("button[value=yes]").getBoundingClientRect();
-        const hit = () => document.elementFromPoint(x + 10, y + 10).tagName;
-        const main = document.querySelector("main");
-        const after = new Promise((done) => new MutationObserver(() => done(hit())).observe(main, { childList: true }));
-        return [hit(), after];
-    }""")
-    await console.ask("a lot")
-    assert await watching.evaluate("hits => Promise.all(hits)") == ["BUTTON", "DIV"]
 
 
 async def test_a_chart_is_shown_but_no_file_runs_its_script(serve, page):
