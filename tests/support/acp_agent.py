@@ -156,7 +156,7 @@ class Scripted:
         Path(write).write_text(text)
 
     async def _is_allowed(self, call, options=_KINDS):
-        call_id = uuid.uuid4().hex
+        call_id = self.call_id = uuid.uuid4().hex
         await self._send(schema.ToolCallStart(session_update="tool_call", tool_call_id=call_id, **call))
         offered = [schema.PermissionOption(option_id=str(n), name=kind, kind=kind) for n, kind in enumerate(options)]
         response = await self.client.request_permission(
@@ -185,6 +185,10 @@ class Scripted:
         if await self._is_allowed({"title": run, "kind": "execute", "rawInput": {"command": run}}, options):
             shell = await asyncio.create_subprocess_shell(run, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE)
             output, _ = await shell.communicate()
+            status = "failed" if shell.returncode else "completed"
+            await self._send(
+                schema.ToolCallProgress(session_update="tool_call_update", tool_call_id=self.call_id, status=status)
+            )
             return await self._say(output.decode().strip() or "ran")
         return "cancelled" if quit else await self._say("run refused")
 

@@ -18,6 +18,7 @@ from moot.teamfile.runnable import runnable_files
 from moot.teamfile.secret_files import secret_files_of
 from moot.teamfile.team import TeamSpec
 from moot.teamfile.team_agent import TeamAgent
+from moot_agents.kinds.acp.agent import AcpAgent
 from moot_agents.kinds.base import Agent, AgentContext, LocalAgent
 from moot_agents.kinds.builtin import BuiltinAgent
 from moot_agents.kinds.model.agent import ModelAgent
@@ -64,6 +65,7 @@ def member_of(name: str, agent: Agent, team: TeamSpec, paths: TeamPaths, pool: P
         gets_earlier_files=isinstance(agent, BuiltinAgent),
         shared_keys=agent.shared_keys(),
         may_save=isinstance(agent, LocalAgent),
+        keeps_progress=isinstance(agent, AcpAgent),
         priced=_is_priced(agent, team),
     )
     if isinstance(agent, LocalAgent) or agent.needs().secret_files:

@@ -45,6 +45,8 @@ class Policy:
     # Of the thread's shared state: what it is sent, and whether its reply may change it.
     shared_keys: Readable = ()
     may_save: bool = False
+    # Its lines of progress are journalled.
+    keeps_progress: bool = False
     # Its model is free or has a stated price, so a cost of nothing is not an unknown one.
     priced: bool = False
 

@@ -10,6 +10,7 @@ from moot_coordinator.engine.run_context import RunContext
 from moot_coordinator.engine.usage_meter import UsageMeter
 from moot_coordinator.journal import events as ev
 from moot_coordinator.journal.ids import digest
+from moot_coordinator.journal.progress import LONGEST_KEPT, MOST_KEPT, progress_line
 from moot_coordinator.journal.run_view import RunEvent
 from moot_coordinator.journal.state import CallState, Exchange
 from moot_core import Failure, Message, Question, Usage
@@ -53,6 +54,7 @@ class Delivery:
         self._meter = meter
         self._final = final
         self._resends = 0
+        self._lines_kept = 0
         self._lost = Usage()  # What was spent by the tasks that the agent lost.
         self._heard_at = time.monotonic()
         self._proxy_trouble: str | None = None
@@ -208,6 +210,8 @@ class Delivery:
                 replica.endpoint.lost(error.failure.message)
             elif error.unwell:
                 replica.faulted(began)
+            elif error.failure.code == "unauthorized":
+                replica.endpoint.called(error.failure.message)
             raise
         replica.answered()
         return result
@@ -295,6 +299,16 @@ class Delivery:
         self._journal.bus.publish(
             run_id, RunEvent(type="progress", run_id=run_id, path=call.path, agent=call.agent, text=text)
         )
+        if self._member.policy.keeps_progress and not (self._unwanted or self._journal.broken):
+            self._keep(text)
+
+    def _keep(self, text: str) -> None:
+        run, path = self._journal.state, self._call.path
+        while run.is_decided(path, progress_line(self._lines_kept)):  # Earlier exchanges may have kept some.
+            self._lines_kept += 1
+        if self._lines_kept <= MOST_KEPT and not self._call.finished:
+            line = text[:LONGEST_KEPT] if self._lines_kept < MOST_KEPT else "Later lines are not kept."
+            self._journal.note(progress_line(self._lines_kept).made(path, line))
 
     def chunk(self, text: str) -> None:
         run_id, call = self._journal.state.run_id, self._call

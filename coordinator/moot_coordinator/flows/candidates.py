@@ -17,7 +17,7 @@ from moot_coordinator.flows.step import Step
 from moot_coordinator.journal.decisions import Decision
 from moot_core import Card, Failure, Skill
 
-_AVAILABLE = Decision[list[str]]("available")
+AVAILABLE = Decision[list[str]]("available")
 CARDS = Decision[list[dict[str, Any]]]("cards")
 
 
@@ -54,7 +54,7 @@ def names_in(listed: Listed, step: Step, public: Sequence[str]) -> list[str]:
 def pinned_names(listed: Listed, step: Step, scope: Scope) -> list[str]:
     """Without the agents that were switched off."""
     names = names_in(listed, step, scope.run.directory.public)
-    return scope.run.pinned(scope.path, _AVAILABLE, lambda: available(names, scope))
+    return scope.run.pinned(scope.path, AVAILABLE, lambda: available(names, scope))
 
 
 def too_few(names: Sequence[str], fewest: int, scope: Scope) -> Failure:

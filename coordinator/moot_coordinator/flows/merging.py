@@ -74,11 +74,15 @@ def _files(sections: Sequence[Section]) -> tuple[File, ...]:
     return tuple(dict.fromkeys(file for reply in replies for file in reply.files))
 
 
+def ballot(text: str) -> str:
+    return text.strip().casefold()
+
+
 def _vote(sections: Sequence[Section], scope: Scope) -> Outcome:
     ballots: dict[str, list[Reply]] = {}
     for section in sections:
         if isinstance(section.outcome, Reply):
-            ballots.setdefault(own_text(section.outcome).strip().casefold(), []).append(section.outcome)
+            ballots.setdefault(ballot(own_text(section.outcome)), []).append(section.outcome)
     most = max(map(len, ballots.values()))
     leaders = [replies[0] for replies in ballots.values() if len(replies) == most]
     if len(leaders) == 1:

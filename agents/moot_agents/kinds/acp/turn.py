@@ -41,6 +41,7 @@ class Turn:
         self._message_id: str | None = None
         self._is_new_message = False
         self._was_refused = False
+        self._refused: set[str] = set()
         self._announced: dict[str, str] = {}
         self._usage = Usage()
         self._half_character = ""
@@ -137,6 +138,8 @@ class Turn:
         if self._announced.get(call_id) != title and (update.title or call_id not in self._announced):
             self._announced[call_id] = title
             self._job.progress(title)
+        if update.status == "failed" and call_id not in self._refused:
+            self._job.progress(f"Failed: {title}")
         if update.status in ("completed", "failed"):
             del calls[call_id]
         return call
@@ -163,6 +166,7 @@ class Turn:
                 request.choose("allow_once")
             case Refuse(reason):
                 self._job.progress(f"Refused, because {reason}: {self._title(call)}")
+                self._refused.add(request.update.tool_call_id)
                 self._was_refused = True
                 request.choose("reject_once")
             case _:
