@@ -16,8 +16,12 @@ from markupsafe import Markup
 from moot_coordinator.access.approvers import why_nobody_can_approve
 from moot_coordinator.journal.closings import closings
 from moot_coordinator.journal.consent import is_stored_yes
+from moot_coordinator.journal.progress import kept_progress
+from moot_coordinator.servers.console.diffs import quoted_diff
 from moot_coordinator.servers.console.files import key_of, picture_type
 from moot_coordinator.servers.console.markdown import markdown
+from moot_coordinator.servers.console.patches import shown_patches
+from moot_coordinator.servers.console.shared_state import latest_with_state, shared_rows
 from moot_core.messages import Content
 
 # Control characters, and those that hide text or turn its direction round.
@@ -51,6 +55,11 @@ def _environment() -> Environment:
         exact,
         sentence,
         prose_and_data,
+        kept_progress,
+        quoted_diff,
+        shown_patches,
+        latest_with_state,
+        shared_rows,
     )
     environment.filters |= {each.__name__: each for each in filters}
     environment.globals |= {each.__name__: each for each in (closings, form_key, why_nobody_can_approve)}
