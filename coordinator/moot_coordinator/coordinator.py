@@ -6,6 +6,7 @@ from contextlib import AsyncExitStack, aclosing, suppress
 from dataclasses import replace
 from typing import Self
 
+from moot_coordinator.access.approvers import with_warnings
 from moot_coordinator.access.permissions import check_may_teach, check_owns, requester_of, view_for, visible_run
 from moot_coordinator.access.settable import callers_changes
 from moot_coordinator.directory import Directory
@@ -199,7 +200,7 @@ class Coordinator:
             async for event in events:
                 if event:
                     yield event
-        yield RunEvent(type="ended" if watch.state.ended else "waiting", run_id=run_id, run=view_for(user, watch.state))
+        yield RunEvent(type="ended" if watch.state.ended else "waiting", run_id=run_id, run=self._view(user, watch.state))
 
     async def outcome(self, run_id: str, user: Caller = OPERATOR) -> Run:
         """Where `watch` would end. For a run that this process is carrying, it costs nothing along the way."""
@@ -207,7 +208,7 @@ class Coordinator:
         if runner and runner.is_for(user):
             run = await runner.next_stop()
             if run and not run.is_working:
-                return view_for(user, run)
+                return self._view(user, run)
         return await result_of(self.watch(run_id, user))
 
     async def answer(
@@ -267,7 +268,10 @@ class Coordinator:
         return events
 
     async def get(self, run_id: str, user: Caller = OPERATOR) -> Run:
-        return view_for(user, await self.state(run_id, user))
+        return self._view(user, await self.state(run_id, user))
+
+    def _view(self, user: Caller, run: RunState) -> Run:
+        return with_warnings(view_for(user, run), self.settings.auth)
 
     async def patch(self, run_id: str, step: str, user: Caller = OPERATOR) -> PatchToApply:
         return patch_to_apply(await self.state(run_id, user), step)
@@ -280,7 +284,7 @@ class Coordinator:
         self, limit: int, thread: str | None = None, status: str | None = None, user: Caller = OPERATOR
     ) -> list[Run]:
         statuses = [status] if status else []
-        return [view_for(user, run) for run in await self.find(RunQuery(limit, user, thread, statuses))]
+        return [self._view(user, run) for run in await self.find(RunQuery(limit, user, thread, statuses))]
 
     async def prune(self, before: float) -> int:
         await self._prune_agents(before)

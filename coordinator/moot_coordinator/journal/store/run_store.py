@@ -13,6 +13,7 @@ from moot_coordinator.journal.store.leases import Leases
 from moot_coordinator.journal.store.lessons import StoredLessons
 from moot_coordinator.journal.store.mailboxes import Mailboxes
 from moot_coordinator.journal.store.owners import Owners
+from moot_coordinator.journal.store.questions import Questions
 from moot_coordinator.journal.store.runs import Runs
 from moot_coordinator.journal.store.summaries import Summaries
 from moot_coordinator.journal.store.threads import Threads
@@ -42,6 +43,7 @@ class RunStore:
         self.counters = counters
         self.summaries = Summaries(sql, runs, events)
         self.threads = Threads(sql)
+        self.questions = Questions(sql)
         self.cache = Cache(sql)
         self.leases = Leases(sql)
         self.lessons = StoredLessons(sql)

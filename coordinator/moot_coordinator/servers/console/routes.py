@@ -19,11 +19,10 @@ from moot_coordinator.access.code_flow import Tokens
 from moot_coordinator.access.permissions import may_answer, owns
 from moot_coordinator.access.tokens import TeamUsers, UnknownToken
 from moot_coordinator.coordinator import Coordinator
-from moot_coordinator.journal.store import RunQuery
 from moot_coordinator.servers.api import STATUS
 from moot_coordinator.servers.console import actions
 from moot_coordinator.servers.console.assets import asset
-from moot_coordinator.servers.console.pages import agents, contents, home, inbox, run, runs
+from moot_coordinator.servers.console.pages import agents, banner, contents, home, inbox, run, runs
 from moot_coordinator.servers.console.pages.page import Page
 from moot_coordinator.servers.console.rendering import render
 from moot_coordinator.servers.console.sign_in import FROM_PROVIDER, TO_PROVIDER, SignIn
@@ -69,6 +68,7 @@ class _Console:
         routes = [
             self._route("/", home.home),
             self._route("/console/agents", agents.agents),
+            self._route("/console/banner", banner.banner),
             self._route("/console/inbox", inbox.inbox),
             self._route("/console/runs", runs.runs),
             self._route("/console/runs/{run_id}", run.run),
@@ -153,9 +153,10 @@ class _Console:
             **values,
             "team": self._coordinator.settings,
             "user": user.name,
-            "waiting": await self._coordinator.store.runs.count(RunQuery(0, user, asking=True)),
-            "owns": lambda run: owns(user, run.started.user),
-            "may_answer": lambda run, asked: may_answer(user, run.started.user, asked.by),
+            "waiting": await self._coordinator.store.questions.count_open(user),
+            "unapplied": self._coordinator.settings.unapplied_for(user),
+            "owns": lambda run: owns(user, run.started.owner),
+            "may_answer": lambda run, asked: may_answer(user, run.started.owner, asked.by),
         }
 
     def _form(self, action: Callable[[Coordinator, FormData, User], Awaitable[str]]) -> Route:

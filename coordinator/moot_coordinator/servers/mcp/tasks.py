@@ -52,7 +52,9 @@ def has_tasks(context: Context) -> bool:
 class Tasks:
     """A task ends when its run does, or when the run has a question that no form settles."""
 
-    def __init__(self, coordinator: Coordinator, result_of: Callable[[Context, Run], types.CallToolResult]) -> None:
+    def __init__(
+        self, coordinator: Coordinator, result_of: Callable[[Context, Run, str], types.CallToolResult]
+    ) -> None:
         self._coordinator = coordinator
         self._result_of = result_of
         # Tasks that ended before their runs did. One that is forgotten follows its run again, which loses nothing.
@@ -98,9 +100,10 @@ class Tasks:
             await elicitation.pass_on(self._coordinator, state.run_id, question, responses[question.id], user)
             for question in questions
         ]
-        if not all(answered):  # A form may be sent only once, so the model is told of the question.
-            state = await self._coordinator.state(state.run_id, user)
-            self._end_early(context, self._completed(context, task_id, state))
+        state = await self._coordinator.state(state.run_id, user)
+        note = elicitation.late_note(state, responses, user)
+        if note or not all(answered):  # A form may be sent only once, so the model is told of the question.
+            self._end_early(context, self._completed(context, task_id, state, note))
         return {}
 
     async def _cancel(self, context: Context, params: _TaskParams) -> Task:
@@ -130,10 +133,10 @@ class Tasks:
                 return watch.state
         raise MCPError(types.INVALID_PARAMS, "No task has that id. Call list_runs to find its run.")
 
-    def _completed(self, context: Context, task_id: str, state: RunState) -> Task:
+    def _completed(self, context: Context, task_id: str, state: RunState, note: str = "") -> Task:
         """A run that failed too, since `failed` is only for an error of the protocol's."""
         return _task(task_id, state, "completed") | {
-            "result": _dumped(self._result_of(context, view_for(caller(context), state)))
+            "result": _dumped(self._result_of(context, view_for(caller(context), state), note))
         }
 
     def _ended(self, context: Context, task_id: str) -> Task | None:

@@ -8,6 +8,7 @@ from typing import Any
 from mcp import types
 from mcp.server.context import ServerRequestContext
 
+from moot_coordinator.access.approvers import with_warnings
 from moot_coordinator.access.permissions import model_may_answer
 from moot_coordinator.coordinator import Coordinator
 from moot_coordinator.engine.answers import open_question
@@ -76,12 +77,16 @@ class ToolCalls:
         seconds = self._wait_seconds if arguments.wait_seconds is None else arguments.wait_seconds
         if may_be_task:
             seconds = min(seconds, _SECONDS_BEFORE_TASK)
+        wait = Wait(self._coordinator, context, run_id, seconds)
         try:
-            outcome = await Wait(self._coordinator, context, run_id, seconds).result(responses)
+            outcome = await wait.result(responses)
         except asyncio.CancelledError:
             if began_the_run and _was_canceled(context):
                 self._background.start(self._cancel(run_id, user))
             raise
+        note = await wait.late_note()
+        if note:
+            return self._result(await self._coordinator.get(run_id, user), arguments, note)
         if not isinstance(outcome, Run):
             return outcome
         if may_be_task and outcome.status == "working" and not outcome.questions:
@@ -126,12 +131,12 @@ class ToolCalls:
         with suppress(Refusal):
             await self._coordinator.cancel(run_id, user)
 
-    def _result(self, run: Run, arguments: Arguments) -> types.CallToolResult:
+    def _result(self, run: Run, arguments: Arguments, note: str = "") -> types.CallToolResult:
         advice = advice_for(run, self._options, caller_approves=self._coordinator.settings.caller_approves)
-        return results.run_result(run, advice, offset=arguments.offset, step=arguments.step)
+        return results.run_result(run, note + advice, offset=arguments.offset, step=arguments.step)
 
-    def _task_result(self, context: Context, run: Run) -> types.CallToolResult:
-        return for_client(context, self._result(run, Arguments()))
+    def _task_result(self, context: Context, run: Run, note: str) -> types.CallToolResult:
+        return for_client(context, self._result(with_warnings(run, self._coordinator.settings.auth), Arguments(), note))
 
 
 def _was_canceled(context: Context) -> bool:

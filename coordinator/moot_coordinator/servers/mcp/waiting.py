@@ -33,6 +33,7 @@ class Wait:
         self._clock = asyncio.get_running_loop().time
         self._deadline = self._clock() + max(seconds, _SHORTEST_SECONDS)
         self._reports = 0
+        self._results: dict[str, object] = {}
         self._last_chunk_at = 0.0
 
     async def result(self, responses: InputResponses | None) -> Run | InputRequiredResult:
@@ -50,8 +51,16 @@ class Wait:
             if not await self._elicit(questions[0]):
                 return await self._coordinator.get(self._run_id, self._user)
 
+    async def late_note(self) -> str:
+        """Empty unless the person filled in a form for a question that had closed."""
+        if not self._results:
+            return ""
+        run = await self._coordinator.state(self._run_id, self._user)
+        return elicitation.late_note(run, self._results, self._user)
+
     async def _take_answers(self, responses: InputResponses) -> bool:
         """False if the person left any form empty, or there was none."""
+        self._results.update(responses)
         run = await self._coordinator.get(self._run_id, self._user)
         questions = [question for question in run.questions if question.id in responses]
         results = [await self._take_answer(question, responses[question.id]) for question in questions]
@@ -93,6 +102,7 @@ class Wait:
                 result = await context.session.elicit_form(form.message, form.requested_schema, context.request_id)
         except (TimeoutError, MCPError, ValueError):
             return False
+        self._results[question.id] = result
         return await self._take_answer(question, result)
 
     async def _take_answer(self, question: OpenQuestion, result: object) -> bool:
