@@ -1,6 +1,7 @@
-"""What a local agent plainly lacks, found without starting it or running any of the user's code."""
+"""What a local agent plainly lacks, found without starting it or importing any of the user's code."""
 
 import ast
+import asyncio
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -11,25 +12,66 @@ from itertools import takewhile
 from pathlib import Path
 
 from moot.teamfile.paths import TeamPaths
+from moot_agents.credential_keys import TokenSpec
 from moot_agents.kinds.needs import Needs
-from moot_agents.model_choice import ModelChoice, missing_key
+from moot_agents.model_choice import ModelChoice, ServedModel, missing_key
 from moot_agents.processes.program import Program
 from moot_core import AgentError
+from moot_core.http.authenticator import Authenticator
+from moot_core.http.credentials import NoCredentials
+
+_WAIT_FOR_TOKEN_SECONDS = 2.0
 
 
-def first_lack(
-    needs: Needs, team_model: ModelChoice | None, paths: TeamPaths, environment: Mapping[str, str], is_running: bool
-) -> str | None:
-    """`environment` is the agent's. One that is running has its modules and its key, but runs programs anew."""
-    lack = _missing_program(needs.with_model(team_model), paths, environment)
-    if lack or is_running:
-        return lack
-    key = missing_key(needs.model.own or team_model, environment) if needs.model else None
-    if key:
-        return f"Its model needs {key}. Set it, or add it to .env beside the team file."
-    folders = [str(paths.folder or ""), *environment.get("PYTHONPATH", "").split(os.pathsep)]
-    lacks = (_missing_module(module, list(filter(None, folders))) for module in needs.python_modules)
-    return next(filter(None, lacks), None)
+class Lacks:
+    """`environment` is the agent's."""
+
+    def __init__(
+        self, needs: Needs, team_model: ModelChoice | None, paths: TeamPaths, environment: Mapping[str, str]
+    ) -> None:
+        self._needs = needs.with_model(team_model)
+        self._model = (needs.model.own or team_model) if needs.model else None
+        self._paths = paths
+        self._environment = environment
+        self._authenticator: Authenticator | None = None
+        self._token_reading: asyncio.Task[None] | None = None
+        self._token_trouble: str | None = None
+
+    async def first(self, is_running: bool) -> str | None:
+        return await asyncio.to_thread(self._first_missing, is_running) or await self._missing_token()
+
+    def _first_missing(self, is_running: bool) -> str | None:
+        """One that is running has its modules and its key, but runs its programs anew."""
+        lack = _missing_program(self._needs, self._paths, self._environment)
+        if lack or is_running:
+            return lack
+        key = missing_key(self._model, self._environment)
+        if key:
+            return f"Its model needs {key}. Set it, or add it to .env beside the team file."
+        folders = [str(self._paths.folder or ""), *self._environment.get("PYTHONPATH", "").split(os.pathsep)]
+        lacks = (_missing_module(module, list(filter(None, folders))) for module in self._needs.python_modules)
+        return next(filter(None, lacks), None)
+
+    async def _missing_token(self) -> str | None:
+        """A token is kept until it is old, so its command does not run at each look."""
+        model = self._model
+        if not (isinstance(model, ServedModel) and isinstance(model.token, TokenSpec)):
+            return None
+        if self._authenticator is None:
+            credentials = model.credentials(self._paths.folder, self._environment)
+            self._authenticator = Authenticator(credentials, "Its model cannot be called. ")
+        if self._token_reading is None or self._token_reading.done():
+            self._token_reading = asyncio.create_task(self._read_token(self._authenticator))
+            await asyncio.wait([self._token_reading], timeout=_WAIT_FOR_TOKEN_SECONDS)
+        return self._token_trouble
+
+    async def _read_token(self, authenticator: Authenticator) -> None:
+        try:
+            await authenticator.token()
+        except NoCredentials as error:
+            self._token_trouble = str(error)
+        else:
+            self._token_trouble = None
 
 
 def _missing_program(needs: Needs, paths: TeamPaths, environment: Mapping[str, str]) -> str | None:

@@ -3,7 +3,7 @@
 import asyncio
 import secrets
 import time
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from importlib import import_module
 from typing import NamedTuple
@@ -32,7 +32,7 @@ class Serving(NamedTuple):
 # Given a token, it runs a server.
 Server = Callable[[str], AbstractAsyncContextManager[Serving]]
 # Given whether the agent is running, it says what the agent lacks, if anything.
-FindLack = Callable[[bool], str | None]
+FindLack = Callable[[bool], Awaitable[str | None]]
 
 _RESTART_PAUSE_SECONDS = 1.0
 # After a start that failed, with no call to prompt another. The pause doubles unless somebody is looking.
@@ -88,7 +88,7 @@ class LocalEndpoint:
     async def examine(self, *, needs_card: bool) -> None:
         """It is started only if its last start failed, or if nothing else can give its card."""
         if self._find_lack:
-            self._lack = await asyncio.to_thread(self._find_lack, self.status == "up")
+            self._lack = await self._find_lack(self.status == "up")
         if self._lack:
             return
         if self.status == "down":

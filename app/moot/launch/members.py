@@ -2,11 +2,10 @@
 
 import os
 from collections.abc import Mapping, Set
-from functools import partial
 from pathlib import Path
 
 from moot.launch.agent_version import sources_of, version_of
-from moot.launch.lacks import first_lack
+from moot.launch.lacks import Lacks
 from moot.launch.local_endpoint import LocalEndpoint, in_a_child, in_this_process
 from moot.launch.orders import Launch
 from moot.launch.team_endpoint import TeamEndpoint
@@ -94,8 +93,8 @@ def member_of(name: str, agent: Agent, team: TeamSpec, paths: TeamPaths, pool: P
     else:
         variables = environment_of(agent, team, paths)
         server = in_a_child(agent, launch, variables)
-    find_lack = partial(first_lack, agent.needs(), team.model, paths, variables)
-    return Member(name, [LocalEndpoint(server, agent.card(name, paths.folder), pool, find_lack)], policy)
+    lacks = Lacks(agent.needs(), team.model, paths, variables)
+    return Member(name, [LocalEndpoint(server, agent.card(name, paths.folder), pool, lacks.first)], policy)
 
 
 def _is_priced(agent: Agent, team: TeamSpec) -> bool:

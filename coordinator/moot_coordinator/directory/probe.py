@@ -59,6 +59,8 @@ class Probe:
         except CallError as error:
             if error.failure.code in _TELLING_CODES:
                 found = error.failure.message
+            elif error.cause == "broken":
+                found = "Its card can be read, but a request to it broke off. Check it, and any gateway in front of it."
         except TimeoutError:
             found = (
                 f"It sends its card, but answered no request within {_ANSWER_SECONDS:g} s. Check that it is not stuck."

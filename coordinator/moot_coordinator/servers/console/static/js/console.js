@@ -1,5 +1,6 @@
 // Every page also works without this script. It names all its modules here, so that they are fetched together.
 
+import "./banner.js";
 import "./cards.js";
 import "./forms.js";
 import "./live.js";
