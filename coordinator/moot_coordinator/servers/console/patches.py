@@ -54,8 +54,10 @@ def _shown(run: RunState, patch: StepPatch, among: int) -> ShownPatch:
 def _shown_file(diff: FileDiff, most: int) -> ShownFile:
     if not diff.hunks:
         return ShownFile(diff, [], 0)
-    lines = [_shortened(line) for line in diff_lines(diff.hunks.split("\n", most)[:most])]
-    return ShownFile(diff, lines, diff.hunks.count("\n") + 1 - len(lines))
+    lines = list(diff_lines(diff.hunks.split("\n", most)[:most]))
+    if all(line.text.endswith("\r") for line in lines if line.number):  # Else a change of line ends must show.
+        lines = [replace(line, text=line.text.removesuffix("\r")) for line in lines]
+    return ShownFile(diff, list(map(_shortened, lines)), diff.hunks.count("\n") + 1 - len(lines))
 
 
 def _shortened(line: Line) -> Line:
