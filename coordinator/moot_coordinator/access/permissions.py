@@ -6,12 +6,14 @@ from typing import Literal
 
 from moot_coordinator.access.config import Auth
 from moot_coordinator.journal import events as ev
+from moot_coordinator.journal.decisions import STEP_FAILED
 from moot_coordinator.journal.run_view import Run, view
 from moot_coordinator.journal.state import RunState
 from moot_core.errors import Refusal
 from moot_core.users import OPERATOR, Caller, Operator, User
 
 _WITHHELD = "(Only whoever made the request can read a step's input.)"
+_WHY_WITHHELD = "(Only whoever made the request can read why this step failed.)"
 
 
 def hidden_among(users: Mapping[str, Sequence[str]], caller: Caller) -> frozenset[str]:
@@ -47,9 +49,13 @@ def visible_run(caller: Caller, run_id: str, events: Sequence[ev.Event]) -> RunS
 
 
 def event_for(caller: Caller, run: RunState, event: ev.Event) -> ev.Event:
-    """A call's input may quote the thread's earlier turns and its shared state, which are not for an approver."""
+    """A call's input or a step's error may quote earlier turns and the shared state, which are not for an approver."""
     if isinstance(event, ev.Calling) and not owns(caller, run.started.owner):
         return replace(event, text=_WITHHELD)
+    if isinstance(event, ev.Decided) and STEP_FAILED.is_made_by(event) and not owns(caller, run.started.owner):
+        error = run.ended.failure.message if run.ended and run.ended.failure else ""
+        if event.value["message"] not in error:
+            return replace(event, value={**event.value, "message": _WHY_WITHHELD})
     return event
 
 

@@ -19,6 +19,7 @@ from moot_coordinator.engine.run_context import RunContext
 from moot_coordinator.engine.shared_access import with_shared
 from moot_coordinator.engine.worktrees.run_worktrees import RunWorktrees
 from moot_coordinator.engine.worktrees.worktree_call import WorktreeCall
+from moot_coordinator.flows.failures import fail_at, located
 from moot_coordinator.flows.saving import save
 from moot_coordinator.flows.scope import NO_HINTS, NotReusable, Outcome, Scope
 from moot_coordinator.flows.users_request import UsersRequest
@@ -75,9 +76,11 @@ class AgentCalls:
             if next_path not in self._run.calls and not await self._back_off(request, outcome, retries_made):
                 break
             request = replace(request, scope=replace(scope, path=next_path))
-        if isinstance(outcome, Reply) and outcome.save:
+        if isinstance(outcome, Failure):
+            return located(outcome, request.scope.path)
+        if outcome.save:
             too_large = save(scope, outcome.save)
-            return _naming(agent, too_large) if too_large else replace(outcome, save={})
+            return fail_at(request.scope, _naming(agent, too_large)) if too_large else replace(outcome, save={})
         return outcome
 
     def _worktree_of(self, scope: Scope, agent: str) -> WorktreeCall | None:

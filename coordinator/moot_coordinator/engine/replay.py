@@ -12,13 +12,14 @@ from moot_coordinator.engine.questions import Asker
 from moot_coordinator.engine.run_context import RunContext
 from moot_coordinator.engine.worktrees.run_worktrees import RunWorktrees
 from moot_coordinator.flows.activity import Activity
+from moot_coordinator.flows.failures import Located, without_location
 from moot_coordinator.flows.kinds.call import call_of
 from moot_coordinator.flows.saving import save
 from moot_coordinator.flows.scope import NO_HINTS, Allowance, Flow, Frame, Outcome, Scope
 from moot_coordinator.flows.users_request import UsersRequest
 from moot_coordinator.flows.validation import descend
 from moot_coordinator.journal import events as ev
-from moot_coordinator.journal.decisions import Decision
+from moot_coordinator.journal.decisions import ENDED_BY, STEP_FAILED, Decision, StepFailure
 from moot_coordinator.journal.ids import digest
 from moot_coordinator.journal.paths import is_under
 from moot_coordinator.journal.routing_choice import RoutingChoice
@@ -85,6 +86,13 @@ class Replay:
         return self._context.access.refusal_of_flow(scope, name)
 
     async def run(self) -> Outcome:
+        outcome = await self._run_flow()
+        if not isinstance(outcome, Located):
+            return outcome
+        self.pinned("", ENDED_BY, partial(list, outcome.paths))
+        return without_location(outcome)
+
+    async def _run_flow(self) -> Outcome:
         started = self._state.started
         scope = Scope(self, Activity(None, self._set_moving), self.frame, final=True)
         if started.budget:
@@ -161,6 +169,11 @@ class Replay:
 
     def pinned(self, path: str, decision: Decision[T], read: Callable[[], T]) -> T:
         return self._journal.pinned(path, decision, read)
+
+    def note_failure(self, path: str, failure: Failure) -> None:
+        value = StepFailure(code=failure.code, message=failure.message)
+        if value not in self._state.step_failures.get(path, ()):
+            self._journal.note(STEP_FAILED.made(path, value))
 
     def settled_in_retried_run(self, path: str) -> Sequence[int]:
         return self._context.reusable.settled.get(path, ())

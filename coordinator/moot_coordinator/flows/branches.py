@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, Self
 
 from moot_coordinator.flows.activity import Gate
+from moot_coordinator.flows.failures import fail_at
 from moot_coordinator.flows.saving import why_too_large
 from moot_coordinator.flows.scope import NotReusable, Outcome, Scope, Skipped
 from moot_coordinator.journal.decisions import SETTLED
@@ -111,7 +112,7 @@ def _join(scope: Scope, branch: Branch, outcome: Outcome | Skipped, need: Need) 
     too_large = why_too_large(scope, frame.saved)
     if too_large:
         frame.saved.clear()
-        outcome = too_large
+        outcome = fail_at(branch.scope, too_large)
     scope.frame.join(frame, outcome)
     return outcome
 

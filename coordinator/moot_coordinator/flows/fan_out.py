@@ -1,6 +1,7 @@
 """What `parallel`, `map` and `route` share: how many branches must succeed, and how their replies are merged."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from itertools import islice
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator
@@ -8,6 +9,7 @@ from pydantic import BeforeValidator
 from moot_coordinator.directory.reserved_names import MERGE_METHODS
 from moot_coordinator.flows.branches import Branch, Count, Need, run_branches
 from moot_coordinator.flows.chart import Chart, End
+from moot_coordinator.flows.failures import fail_at
 from moot_coordinator.flows.functions import OrFunction
 from moot_coordinator.flows.merging import Section, labelled, merge
 from moot_coordinator.flows.scope import Outcome, Scope
@@ -16,6 +18,7 @@ from moot_core import Content, Failure, Reply
 from moot_core.config import Place
 
 _FAILURES_SHOWN = 5
+_NUMBERS_FAILURES_SINCE = 5
 
 
 def _check_need(value: Any) -> Any:
@@ -73,7 +76,8 @@ class FanOut(Step):
         sections = labelled([branch.label for branch in branches], outcomes)
         failed = [(section.label, section.outcome) for section in sections if isinstance(section.outcome, Failure)]
         if not need.is_met(count):
-            return _not_enough(scope, [failure for _, failure in failed], need, count)
+            failures = {index: each for index, each in outcomes.items() if isinstance(each, Failure)}
+            return fail_at(scope, _not_enough(scope, failures, need, count, self.child_word), failures.values())
         if race:  # A branch that failed lost the race like any other, so the answer does not depend on when it did.
             sections = [section for section in sections if isinstance(section.outcome, Reply)]
         else:
@@ -81,7 +85,9 @@ class FanOut(Step):
         return sections
 
 
-def _not_enough(scope: Scope, failures: Sequence[Failure], need: Need, count: Count) -> Failure:
+def _not_enough(scope: Scope, failed: Mapping[int, Failure], need: Need, count: Count, word: str | None) -> Failure:
+    """`failed` is by position, and `word` is what a branch is called if it goes by its position."""
+    failures = list(failed.values())
     if count.branches == 1:
         return failures[0]
     wanted = count.branches - count.skipped if need.replies == "all" else need.replies
@@ -89,6 +95,8 @@ def _not_enough(scope: Scope, failures: Sequence[Failure], need: Need, count: Co
     if not failures:
         return Failure("bad_flow", f"{needs}, and `when` skipped {count.skipped}. Lower `need`, or write `need: all`.")
     lines = [f"{needs}, and {len(failures)} failed:"]
-    lines += [f"- {failure.message}" for failure in failures[:_FAILURES_SHOWN]]
+    is_numbered = word and scope.run.flow_rules >= _NUMBERS_FAILURES_SINCE
+    for index, failure in islice(failed.items(), _FAILURES_SHOWN):
+        lines.append(f"- {word} {index}: {failure.message}" if is_numbered else f"- {failure.message}")
     unknown = any(failure.work == "unknown" for failure in failures)
     return Failure(failures[0].code, "\n".join(lines), "unknown" if unknown else "ended")

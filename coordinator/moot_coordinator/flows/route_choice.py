@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from moot_coordinator.flows.candidates import CARDS, pinned_cards
 from moot_coordinator.flows.deciding_agents import Invalid, background, cards_of, consult, roster
+from moot_coordinator.flows.reasons import as_words
 from moot_coordinator.flows.scope import Scope
 from moot_coordinator.journal.decisions import Decision
 from moot_coordinator.journal.routing_choice import RoutingChoice
@@ -92,7 +93,7 @@ async def by_agent(
                 raise Invalid(f"{name!r} is not one of {', '.join(names)}")
         stated = float(min(max(confidence, 0), 1)) if isinstance(confidence, int | float) else 1.0
         return RoutingChoice(
-            "agent", tuple(dict.fromkeys(chosen))[:top], stated, str(reply.get("reason") or f"{router} chose.")
+            "agent", tuple(dict.fromkeys(chosen))[:top], stated, as_words(reply.get("reason")) or f"{router} chose."
         )
 
     listed, entries = roster(names, cards)

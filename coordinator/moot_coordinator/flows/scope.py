@@ -20,7 +20,7 @@ Outcome = Reply | Failure
 T = TypeVar("T")
 NO_HINTS = Hints()
 # The rules that new runs begin under: see `Started.flow_rules`.
-FLOW_RULES = 4
+FLOW_RULES = 5
 
 
 @dataclass(frozen=True)
@@ -115,6 +115,9 @@ class Runtime(Protocol):
 
     def pinned(self, path: str, decision: Decision[T], read: Callable[[], T]) -> T:
         """What `read` gave when the run first came here. It is for what changes with the team."""
+
+    def note_failure(self, path: str, failure: Failure) -> None:
+        """Journals a step's own failure, unless it is there already."""
 
     def settled_in_retried_run(self, path: str) -> Sequence[int]:
         """The branches that had ended when the step was settled in the run that this one retries."""

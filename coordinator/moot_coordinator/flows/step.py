@@ -19,17 +19,17 @@ from pydantic import (
 from moot_coordinator.directory.reserved_names import TEMPLATE_NAMES
 from moot_coordinator.flows.activity import working_time
 from moot_coordinator.flows.chart import Chart, End, relabelled
+from moot_coordinator.flows.failures import fail_at
 from moot_coordinator.flows.saving import SharedKey, run_and_save
 from moot_coordinator.flows.scope import Allowance, Outcome, Scope
 from moot_coordinator.flows.templates import Expression, FlowError, Template, holds, names_after, render
 from moot_coordinator.flows.worktree import Worktree, WorktreeOption, run_in_worktree, with_changes_of
-from moot_coordinator.journal.decisions import Decision
+from moot_coordinator.journal.decisions import FELL_BACK, TIMED_OUT, Decision
 from moot_core import Card, Content, Failure, Reply
 from moot_core.config import Audience, Budget, Place, SkillSpec, Strict, check_spelling, nearest
 
 KINDS: dict[str, type["Step"]] = {}
 
-_TIMED_OUT = Decision[bool]("timeout")
 _IN_TIME = Decision[bool]("in time")
 
 
@@ -153,8 +153,10 @@ class Step(Strict):
     async def execute(self, scope: Scope, content: Content) -> Outcome:
         """`run`, inside the options that any step takes."""
         if self.save is None:
-            return await self._execute(scope, content)
-        return await run_and_save(self.save, scope, partial(self._execute, scope, content))
+            outcome = await self._execute(scope, content)
+        else:
+            outcome = await run_and_save(self.save, scope, partial(self._execute, scope, content))
+        return fail_at(scope, outcome) if isinstance(outcome, Failure) else outcome
 
     async def _execute(self, scope: Scope, content: Content) -> Outcome:
         try:
@@ -169,6 +171,7 @@ class Step(Strict):
         name = self.as_ or self.callee
         if isinstance(outcome, Failure) and self.fallback:
             name = self.as_  # The agent that failed did not give this reply.
+            scope.run.pinned(scope.path, FELL_BACK, partial(list, fail_at(scope, outcome).paths))
             inner = scope.child("@fallback", names=names_after(outcome, scope))
             outcome = await self.fallback.execute(inner, content)
         if isinstance(outcome, Failure):
@@ -234,12 +237,12 @@ class Step(Strict):
         run, path = scope.run, scope.path
         if run.decided(path, _IN_TIME):  # It is only being replayed, and must not time out now.
             return await self._run(scope, content)
-        if not run.decided(path, _TIMED_OUT):
+        if not run.decided(path, TIMED_OUT):
             try:
                 async with working_time(seconds - run.time_spent(path), scope.activity) as activity:
                     outcome = await self._run(replace(scope, activity=activity), content)
             except TimeoutError:
-                await run.decide(path, _TIMED_OUT, True)
+                await run.decide(path, TIMED_OUT, True)
             else:
                 await run.decide(path, _IN_TIME, True)
                 return outcome

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Generic, TypedDict, TypeVar
 
 from moot_coordinator.journal import events as ev
+from moot_core import ErrorCode
 
 T = TypeVar("T")
 
@@ -31,8 +32,21 @@ class ReusedApproval(TypedDict):
     user: str
 
 
+class StepFailure(TypedDict):
+    code: ErrorCode
+    message: str
+
+
+# A failure that is the step's own, and no call's. A step may have two, as when its `output` fails after its fallback.
+STEP_FAILED = Decision[StepFailure]("own failure")
+# The paths of the failure that the step's fallback stood in for, and of its causes.
+FELL_BACK = Decision[list[str]]("fell back")
+# The same, for the failure that ended the run.
+ENDED_BY = Decision[list[str]]("ended by")
 # The positions of the branches that had ended when a race, or a step that needs several, was settled.
 SETTLED = Decision[list[int]]("settled")
+# The step's `timeout` passed.
+TIMED_OUT = Decision[bool]("timeout")
 STATE_ENTERED = Decision[str]("state")
 # An agent's replies at this step were decisions that cannot be used, so a retry must ask again.
 INVALID_REPLIES = Decision[bool]("invalid")

@@ -43,6 +43,7 @@ class Started(_Event):
     # branch counts as a reply, prompts leave out replies' data and files, and a decision may not stand amid prose.
     # Under 1 and 2, a fallback has no `error`, and a rejection quotes only the start of the answer.
     # Under 1 to 3, a route does not see files.
+    # Under 1 to 4, a map's error does not say which items failed, and a handoff's reason may be a Python repr.
     flow_rules: int = 1
     # The caller's changes to the thread's shared state.
     shared: dict[str, Any] = field(default_factory=dict)

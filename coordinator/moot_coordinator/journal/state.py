@@ -7,14 +7,21 @@ from itertools import accumulate
 from typing import Any, Literal, TypeVar, assert_never
 
 from moot_coordinator.journal import events as ev
-from moot_coordinator.journal.decisions import INVALID_REPLIES, NOTIFIED, WORKTREE_OPENED, Decision
+from moot_coordinator.journal.decisions import (
+    INVALID_REPLIES,
+    NOTIFIED,
+    STEP_FAILED,
+    TIMED_OUT,
+    WORKTREE_OPENED,
+    Decision,
+    StepFailure,
+)
 from moot_coordinator.journal.paths import is_under
 from moot_core import Reply, Usage
 from moot_protocol.a2a.parts import BY_MESSAGE
 
 Status = Literal["working", "input_required", "completed", "failed", "canceled"]
 T = TypeVar("T")
-TIMED_OUT = Decision[bool]("timeout")
 
 
 @dataclass
@@ -113,6 +120,7 @@ class RunState:
         self.routes: dict[str, ev.Routed] = {}
         self._decisions: dict[tuple[str, str], Any] = {}
         self.invalid: list[str] = []  # The paths at which an agent's decisions could not be used.
+        self.step_failures: dict[str, list[StepFailure]] = {}
         self.asked: dict[str, ev.Asked] = {}
         self.open: dict[str, ev.Asked] = {}
         self.answers: dict[str, ev.Answered] = {}
@@ -199,6 +207,8 @@ class RunState:
                 self._decisions[event.path, event.what] = event.value
                 if INVALID_REPLIES.is_made_by(event):
                     self.invalid.append(event.path)
+                if STEP_FAILED.is_made_by(event):
+                    self.step_failures.setdefault(event.path, []).append(event.value)
                 if event.what == WORKTREE_OPENED:
                     self.worktrees.add(event.path)
                 if NOTIFIED.is_made_by(event):

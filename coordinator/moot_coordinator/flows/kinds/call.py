@@ -7,6 +7,7 @@ from functools import lru_cache
 from pydantic import PositiveFloat
 
 from moot_coordinator.flows.chart import Chart, End
+from moot_coordinator.flows.failures import fail_at
 from moot_coordinator.flows.scope import Outcome, Scope
 from moot_coordinator.flows.step import Step
 from moot_coordinator.flows.templates import Template, render
@@ -56,7 +57,7 @@ class Call(Step):
     async def _call_flow(self, scope: Scope, content: Content) -> Outcome:
         refusal = scope.run.refusal_of_flow(scope, self.call)
         if refusal:
-            return refusal
+            return fail_at(scope, refusal)
         scope.within += (self.call,)
         flow = scope.run.flows[self.call]
         if flow.followup is None:

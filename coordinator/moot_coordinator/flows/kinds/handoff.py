@@ -19,6 +19,7 @@ from moot_coordinator.flows.deciding_agents import (
 )
 from moot_coordinator.flows.kinds.call import call_of
 from moot_coordinator.flows.passing_on import attachments, in_words
+from moot_coordinator.flows.reasons import as_words
 from moot_coordinator.flows.scope import Outcome, Scope
 from moot_coordinator.flows.step import Step
 from moot_coordinator.flows.templates import transcript
@@ -29,6 +30,7 @@ from moot_core.config import Place
 
 _NAMES_A_TARGET = re.compile(r"""\{\s*["']?handoff["']?\s*:\s*["']([^"']+)["']""")
 _ANSWER_KEYS = ("answer", "response", "reply", "message")
+_REASONS_AS_WORDS_SINCE = 5
 
 
 @dataclass(frozen=True)
@@ -131,7 +133,10 @@ def _read(scope: Scope, holder: str, reply: Reply, others: Sequence[str]) -> Rep
         decision, said = {}, ""
     target = decision.get("handoff")
     if isinstance(target, str) and target in others:
-        return _Pass(holder, target, str(decision.get("reason") or ""), said, _other_data(reply, decision), reply)
+        reason = decision.get("reason") or ""
+        # It goes into the next prompt, which a run must send as it did before.
+        reason = as_words(reason) if scope.run.flow_rules >= _REASONS_AS_WORDS_SINCE else str(reason)
+        return _Pass(holder, target, reason, said, _other_data(reply, decision), reply)
     if scope.run.has_first_rules and not target:
         return reply
     if "handoff" not in decision:

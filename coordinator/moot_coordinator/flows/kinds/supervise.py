@@ -15,6 +15,7 @@ from moot_coordinator.flows.functions import OrFunction
 from moot_coordinator.flows.kinds.call import call_of
 from moot_coordinator.flows.merging import as_sections, labelled
 from moot_coordinator.flows.passing_on import attachments, in_words
+from moot_coordinator.flows.reasons import as_words
 from moot_coordinator.flows.scope import Outcome, Scope, Skipped
 from moot_coordinator.flows.step import Step
 from moot_coordinator.journal.decisions import Decision
@@ -164,7 +165,7 @@ class Supervise(Step):
             if answer is None or not str(answer).strip():
                 raise Invalid('it needs either "calls" or an "answer", and not an empty one')
             return Reply(answer) if isinstance(answer, str) else Reply.of_data(answer)
-        orders = _Orders([], {}, str(reply.get("reason") or ""))
+        orders = _Orders([], {}, as_words(reply.get("reason")))
         for call in _checked_calls(calls):
             name, known = call["agent"], [*progress.workers, *progress.spawned, *orders.spawned]
             if name not in known:

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 _SAFE_SCHEMES = ("http://", "https://", "mailto:")
 _HEADINGS_OF_THE_PAGE = 2
+_SCROLLS = '<div class="scrolls" tabindex="0" role="group" aria-label="Table">'
 
 
 def markdown(text: str) -> Markup:
@@ -33,6 +34,8 @@ def _parser() -> "MarkdownIt":
     parser = MarkdownIt("js-default", {"html": False, "breaks": True})
     parser.add_render_rule("link_open", _link)
     parser.add_render_rule("image", _image)
+    parser.add_render_rule("table_open", lambda *_: f"{_SCROLLS}<table>")
+    parser.add_render_rule("table_close", lambda *_: "</table></div>")
     return parser
 
 

@@ -2,7 +2,9 @@
 
 import time
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Any, Literal
 
 from moot_coordinator.flows import Call, Route, Step
@@ -13,9 +15,11 @@ from moot_coordinator.journal.decisions import STATE_ENTERED
 from moot_coordinator.journal.routing_choice import RoutingChoice
 from moot_coordinator.journal.run_view import Run, RunStep
 from moot_coordinator.journal.state import CallState, RunState
+from moot_coordinator.servers.console.decision_text import decision_text
+from moot_coordinator.servers.console.failed_steps import FailedStep
+from moot_coordinator.servers.console.flow_pages import FlowPages, Tree
 from moot_core import Usage
 
-Tree = dict[str, "Tree"]
 Doing = Literal["starting", "working", "waiting"]
 
 _ROLES = {
@@ -40,7 +44,10 @@ class Span:
 
 @dataclass
 class Node:
-    """A call (with `call` and `step`), an approval, or a group of nodes. `tags` say what it is to its parent."""
+    """A call (with `call` and `step`), an approval, or a group of nodes. `tags` say what it is to its parent.
+
+    One with `elsewhere` stands for that many steps on other pages. Its `page` has the nearest of them.
+    """
 
     path: str
     kind: str = ""
@@ -55,20 +62,35 @@ class Node:
     asked: list[ev.Asked] = field(default_factory=list)
     spans: list[Span] = field(default_factory=list)
     reached: bool = True
+    failures: list[FailedStep] = field(default_factory=list)
+    decision_text: list[tuple[str, str]] = field(default_factory=list)
+    elsewhere: int = 0
+    page: int = 0
 
 
 class Outline:
-    """`nodes` hold the calls in `shown`, and what lies around them. The timeline is `seconds` long.
+    """`nodes` are those of one page. The timeline is `seconds` long.
 
     A step that the run has not reached does not name an agent or flow that is `hidden`.
     """
 
-    def __init__(self, state: RunState, run: Run, shown: slice, hidden: frozenset[str]) -> None:
+    def __init__(
+        self,
+        state: RunState,
+        run: Run,
+        failed: Mapping[str, list[FailedStep]],
+        pages: FlowPages,
+        page: int,
+        hidden: frozenset[str],
+    ) -> None:
         self._state = state
         self._hidden = hidden
+        self._failed = failed
+        self._pages = pages
+        self._page = page
+        self._shown = pages.shown(page)
         self._flows = _parsed(state.started.flows)
-        self._steps = {step.path: step for step in run.steps[shown]}
-        self._is_whole = len(self._steps) == len(run.steps)
+        self._steps = {step.path: step for step in run.steps}
         self._states_entered = state.all_decided(STATE_ENTERED)
         self._asked: defaultdict[str, list[ev.Asked]] = defaultdict(list)
         for asked in state.asked.values():
@@ -76,38 +98,46 @@ class Outline:
         stopped = state.ended or state.parked
         self._end = stopped.at if stopped else time.time()
         self.seconds = max(self._end - state.started.at, 0.001)
-        self.nodes = self._children("", call_of(state.started.to), self._tree())
+        self.nodes = self._children("", call_of(state.started.to), pages.tree)
 
-    def _tree(self) -> Tree:
-        state = self._state
-        moments = [(state.calls[path].began, path) for path in self._steps]
-        if self._is_whole:
-            moments += [(routed.at, routed.path) for routed in state.routes.values()]
-            moments += [(asked.at, asked.path) for asked in state.asked.values()]
-            moments += [(self._end, path) for path in self._states_entered]
-        tree: Tree = {}
-        for _, path in sorted(moments, key=lambda moment: moment[0]):
-            branch = tree
-            for name in path.split("/"):
-                branch = branch.setdefault(name, {})
-        return tree
+    def step_at(self, path: str) -> Step | None:
+        """None where the flow names none."""
+        step: Step | None = call_of(self._state.started.to)
+        names = path.split("/")
+        for depth, name in enumerate(names, 1):
+            step = self._step_at(step, name, "/".join(names[:depth]))
+        return step
 
     def _children(self, path: str, step: Step | None, tree: Tree) -> list[Node]:
-        nodes = []
-        for name in self._names_in_order(step, tree):
-            inner_path = f"{path}/{name}".removeprefix("/")
-            inner = self._step_at(step, name, inner_path)
-            if name in tree:
-                found = self._nodes(inner_path, inner, tree[name])
-            else:
-                found = [Node(inner_path, _kind(inner), self._shown_callee(inner), reached=False)]
-            tag = self._tag(step, name, inner_path)
-            if tag:
-                if len(found) != 1 or found[0].decision:
-                    found = [Node(f"{inner_path}/", children=found)]
-                found[0].tags.insert(0, tag)
-            nodes += found
+        nodes: list[Node] = []
+        paths = {name: f"{path}/{name}".removeprefix("/") for name in self._names_in_order(step, tree)}
+        for is_here, group in groupby(paths, lambda name: name not in tree or paths[name] in self._shown):
+            names = list(group)
+            if is_here:
+                for name in names:
+                    nodes += self._child(paths[name], step, name, tree.get(name))
+            elif not self._pages.only_failed:
+                nodes.append(self._elsewhere([paths[name] for name in names]))
         return nodes
+
+    def _child(self, path: str, parent: Step | None, name: str, tree: Tree | None) -> list[Node]:
+        step = self._step_at(parent, name, path)
+        if tree is None:
+            found = [Node(path, _kind(step), self._shown_callee(step), reached=False)]
+        else:
+            found = self._nodes(path, step, tree)
+        tag = self._tag(parent, name, path)
+        if tag:
+            if len(found) != 1:
+                found = [Node(f"{path}/", children=found)]
+            found[0].tags.insert(0, tag)
+        return found
+
+    def _elsewhere(self, paths: list[str]) -> Node:
+        page = self._pages.number_of(paths[0])
+        if page < self._page:
+            page = self._pages.number_of(paths[-1])
+        return Node(paths[0], elsewhere=len(paths), page=page)
 
     def _shown_callee(self, step: Step | None) -> str:
         if step and step.callee and step.callee not in self._hidden:
@@ -116,11 +146,9 @@ class Outline:
 
     def _names_in_order(self, step: Step | None, tree: Tree) -> list[str]:
         """With the stages that the run has not reached."""
-        if step and step.has_stages and self._is_whole:
+        if step and step.has_stages and not self._pages.only_failed:
             stages = [str(number) for number, _ in enumerate(step.parts())]
             return stages + [name for name in tree if not name.isdigit()]
-        if all(name.isdigit() for name in tree):
-            return sorted(tree, key=int)
         return list(tree)
 
     def _nodes(self, path: str, step: Step | None, tree: Tree) -> list[Node]:
@@ -129,6 +157,7 @@ class Outline:
         node = Node(path, children=self._children(path, step, tree), asked=self._asked[path])
         if not isinstance(step, Call):
             node.kind = _kind(step)
+        node.failures = self._failed.get(path, [])
         node.spans = [self._wait(asked) for asked in node.asked]
         if path in self._state.routes:
             node.decision = self._state.routes[path].decision
@@ -137,13 +166,16 @@ class Outline:
             self._add_call(node, self._state.calls[path], attempt=name.partition("#")[2])
         elif name in self._state.started.flows:
             node.name = name
-        if node.kind or node.name or node.decision:
+        elif node.failures:
+            node.name = self._shown_callee(step)
+        if node.kind or node.name or node.decision or node.failures:
             return [node]
         return node.children
 
     def _add_call(self, node: Node, call: CallState, attempt: str) -> None:
         node.kind, node.name = "call", call.agent
         node.call, node.step, node.usage = call, self._steps[call.path], _usage(call)
+        node.decision_text = decision_text(self._state, call)
         if attempt:
             node.tags.append(f"attempt {attempt}")
         ended = call.finished.at if call.finished else self._end
@@ -171,7 +203,7 @@ class Outline:
         if path in self._states_entered:
             return f"state {self._states_entered[path]}"
         if parent and parent.child_word and name.isdigit():
-            return f"{parent.child_word} {int(name) + 1}"
+            return f"{parent.child_word} {name}"  # From 0, as in paths, errors and a template's `index`.
         return None
 
     def _wait(self, asked: ev.Asked) -> Span:

@@ -4,6 +4,7 @@ import httpx
 import pytest
 
 from moot import Question
+from moot_coordinator.servers.console import flow_pages
 from moot_coordinator.servers.console.pages import paging
 from moot_core import AgentError, Reply, Usage
 
@@ -35,7 +36,7 @@ async def test_a_run_shows_its_flow_why_each_agent_was_chosen_and_what_it_cost(s
     page = await console.run_page(await console.ask("a poem\r\nabout tides"))
 
     assert texts(page, "kind") == ["sequence", "route", "loop"]
-    assert texts(page, "who") == ["writer", "echo turn 1", "echo turn 2"]
+    assert texts(page, "who") == ["writer", "echo turn 0", "echo turn 1"]
     assert texts(page, "why")[0].startswith("Chose writer by rules.")
     first = page.find_class("inside")[0]
     assert first.find_class("verbatim")[0].text == "a poem\nabout tides"
@@ -73,8 +74,8 @@ async def test_every_kind_of_step_is_drawn_with_each_of_its_calls(serve):
     assert sorted(page.xpath("//*[@class='inside']/p/code/text()")) == sorted(step.path for step in run.steps)
     kinds = ["sequence", "parallel", "sequence", "map", "states", "converse", "handoff", "supervise"]
     assert texts(page, "kind") == kinds
-    assert {"merges", "item 2", "state open", "state shut", "fallback", "decides"} <= set(texts(page, "tag"))
-    assert texts(page, "why") == ["Chose said by supervisor. Its job."]
+    assert {"merges", "item 1", "state open", "state shut", "fallback", "decides"} <= set(texts(page, "tag"))
+    assert texts(page, "why") == ["Instructed said. Its job."]
     assert texts(page, "unreached") == ["echo not run"]
     assert "No luck." in words(page.get_element_by_id("answer"))
     assert len(ids := page.xpath("//@id")) == len(set(ids))
@@ -145,12 +146,12 @@ async def test_runs_are_searched_and_paged(serve, monkeypatch):
 
 
 async def test_long_texts_and_long_runs_come_in_parts_with_nothing_out_of_reach(serve, monkeypatch):
-    monkeypatch.setattr("moot_coordinator.servers.console.pages.run._CALLS_A_PAGE", 2)
+    monkeypatch.setattr(flow_pages, "ROWS_A_PAGE", 2)
     console = await serve(flows={"main": {"loop": "echo", "max": 3}})
     run = await console.ask(long := "word " * 2000 + "end")
-    assert texts(await console.run_page(run), "who") == ["echo turn 1", "echo turn 2"]
-    page = await console.run_page(run, skip=2)
-    assert texts(page, "who") == ["echo turn 3"]
+    assert texts(await console.run_page(run), "who") == ["echo turn 0", "echo turn 1"]
+    page = await console.run_page(run, page=2)
+    assert texts(page, "who") == ["echo turn 2"]
     page.make_links_absolute()
     links = page.xpath("//a[starts-with(., 'Cut short')]/@href")
     assert [(await console.http.get(link)).text for link in links] == [long] * 3

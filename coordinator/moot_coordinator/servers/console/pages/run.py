@@ -8,25 +8,49 @@ from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 
 from moot_coordinator.coordinator import Coordinator
+from moot_coordinator.journal.events import Finished
 from moot_coordinator.journal.run_view import view
+from moot_coordinator.journal.state import RunState
 from moot_coordinator.servers.console.corrections import corrections
+from moot_coordinator.servers.console.decision_text import is_deciding
+from moot_coordinator.servers.console.failed_steps import failed_steps, to_blame
+from moot_coordinator.servers.console.flow_pages import FlowPages
 from moot_coordinator.servers.console.outline import Outline
 from moot_coordinator.servers.console.pages.page import Page, requested_run
 from moot_coordinator.servers.console.rendering import anchor
 
-_CALLS_A_PAGE = 100
-
 
 async def run(coordinator: Coordinator, request: Request) -> Page:
     run_state = await requested_run(coordinator, request)
-    starts = range(0, len(run_state.calls) or 1, _CALLS_A_PAGE)
-    skip = next((start for start in starts if str(start) == request.query_params.get("skip")), 0)
     run = view(run_state)
-    hidden = coordinator.settings.hidden_from(request.state.user)
-    outline = Outline(run_state, run, slice(skip, skip + _CALLS_A_PAGE), hidden)
-    values = {"run_state": run_state, "run": run, "outline": outline, "skip": skip, "stride": _CALLS_A_PAGE}
+    failed = failed_steps(run_state)
+    pages = FlowPages(run_state, failed, only_failed=request.query_params.get("only") == "failed")
+    page = _page_number(request, pages)
+    outline = Outline(run_state, run, failed, pages, page, coordinator.settings.hidden_from(request.state.user))
+    values = {
+        "run_state": run_state,
+        "run": run,
+        "outline": outline,
+        "pages": pages,
+        "page": page,
+        "failed": failed,
+        "to_blame": to_blame(run_state, failed),
+        "replied": _latest_reply(run_state) if run_state.open else None,
+    }
     offered = await corrections(coordinator, run_state, outline.nodes, request.state.user)
     return Page("run.html", values | {"corrections": offered})
+
+
+def _page_number(request: Request, pages: FlowPages) -> int:
+    query = request.query_params
+    if "step" in query:
+        return pages.number_of(query["step"])
+    return next((number for number in range(1, pages.last + 1) if str(number) == query.get("page")), 1)
+
+
+def _latest_reply(run: RunState) -> Finished | None:
+    replies = [call.finished for call in run.calls.values() if call.reply and not is_deciding(run, call)]
+    return max(filter(None, replies), key=lambda finished: finished.at, default=None)
 
 
 async def events(coordinator: Coordinator, request: Request) -> Response:
