@@ -42,7 +42,8 @@ class Turn:
         self._is_new_message = False
         self._was_refused = False
         self._refused: set[str] = set()
-        self._announced: dict[str, str] = {}
+        # The titles last told, by call. One that is still open from before a question has been told already.
+        self._announced = {call_id: self._title(call) for call_id, call in session.calls.items() if session.held}
         self._usage = Usage()
         self._half_character = ""
 
