@@ -11,6 +11,7 @@ from moot.teamfile.errors import TeamError
 from moot_coordinator.directory.agent_info import AgentInfo
 from moot_coordinator.journal.patches import PatchToApply
 from moot_coordinator.journal.run_view import Run, RunEvent
+from moot_coordinator.journal.summary import RunSummary
 from moot_coordinator.routing.lesson import Lesson
 from moot_coordinator.routing.preview import Preview, Ranked
 from moot_coordinator.team_client import Request
@@ -114,6 +115,10 @@ class Server:
 
     async def runs(self, limit: int, thread: str | None = None, status: str | None = None) -> list[Run]:
         return [Run.model_validate(run) for run in await self._call("runs", limit=limit, thread=thread, status=status)]
+
+    async def run_summaries(self, limit: int, thread: str | None = None, status: str | None = None) -> list[RunSummary]:
+        found = await self._call("run_summaries", limit=limit, thread=thread, status=status)
+        return [RunSummary(**summary) for summary in found]
 
     async def prune(self, before: float) -> int:
         return int(await self._call("prune", before=before))

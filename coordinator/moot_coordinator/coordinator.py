@@ -33,6 +33,7 @@ from moot_coordinator.journal.patches import PatchToApply, patch_to_apply
 from moot_coordinator.journal.run_view import Run, RunEvent
 from moot_coordinator.journal.state import RunState
 from moot_coordinator.journal.store import RunQuery, RunStore, ThreadBusy
+from moot_coordinator.journal.summary import Label, RunSummary
 from moot_coordinator.routing.lesson import Lesson
 from moot_coordinator.routing.lesson_book import LessonBook
 from moot_coordinator.routing.preview import Preview, Ranked, preview_of
@@ -200,7 +201,9 @@ class Coordinator:
             async for event in events:
                 if event:
                     yield event
-        yield RunEvent(type="ended" if watch.state.ended else "waiting", run_id=run_id, run=self._view(user, watch.state))
+        yield RunEvent(
+            type="ended" if watch.state.ended else "waiting", run_id=run_id, run=self._view(user, watch.state)
+        )
 
     async def outcome(self, run_id: str, user: Caller = OPERATOR) -> Run:
         """Where `watch` would end. For a run that this process is carrying, it costs nothing along the way."""
@@ -280,11 +283,24 @@ class Coordinator:
         found = await self.store.events.read_many(await self.store.runs.find(query))
         return [RunState(run_id, self._with_unstored(run_id, events)) for run_id, events in found.items()]
 
+    async def summaries(self, query: RunQuery, label: Label | None = None) -> list[RunSummary]:
+        """Much cheaper than `find`, and all that a list needs."""
+        return await self.store.summaries.find(query, label, self._carried_summary)
+
+    def _carried_summary(self, run_id: str) -> RunSummary | None:
+        runner = self._scheduler.runners.get(run_id)
+        return runner.summary() if runner else None
+
     async def runs(
         self, limit: int, thread: str | None = None, status: str | None = None, user: Caller = OPERATOR
     ) -> list[Run]:
         statuses = [status] if status else []
         return [self._view(user, run) for run in await self.find(RunQuery(limit, user, thread, statuses))]
+
+    async def run_summaries(
+        self, limit: int, thread: str | None = None, status: str | None = None, user: Caller = OPERATOR
+    ) -> list[RunSummary]:
+        return await self.summaries(RunQuery(limit, user, thread, [status] if status else []))
 
     async def prune(self, before: float) -> int:
         await self._prune_agents(before)

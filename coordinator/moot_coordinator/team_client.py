@@ -9,6 +9,7 @@ from moot_coordinator.flows.plan import PLAN, PlanStep, steps_in
 from moot_coordinator.journal import events as ev
 from moot_coordinator.journal.patches import PatchToApply
 from moot_coordinator.journal.run_view import Run, RunEvent
+from moot_coordinator.journal.summary import RunSummary
 from moot_coordinator.routing.lesson import Lesson
 from moot_coordinator.routing.preview import Preview, Ranked
 from moot_core import Content, File
@@ -91,6 +92,9 @@ class TeamClient(Protocol):
         """What the step at that path has changed in its worktree."""
 
     async def runs(self, limit: int, thread: str | None = None, status: str | None = None) -> list[Run]: ...
+
+    async def run_summaries(self, limit: int, thread: str | None = None, status: str | None = None) -> list[RunSummary]:
+        """Of the same runs as `runs` gives, without reading their journals."""
 
     async def prune(self, before: float) -> int:
         """Deletes the runs that ended before that time, and gives how many."""

@@ -27,17 +27,18 @@ async def runs(
     from moot.cli.printing import print_json, print_table, say
 
     async with options.client() as team:
-        summaries = await team.runs(limit, thread, status)
-    if options.json:
-        print_json(summaries)
-        return OK
+        if options.json:
+            print_json(await team.runs(limit, thread, status))
+            return OK
+        summaries = await team.run_summaries(limit, thread, status)
     if not summaries:
         say('No runs. Start one with `moot ask "..."`.')
         return OK
     rows = []
     for run in summaries:
-        outcome = "partial" if run.partial else run.status
-        rows.append((run.run_id, f"{run.started.astimezone():%Y-%m-%d %H:%M}", outcome, run.request[:200]))
+        outcome = "partial" if run.label == "partial" else run.status
+        started = time.strftime("%Y-%m-%d %H:%M", time.localtime(run.started))
+        rows.append((run.run_id, started, outcome, run.request[:200]))
     print_table(("RUN", "STARTED", "STATUS", "REQUEST"), rows)
     return OK
 

@@ -22,6 +22,7 @@ class QuestionSummary(TypedDict):
     text: str
     by: list[str]
     choices: list[str]
+    about: str
 
 
 class ErrorSummary(TypedDict):
@@ -102,4 +103,5 @@ def _question(asked: ev.Asked) -> QuestionSummary:
         text=asked.text[:_CHARACTERS],
         by=list(asked.by),
         choices=[choice[:_CHARACTERS] for choice in asked.choices],
+        about=asked.about,
     )

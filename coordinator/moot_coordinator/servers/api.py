@@ -64,6 +64,9 @@ def api_routes(coordinator: Coordinator) -> list[Route]:
     async def runs(user: Any, /, limit: int, thread: str | None = None, status: str | None = None) -> Any:
         return await coordinator.runs(min(max(1, limit), 2**31), thread, status, user)
 
+    async def run_summaries(user: Any, /, limit: int, thread: str | None = None, status: str | None = None) -> Any:
+        return await coordinator.run_summaries(min(max(1, limit), 2**31), thread, status, user)
+
     async def agents(user: Any, /) -> Any:
         return await coordinator.agents(user)
 
@@ -87,7 +90,7 @@ def api_routes(coordinator: Coordinator) -> list[Route]:
         return await coordinator.lessons(user)
 
     methods: list[_Method] = [check, start, watch, answer, cancel, retry, get, patch, runs, agents, rank, route, prune]
-    methods += [teach, forget, lessons]
+    methods += [run_summaries, teach, forget, lessons]
     return [_route(method) for method in methods]
 
 

@@ -37,7 +37,7 @@ class RunQuery:
     words: Sequence[str] = ()
     window: tuple[int, int] | None = None
     asking: bool = False
-    requester: str | None = None
+    owner: str | None = None
     ids: Sequence[str] = ()
     may_be_partial: bool = False
 
@@ -68,8 +68,8 @@ class RunQuery:
             in_request = f"said LIKE {parameters.add(_anywhere(word.casefold()))} ESCAPE '!'"
             in_thread = f"lower(thread) LIKE lower({parameters.add(_anywhere(word))}) ESCAPE '!'"
             filters.append(f"({in_request} OR {in_thread})")
-        if self.requester is not None:
-            filters.append(f'"user" = {parameters.add(self.requester)}')
+        if self.owner is not None:
+            filters.append(f'"user" = {parameters.add(self.owner)}')
         if self.ids:
             filters.append(f"id IN ({parameters.add(*self.ids)})")
         if self.may_be_partial:

@@ -7,7 +7,9 @@ from moot_coordinator.coordinator import Coordinator
 from moot_coordinator.journal.ids import digest
 from moot_coordinator.routing.lesson import Lesson
 from moot_coordinator.servers.console.corrections import routed_text
-from moot_coordinator.team_client import Recipient, Request
+from moot_coordinator.servers.console.follow_ups import follow_up
+from moot_coordinator.servers.console.retries import retry_once
+from moot_coordinator.team_client import Request
 from moot_core import File
 from moot_core.errors import Refusal
 from moot_core.users import User
@@ -30,15 +32,13 @@ def _sending_id(form: FormData, *content: object) -> str | None:
 async def ask(coordinator: Coordinator, form: FormData, user: User) -> str:
     uploads = [each for each in form.getlist("files") if isinstance(each, UploadFile)]
     files = [File.of(each.filename, await each.read()) for each in uploads if each.filename]
-    to: Recipient = field_text(form, "to") or None
-    followed = field_text(form, "follows")
-    if followed:
-        run = await coordinator.state(followed, user)
-        to = Request.of_run(run.started).to
-    thread = field_text(form, "thread") or None
-    text = field_text(form, "text")
-    request = Request(text, to, thread, files=files, id=_sending_id(form, text, to, thread, files))
-    return f"console/runs/{await coordinator.start(request, user)}"
+    text, to, thread, followed = (field_text(form, name) for name in ("text", "to", "thread", "follows"))
+    sending_id = _sending_id(form, text, to, thread, followed, files)
+    request = Request(text, to or None, thread or None, files=files, id=sending_id)
+    if not followed:
+        return f"console/runs/{await coordinator.start(request, user)}"
+    await follow_up(coordinator, followed, request, user)
+    return f"console/threads/{followed}"
 
 
 async def answer(coordinator: Coordinator, form: FormData, user: User) -> str:
@@ -61,7 +61,7 @@ async def cancel(coordinator: Coordinator, form: FormData, user: User) -> str:
 
 
 async def retry(coordinator: Coordinator, form: FormData, user: User) -> str:
-    retry_id = await coordinator.retry(field_text(form, "run"), user)
+    retry_id = await retry_once(coordinator, field_text(form, "run"), user)
     return f"console/runs/{retry_id}"
 
 

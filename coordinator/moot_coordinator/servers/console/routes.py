@@ -22,7 +22,7 @@ from moot_coordinator.coordinator import Coordinator
 from moot_coordinator.servers.api import STATUS
 from moot_coordinator.servers.console import actions
 from moot_coordinator.servers.console.assets import asset
-from moot_coordinator.servers.console.pages import agents, banner, contents, home, inbox, run, runs
+from moot_coordinator.servers.console.pages import agents, banner, contents, home, inbox, run, runs, thread
 from moot_coordinator.servers.console.pages.page import Page
 from moot_coordinator.servers.console.rendering import render
 from moot_coordinator.servers.console.sign_in import FROM_PROVIDER, TO_PROVIDER, SignIn
@@ -47,7 +47,7 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "X-Frame-Options": "DENY",
 }
-_OWN_PAGE = re.compile(r"(console/(agents|inbox|runs(/\w+)?))?(\?[!-~]*)?", re.ASCII)
+_OWN_PAGE = re.compile(r"(console/(agents|inbox|runs(/\w+)?|threads/\w+))?(\?[!-~]*)?", re.ASCII)
 _SIGN_IN_BYTES = 65_536
 
 
@@ -76,6 +76,7 @@ class _Console:
             self._route("/console/runs/{run_id}/outcomes", inbox.outcomes),
             self._route("/console/runs/{run_id}/text", contents.text),
             self._route("/console/runs/{run_id}/files/{key}", contents.file),
+            self._route("/console/threads/{run_id}", thread.thread),
             *(self._form(action) for action in (actions.ask, actions.answer, actions.cancel, actions.retry)),
             self._form(actions.teach),
             self._route("/console/sign-in", self._submit_token, "POST", public=True),

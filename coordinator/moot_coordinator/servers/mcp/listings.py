@@ -1,12 +1,17 @@
 """The team's agents and latest runs as tool results."""
 
 from collections.abc import Sequence
+from datetime import UTC, datetime
 from typing import Any
 
 from mcp.types import CallToolResult, TextContent
+from pydantic_core import to_jsonable_python
 
+from moot_coordinator.access.approvers import why_nobody_can_approve
+from moot_coordinator.access.config import Auth
 from moot_coordinator.directory.agent_info import AgentInfo
-from moot_coordinator.journal.run_view import Run
+from moot_coordinator.journal.run_view import OpenQuestion
+from moot_coordinator.journal.summary import RunSummary
 from moot_coordinator.servers.mcp.results import RESULT_BYTES
 from moot_coordinator.servers.mcp.size_limits import clipped, cut, leading
 
@@ -51,14 +56,31 @@ def _agent_line(agent: dict[str, Any]) -> str:
     return f"- {agent['name']} ({agent['status']}): {about}"
 
 
-def runs_result(runs: Sequence[Run]) -> CallToolResult:
-    keys = {"run_id", "thread", "status", "partial", "request", "started", "ended", "questions", "error"}
-    entries = [clipped(run.model_dump(mode="json", include=keys), 200) for run in runs]
-    page = leading([entry | {"questions": entry["questions"][:3]} for entry in entries], _ROOM)
+def runs_result(runs: Sequence[RunSummary], auth: Auth | None) -> CallToolResult:
+    page = leading([clipped(_run_entry(run, auth), 200) for run in runs], _ROOM)
     advice = "Call get_run with a run_id to read one."
     if len(page) < len(runs):
         advice += f" {len(runs) - len(page)} older runs did not fit."
     return _listing("runs", page, [_run_line(run) for run in page], advice)
+
+
+def _run_entry(run: RunSummary, auth: Auth | None) -> Any:
+    """With the names and forms of the run object."""
+    entry = {
+        "run_id": run.run_id,
+        "thread": run.thread,
+        "status": run.status,
+        "partial": run.label == "partial",
+        "error": run.error,
+        "questions": [
+            OpenQuestion(**question, warning=why_nobody_can_approve(question["by"], run.user, auth))
+            for question in run.questions
+        ],
+        "request": run.request,
+        "started": datetime.fromtimestamp(run.started, UTC),
+        "ended": datetime.fromtimestamp(run.ended, UTC) if run.ended else None,
+    }
+    return to_jsonable_python(entry)
 
 
 def _run_line(run: dict[str, Any]) -> str:

@@ -55,7 +55,9 @@ class ToolCalls:
                 return listings.agents_result(agents, arguments.offset)
             case "list_runs":
                 limit = min(arguments.limit or 20, 100)
-                return listings.runs_result(await coordinator.runs(limit, user=user))
+                return listings.runs_result(
+                    await coordinator.run_summaries(limit, user=user), coordinator.settings.auth
+                )
             case "cancel":
                 return self._result(await coordinator.cancel(arguments.run_id, user), arguments)
             case "get_run" if arguments.only_reads:  # It waits for nothing, and shows the person no form.

@@ -122,7 +122,7 @@ async def test_a_run_can_be_canceled_and_retried_with_what_succeeded_reused(serv
 
 async def test_runs_are_searched_and_paged(serve, monkeypatch):
     monkeypatch.setattr(paging, "_RUNS_A_PAGE", 2)
-    monkeypatch.setattr(paging, "_SEARCHED_AT_ONCE", 3)
+    monkeypatch.setattr("moot_coordinator.journal.store.summaries._SEARCHED_AT_ONCE", 3)
     console = await serve()
     requests = ["Ärger mit Rechnung", "100% sure", "a [b]*?", "rechnung 2", "other", "RECHNUNG 3", "x^y-z", "last"]
     runs = [await console.ask(text) for text in requests]

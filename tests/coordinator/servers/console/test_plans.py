@@ -13,6 +13,8 @@ async def test_a_plan_is_shown_by_stage_and_a_follow_up_has_the_same_plan(serve)
     assert not page.xpath("//b[text()='Three']")
 
     form = dict(page.get_element_by_id("follow").fields) | {"text": "Again"}
-    again = await console.ask(**form)
+    await console.post("ask", **form)
+    (latest,) = await console.coordinator.run_summaries(1)
+    again = await console.coordinator.outcome(latest.run_id)
     assert again.thread == run.thread
     assert again.answer == run.answer.replace("Go", "Again")

@@ -11,14 +11,14 @@ _RECENT_RUNS = 8
 
 async def home(coordinator: Coordinator, request: Request) -> Page:
     """It shows health as last known, since asking would hold the page up for an agent that is down."""
-    run_states = await coordinator.find(RunQuery(_RECENT_RUNS, request.state.user))
+    summaries = await coordinator.summaries(RunQuery(_RECENT_RUNS, request.state.user))
     team = coordinator.seen_by(request.state.user)
     return Page(
         "home.html",
         {
             "flows": [name for name in team.public_flows if name != "main"],
             "agents": team.open_agents,
-            "members": list(team.roster.members.values()),
-            "run_states": run_states,
+            "members": coordinator.directory.glance(team.roster),
+            "summaries": summaries,
         },
     )

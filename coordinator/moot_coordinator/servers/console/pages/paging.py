@@ -1,6 +1,6 @@
 """A list of runs, a page at a time."""
 
-import asyncio
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,30 +9,28 @@ from starlette.requests import Request
 from moot_coordinator.coordinator import Coordinator
 from moot_coordinator.journal.state import RunState
 from moot_coordinator.journal.store import RunQuery
+from moot_coordinator.journal.summary import Label, RunSummary
 
 _RUNS_A_PAGE = 25
-_SEARCHED_AT_ONCE = 2000
 
 
 async def paged(coordinator: Coordinator, request: Request, query: RunQuery) -> dict[str, Any]:
-    query = replace(query, limit=_RUNS_A_PAGE + 1, older_than=request.query_params.get("before") or None)
-    if query.words:
-        run_states = await _search(coordinator, query)
-    else:
-        run_states = await coordinator.find(query)
-    older = run_states[_RUNS_A_PAGE - 1].run_id if len(run_states) > _RUNS_A_PAGE else None
-    return {"run_states": run_states[:_RUNS_A_PAGE], "older": older, "first": query.older_than is None}
+    query = _from_here(request, query)
+    return _page("run_states", await coordinator.find(query), query)
 
 
-async def _search(coordinator: Coordinator, query: RunQuery) -> list[RunState]:
-    """A little at a time, because the store is read on the event loop, which the runs under way need too."""
-    found: list[RunState] = []
-    passed = 0
-    while len(found) < query.limit and await coordinator.store.runs.count(RunQuery(1, window=(passed, 1))):
-        # New runs push old ones into the next window, so it starts after the last that was found.
-        after = found[-1].run_id if found else query.older_than
-        window = (passed, _SEARCHED_AT_ONCE)
-        found += await coordinator.find(replace(query, limit=query.limit - len(found), older_than=after, window=window))
-        passed += _SEARCHED_AT_ONCE
-        await asyncio.sleep(0)
-    return found
+async def paged_summaries(
+    coordinator: Coordinator, request: Request, query: RunQuery, label: Label | None
+) -> dict[str, Any]:
+    query = _from_here(request, query)
+    return _page("summaries", await coordinator.summaries(query, label), query)
+
+
+def _from_here(request: Request, query: RunQuery) -> RunQuery:
+    """With one run more than fits, to learn whether there is another page."""
+    return replace(query, limit=_RUNS_A_PAGE + 1, older_than=request.query_params.get("before") or None)
+
+
+def _page(name: str, runs: Sequence[RunState | RunSummary], query: RunQuery) -> dict[str, Any]:
+    older = runs[_RUNS_A_PAGE - 1].run_id if len(runs) > _RUNS_A_PAGE else None
+    return {name: runs[:_RUNS_A_PAGE], "older": older, "first": query.older_than is None}

@@ -18,6 +18,7 @@ from moot_coordinator.servers.console.flow_pages import FlowPages
 from moot_coordinator.servers.console.outline import Outline
 from moot_coordinator.servers.console.pages.page import Page, requested_run
 from moot_coordinator.servers.console.rendering import anchor
+from moot_coordinator.servers.console.retries import retry_values
 
 
 async def run(coordinator: Coordinator, request: Request) -> Page:
@@ -38,7 +39,8 @@ async def run(coordinator: Coordinator, request: Request) -> Page:
         "replied": _latest_reply(run_state) if run_state.open else None,
     }
     offered = await corrections(coordinator, run_state, outline.nodes, request.state.user)
-    return Page("run.html", values | {"corrections": offered})
+    retries = await retry_values(coordinator, run_state, request.state.user)
+    return Page("run.html", values | retries | {"corrections": offered})
 
 
 def _page_number(request: Request, pages: FlowPages) -> int:
