@@ -330,6 +330,37 @@ async def test_renewing_does_not_carry_a_session_past_seven_days(team, monkeypat
         assert await visit(days=8) == (401, 2)
 
 
+async def test_signing_out_needs_no_provider(team, monkeypatch):
+    async with team(client_id="console") as (url, issuer), client(url) as browser:
+        await sign_in(browser)
+        cookies = dict(browser.cookies)
+        with monkeypatch.context() as later:
+            later.setattr(oidc, "_CLOCK_SKEW_SECONDS", -issuer.lifetime - 60)
+            issuer.status = 500
+            page = await browser.get("/")
+            assert page.status_code == 503 and "Sign out" in page.text
+            assert (await browser.post("/console/sign-out", headers={"Origin": url})).status_code == 303
+        issuer.status = 200
+        browser.cookies = cookies
+        assert (await browser.get("/")).status_code == 401
+
+
+async def test_a_renewal_does_not_undo_signing_out(team, monkeypatch):
+    async with team(client_id="console") as (url, issuer), client(url) as browser:
+        await sign_in(browser)
+        cookies, grant = dict(browser.cookies), issuer.grant
+
+        async def grant_after_sign_out(form):
+            await browser.post("/console/sign-out", headers={"Origin": url})
+            return await grant(form)
+
+        monkeypatch.setattr(oidc, "_CLOCK_SKEW_SECONDS", -issuer.lifetime - 60)
+        issuer.lifetime, issuer.grant = 2000, grant_after_sign_out
+        await browser.get("/")
+        browser.cookies = cookies
+        assert ((await browser.get("/")).status_code, issuer.granted) == (401, 2)
+
+
 @pytest.mark.slow
 async def test_two_coordinators_renew_a_session_once(moot, either_store):
     """A provider may take a refresh token that comes twice for a stolen one."""

@@ -31,6 +31,21 @@ async def test_choices_are_a_forms_options_and_another_answer_gets_a_new_form(mo
     assert forms == [("Which plan?", ["basic", "pro"]), (again, ["basic", "pro"])]
 
 
+@pytest.mark.parametrize("mode", ["legacy", "auto"])
+async def test_the_model_is_told_of_an_answer_that_came_too_late(moot, mode):
+    async def person(context, params):
+        [run] = (await other.call_tool("list_runs", {})).structured_content["runs"]
+        await other.call_tool("answer", {"run_id": run["run_id"], "text": "basic"})
+        return ElicitResult(action="accept", content={"answer": "pro"})
+
+    async with mcp_over_http(moot, **TEAM) as url, Client(url) as other:
+        async with Client(url, mode=mode, elicitation_callback=person) as client:
+            run = (await client.call_tool("ask", {"request": "x"})).structured_content
+        assert run["answer"] == "basic" and "was not used: it was already answered at" in run["next"]
+        late = await other.call_tool("answer", {"run_id": run["run_id"], "text": "pro"})
+        assert late.is_error and "already answered at" in late.content[0].text
+
+
 async def test_a_client_with_no_forms_reads_the_choices_however_many_there_are(moot):
     async with mcp_over_http(moot, **TEAM) as url, Client(url) as client:
         result = await client.call_tool("ask", {"request": "x"})
