@@ -14,6 +14,7 @@ from moot_coordinator.journal.state import RunState
 from moot_coordinator.servers.console.corrections import corrections
 from moot_coordinator.servers.console.decision_text import is_deciding
 from moot_coordinator.servers.console.failed_steps import failed_steps, to_blame
+from moot_coordinator.servers.console.fan_outs import FanOuts
 from moot_coordinator.servers.console.flow_pages import FlowPages
 from moot_coordinator.servers.console.outline import Outline
 from moot_coordinator.servers.console.pages.page import Page, requested_run
@@ -32,6 +33,7 @@ async def run(coordinator: Coordinator, request: Request) -> Page:
         "run_state": run_state,
         "run": run,
         "outline": outline,
+        "fan_outs": FanOuts(run_state, run, outline.step_at),
         "pages": pages,
         "page": page,
         "failed": failed,
