@@ -161,3 +161,21 @@ async def test_an_approver_is_not_told_what_an_absorbed_error_quotes(serve):
     page = await console.run_page(run)
     assert marked(page, "main/0") == {"main/0": [("bad_flow", "a fallback took over")]}
     assert "the secret" not in words(page)
+
+
+async def test_a_step_that_is_refused_is_marked(serve):
+    flows = {
+        "main": {"sequence": ["echo", "echo"], "budget": {"calls": 1}},
+        "closed": {"sequence": ["echo"], "users": ["ben"]},
+        "open": {"parallel": ["echo", "closed"]},
+    }
+    tokens = {name: f"token-of-{name}-0123456789" for name in ("ann", "ben")}
+    console = await serve(flows=flows, auth={"tokens": tokens})
+    console.http.headers["Authorization"] = f"Bearer {tokens['ann']}"
+    for to, path, mark in [
+        ("main", "main/1/echo", ("over_budget", "ended the run")),
+        ("open", "open/1/closed", ("unauthorized", "did not end the run")),
+    ]:
+        page = await console.run_page(await console.ask("go", to=to))
+        assert marked(page, path) == {path: [mark]}
+        assert blamed(page) == [path]
