@@ -1,6 +1,6 @@
 """What a list says of a run. It is small, and is stored, so that a list need not read journals and their files."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from itertools import islice
 from typing import Literal, TypedDict
 
@@ -56,7 +56,9 @@ class RunSummary:
 
     @classmethod
     def load(cls, body: str) -> "RunSummary":
-        return cls(**from_json(body))
+        """A newer coordinator of the cluster may have stored more."""
+        stored = from_json(body)
+        return cls(**{field.name: stored[field.name] for field in fields(cls) if field.name in stored})
 
 
 def summary_of(run: RunState, *, is_queued: bool = False, stop: ev.Parked | ev.Ended | None = None) -> RunSummary:

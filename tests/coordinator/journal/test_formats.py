@@ -75,6 +75,7 @@ async def test_shared_state_choices_plans_and_patches_are_read_and_carried_on(mo
     ]
     (question,) = runs["choose"]["questions"]
     assert (question["text"], question["choices"]) == ("Which plan, Zoë?", ["basic", "pro"])
+    assert [line.split()[-1] for line in moot.run("runs").stdout.splitlines() if " partial " in line] == ["both"]
     assert runs["both"]["partial"] and [patch["name"] for patch in runs["fit"]["patches"]] == ["fitter"]
 
     async with team(mended=True) as shop:

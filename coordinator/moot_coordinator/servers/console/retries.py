@@ -7,6 +7,7 @@ from moot_coordinator.coordinator import Coordinator
 from moot_coordinator.journal.consent import is_stored_yes
 from moot_coordinator.journal.state import RunState
 from moot_coordinator.journal.store import RunQuery
+from moot_coordinator.journal.summary import summary_of
 from moot_coordinator.servers.console.follow_ups import check_thread_is_free
 from moot_coordinator.team_client import Request
 from moot_core.errors import Refusal
@@ -63,4 +64,6 @@ async def retry_values(coordinator: Coordinator, run: RunState, user: User) -> d
             no_retry = None
         except Refusal as refusal:
             no_retry = str(refusal)
-    return {"tries": tries[::-1], "no_retry": no_retry}
+    # Of the state that the page shows, since the run may have moved on by now.
+    is_queued = any(each.run_id == run.run_id and each.label == "queued" for each in tries)
+    return {"summary": summary_of(run, is_queued=is_queued), "tries": tries[::-1], "no_retry": no_retry}

@@ -58,3 +58,22 @@ async def test_a_thread_is_found_read_and_followed_up_with_a_file_to_the_same_re
     await page.get_by_text("The clerk has ['note.txt']").wait_for()
     assert await page.locator(".asked .verbatim").all_inner_texts() == ["<b>First</b>", "Second", "Third"]
     assert await page.input_value("#follow textarea") == await page.input_value("#follow [type=file]") == ""
+
+
+async def test_retry_leads_to_the_new_try_and_is_then_gone_from_both(serve, page):
+    outcomes = iter([False, True])
+
+    def till(job):
+        if not next(outcomes):
+            raise ValueError("Shut.")
+        return "Paid"
+
+    console = await serve({"till": till})
+    failed = await console.ask("bill", to="till")
+    await page.goto(f"{console.url}/console/runs/{failed.run_id}")
+    await page.click("#retry button")
+    await page.wait_for_selector("#status >> text=Completed")
+    assert not await page.locator("#retry").count()
+    await page.click("text=Earlier try")
+    await page.wait_for_selector("#retried >> text=Completed")
+    assert not await page.locator("#retry").count()
