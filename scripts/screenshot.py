@@ -72,6 +72,7 @@ def photograph(page: Page, console: str) -> None:
     place_order(page, console, "3 lamps and 1 desk")
     page.get_by_role("button", name="Approve").click()
     page.locator("#answer").get_by_text("Shipped").wait_for()
+    page.reload()  # Until then the answered card keeps its place.
     page.locator(".call summary", has_text="checker").click()
     page.locator(".call[open] .verbatim").first.wait_for()
     page.mouse.move(0, 0)
