@@ -21,12 +21,12 @@ ROUNDS = 30
 async def filled(folder: Path, agent_url: str, size: int) -> Path:
     folder.mkdir()
     team_file = folder / "moot.yaml"
-    team_file.write_text(json.dumps({"agents": {"a": agent_url}, "flows": {"main": "a"}}))
+    team_file.write_text(json.dumps({"agents": {"a": agent_url}, "flows": {"main": {"approve": "Go on?"}}}))
     files = [File.of("big.bin", bytes(size))] if size else []
     async with Team.load(team_file) as team:
         for _ in range(RUNS):
             run = await team.ask("x", files=files)
-            assert run.status == "completed", run.error
+            assert run.status == "input_required", run.error
     return team_file
 
 

@@ -30,6 +30,7 @@ def test_queued_runs_of_a_thread_go_one_at_a_time_in_order(moot, worker, url):
     assert on_server("resume", runs[2]["run_id"])["answer"] == "did 3"
     assert worker.started == ["hold 1", "3"]
     assert [run["status"] for run in on_server("runs")] == ["completed", "canceled", "completed"]
+    assert " canceled " in moot.run("runs", "--server", url, env=TOKEN).stdout
     assert "Set MOOT_TOKEN" in moot.run("runs", "--server", url, code=1).stderr
 
 
