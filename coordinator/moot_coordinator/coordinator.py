@@ -7,7 +7,14 @@ from dataclasses import replace
 from typing import Self
 
 from moot_coordinator.access.approvers import with_warnings
-from moot_coordinator.access.permissions import check_may_teach, check_owns, requester_of, view_for, visible_run
+from moot_coordinator.access.permissions import (
+    check_may_apply,
+    check_may_teach,
+    check_owns,
+    requester_of,
+    view_for,
+    visible_run,
+)
 from moot_coordinator.access.settable import callers_changes
 from moot_coordinator.directory import Directory
 from moot_coordinator.directory.agent_info import AgentInfo
@@ -277,7 +284,9 @@ class Coordinator:
         return with_warnings(view_for(user, run), self.settings.auth)
 
     async def patch(self, run_id: str, step: str, user: Caller = OPERATOR) -> PatchToApply:
-        return patch_to_apply(await self.state(run_id, user), step)
+        run = await self.state(run_id, user)
+        check_may_apply(user, run)
+        return patch_to_apply(run, step)
 
     async def find(self, query: RunQuery) -> list[RunState]:
         found = await self.store.events.read_many(await self.store.runs.find(query))

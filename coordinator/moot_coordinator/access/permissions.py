@@ -69,6 +69,12 @@ def check_owns(caller: Caller, run: RunState) -> None:
         raise Refusal("Only whoever made the request can do that. You can approve it or reject it.", "forbidden")
 
 
+def check_may_apply(caller: Caller, run: RunState) -> None:
+    """A patch that is kept out of the journal may hold secrets."""
+    if not owns(caller, run.started.owner):
+        raise Refusal("Only whoever made the request can apply its patch. You can read it in the console.", "forbidden")
+
+
 def may_answer(caller: Caller, requester: str, by: Sequence[str]) -> bool:
     if not by:
         return owns(caller, requester)

@@ -140,6 +140,8 @@ async def test_a_patch_of_secrets_is_not_shown_and_only_its_owner_downloads_it(s
     sign_in(console, "ben")
     assert not (await console.run_page(run)).xpath("//*[@id='patches']//a")
     assert (await console.http.get(link)).status_code == 404
+    over_the_api = await console.http.post("/api/patch", json={"run_id": run.run_id, "step": "main/0"})
+    assert over_the_api.status_code == 403
 
 
 async def test_shared_state_shows_what_the_run_changed_and_only_to_the_threads_user(serve):
