@@ -11,6 +11,7 @@ from moot_coordinator.access.permissions import (
     check_may_apply,
     check_may_teach,
     check_owns,
+    redacted_run,
     requester_of,
     view_for,
     visible_run,
@@ -290,7 +291,7 @@ class Coordinator:
 
     async def find(self, query: RunQuery) -> list[RunState]:
         found = await self.store.events.read_many(await self.store.runs.find(query))
-        return [RunState(run_id, self._with_unstored(run_id, events)) for run_id, events in found.items()]
+        return [redacted_run(query.user, run_id, self._with_unstored(run_id, found[run_id])) for run_id in found]
 
     async def summaries(self, query: RunQuery, label: Label | None = None) -> list[RunSummary]:
         """Much cheaper than `find`, and all that a list needs."""

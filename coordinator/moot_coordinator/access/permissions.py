@@ -40,19 +40,28 @@ def owns(caller: Caller, requester: str) -> bool:
 
 def visible_run(caller: Caller, run_id: str, events: Sequence[ev.Event]) -> RunState:
     """The run that the events make. Another user's reads as not found, unless one of its approvals names the caller."""
-    run = RunState(run_id, events)
-    if events and owns(caller, run.started.owner):
+    run = redacted_run(caller, run_id, events)
+    if events and (owns(caller, run.started.owner) or caller.all_names & run.approvers):
         return run
-    if events and caller.all_names & run.approvers:
-        return RunState(run_id, [event_for(caller, run, event) for event in events])
     raise Refusal(f"No run has the id {run_id[:80]!r}. List the runs to find it.", "not_found")
 
 
+def redacted_run(caller: Caller, run_id: str, events: Sequence[ev.Event]) -> RunState:
+    run = RunState(run_id, events)
+    if not events or owns(caller, run.started.owner):
+        return run
+    return RunState(run_id, [event_for(caller, run, event) for event in events])
+
+
 def event_for(caller: Caller, run: RunState, event: ev.Event) -> ev.Event:
-    """A call's input or a step's error may quote earlier turns and the shared state, which are not for an approver."""
-    if isinstance(event, ev.Calling) and not owns(caller, run.started.owner):
+    """A step's input or error may quote earlier turns and the shared state, which are not for an approver."""
+    if owns(caller, run.started.owner):
+        return event
+    if isinstance(event, ev.Calling):
         return replace(event, text=_WITHHELD)
-    if isinstance(event, ev.Decided) and STEP_FAILED.is_made_by(event) and not owns(caller, run.started.owner):
+    if isinstance(event, ev.Routed) and event.text:
+        return replace(event, text=None)
+    if isinstance(event, ev.Decided) and STEP_FAILED.is_made_by(event):
         error = run.ended.failure.message if run.ended and run.ended.failure else ""
         if event.value["message"] not in error:
             return replace(event, value={**event.value, "message": _WHY_WITHHELD})

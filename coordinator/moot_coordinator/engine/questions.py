@@ -6,6 +6,7 @@ from dataclasses import replace
 from moot_coordinator.flows.activity import Gate
 from moot_coordinator.flows.scope import Scope
 from moot_coordinator.journal import events as ev
+from moot_coordinator.journal.paths import numbered
 from moot_coordinator.journal.writer import Journal
 from moot_core.text import shorten
 
@@ -39,9 +40,9 @@ class Asker:
 
 
 def _about(scope: Scope) -> str:
-    """Which item of a `map` a question is about, as in `item 2 (lamp)`. The innermost comes first."""
+    """Which item of a `map` a question is about, as in `item 2 (3rd) “lamp”`. The innermost comes first."""
     labels = []
     for index, item in reversed(scope.items):
         words = " ".join(item.text[:1000].split())
-        labels.append(f"item {index} ({shorten(words, _ITEM_CHARACTERS)})")
+        labels.append(f"{numbered('item', index)} “{shorten(words, _ITEM_CHARACTERS)}”")
     return " of ".join(labels)

@@ -14,6 +14,7 @@ from moot_coordinator.flows.functions import OrFunction
 from moot_coordinator.flows.merging import Section, labelled, merge
 from moot_coordinator.flows.scope import Outcome, Scope
 from moot_coordinator.flows.step import Step
+from moot_coordinator.journal.paths import numbered
 from moot_core import Content, Failure, Reply
 from moot_core.config import Place
 
@@ -74,14 +75,17 @@ class FanOut(Step):
         if not (count.replied or count.failed):
             return []
         sections = labelled([branch.label for branch in branches], outcomes)
-        failed = [(section.label, section.outcome) for section in sections if isinstance(section.outcome, Failure)]
+        failures = {index: each for index, each in outcomes.items() if isinstance(each, Failure)}
+        word = self.child_word if scope.run.flow_rules >= _NUMBERS_FAILURES_SINCE else None
         if not need.is_met(count):
-            failures = {index: each for index, each in outcomes.items() if isinstance(each, Failure)}
-            return fail_at(scope, _not_enough(scope, failures, need, count, self.child_word), failures.values())
+            return fail_at(scope, _not_enough(scope, failures, need, count, word), failures.values())
         if race:  # A branch that failed lost the race like any other, so the answer does not depend on when it did.
             sections = [section for section in sections if isinstance(section.outcome, Reply)]
         else:
-            scope.frame.gaps += [f"Step {scope.path} lacks {label}, which failed." for label, _ in failed]
+            lacking = [section.label for section in sections if isinstance(section.outcome, Failure)]
+            if word:
+                lacking = [numbered(word, index) for index in failures]
+            scope.frame.gaps += [f"Step {scope.path} lacks {label}, which failed." for label in lacking]
         return sections
 
 
@@ -95,8 +99,7 @@ def _not_enough(scope: Scope, failed: Mapping[int, Failure], need: Need, count: 
     if not failures:
         return Failure("bad_flow", f"{needs}, and `when` skipped {count.skipped}. Lower `need`, or write `need: all`.")
     lines = [f"{needs}, and {len(failures)} failed:"]
-    is_numbered = word and scope.run.flow_rules >= _NUMBERS_FAILURES_SINCE
     for index, failure in islice(failed.items(), _FAILURES_SHOWN):
-        lines.append(f"- {word} {index}: {failure.message}" if is_numbered else f"- {failure.message}")
+        lines.append(f"- {numbered(word, index)}: {failure.message}" if word else f"- {failure.message}")
     unknown = any(failure.work == "unknown" for failure in failures)
     return Failure(failures[0].code, "\n".join(lines), "unknown" if unknown else "ended")

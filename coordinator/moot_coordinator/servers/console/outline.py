@@ -12,6 +12,7 @@ from moot_coordinator.flows.kinds.call import call_of
 from moot_coordinator.flows.plan import parse_flows
 from moot_coordinator.journal import events as ev
 from moot_coordinator.journal.decisions import STATE_ENTERED
+from moot_coordinator.journal.paths import numbered
 from moot_coordinator.journal.routing_choice import RoutingChoice
 from moot_coordinator.journal.run_view import Run, RunStep
 from moot_coordinator.journal.state import CallState, RunState
@@ -203,7 +204,7 @@ class Outline:
         if path in self._states_entered:
             return f"state {self._states_entered[path]}"
         if parent and parent.child_word and name.isdigit():
-            return f"{parent.child_word} {name}"  # From 0, as in paths, errors and a template's `index`.
+            return numbered(parent.child_word, int(name))
         return None
 
     def _wait(self, asked: ev.Asked) -> Span:

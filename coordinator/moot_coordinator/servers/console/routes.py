@@ -11,7 +11,7 @@ from urllib.parse import quote, urlsplit
 from starlette.datastructures import FormData, MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import HTMLResponse, RedirectResponse, Response
+from starlette.responses import HTMLResponse, RedirectResponse, Response, StreamingResponse
 from starlette.routing import BaseRoute, Route, Router
 from starlette.types import Message, Receive, Scope, Send
 
@@ -23,7 +23,7 @@ from moot_coordinator.servers.api import STATUS
 from moot_coordinator.servers.console import actions
 from moot_coordinator.servers.console.assets import asset
 from moot_coordinator.servers.console.pages import agents, banner, contents, home, inbox, run, runs, thread
-from moot_coordinator.servers.console.pages.page import Page
+from moot_coordinator.servers.console.pages.page import Page, requested_run
 from moot_coordinator.servers.console.rendering import render
 from moot_coordinator.servers.console.sign_in import FROM_PROVIDER, TO_PROVIDER, SignIn
 from moot_core.errors import Refusal, StoreError
@@ -72,7 +72,7 @@ class _Console:
             self._route("/console/inbox", inbox.inbox),
             self._route("/console/runs", runs.runs),
             self._route("/console/runs/{run_id}", run.run),
-            self._route("/console/runs/{run_id}/events", run.events),
+            self._route("/console/runs/{run_id}/events", self._events),
             self._route("/console/runs/{run_id}/outcomes", inbox.outcomes),
             self._route("/console/runs/{run_id}/text", contents.text),
             self._route("/console/runs/{run_id}/files/{key}", contents.file),
@@ -169,6 +169,11 @@ class _Console:
                 return self._redirect(request, await action(coordinator, form, request.state.user))
 
         return self._route(f"/console/{action.__name__}", handler, "POST")
+
+    async def _events(self, coordinator: Coordinator, request: Request) -> Response:
+        run_state = await requested_run(coordinator, request)
+        chunks = self._sign_in.while_signed_in(request, run.events(coordinator, run_state.run_id, request.state.user))
+        return StreamingResponse(chunks, media_type="text/event-stream", headers={"X-Accel-Buffering": "no"})
 
     async def _submit_token(self, coordinator: Coordinator, request: Request) -> Page | Response:
         _check_length(request, _SIGN_IN_BYTES, "Send only the token.")

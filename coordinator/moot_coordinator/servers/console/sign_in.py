@@ -2,7 +2,9 @@
 
 import logging
 import secrets
-from collections.abc import Callable
+import time
+from collections.abc import AsyncGenerator, AsyncIterator, Callable
+from contextlib import aclosing, suppress
 from urllib.parse import quote, urlsplit
 
 from starlette.requests import Request
@@ -24,6 +26,7 @@ log = logging.getLogger(__name__)
 
 TO_PROVIDER, FROM_PROVIDER = "/console/oidc", "/console/oidc/callback"
 _AT_PROVIDER_SECONDS = 15 * 60
+_RECHECK_SECONDS = 1
 
 
 class SignIn:
@@ -60,6 +63,18 @@ class SignIn:
             return await self._sessions.user_of_token(token)
         return await self._sessions.user(request.cookies.get(self._cookie, ""), self._client(request))
 
+    async def while_signed_in(self, request: Request, chunks: AsyncGenerator[bytes]) -> AsyncIterator[bytes]:
+        """A stream can outlast the session or the token that opened it."""
+        checked_at = time.monotonic()
+        async with aclosing(chunks):
+            with suppress(Denied):
+                async for chunk in chunks:
+                    if time.monotonic() - checked_at >= _RECHECK_SECONDS:
+                        if await self.user(request) != request.state.user:
+                            return
+                        checked_at = time.monotonic()
+                    yield chunk
+
     async def sign_in(self, request: Request, response: Response, tokens: Tokens) -> None:
         """Raises Denied."""
         key = await self._sessions.start(tokens)
@@ -92,7 +107,7 @@ class SignIn:
         return response
 
     async def from_provider(self, request: Request, go_to: Callable[[str], Response]) -> Response:
-        """Only the browser that was sent there has the verifier. `go_to` is given the page that it next_page."""
+        """Only the browser that was sent there has the verifier. `go_to` is given the page that it had asked for."""
         query = request.query_params
         verifier = request.cookies.get(self._verifier_cookie)
         challenge, _, next_page = query.get("state", "").partition(".")

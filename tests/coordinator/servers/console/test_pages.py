@@ -36,7 +36,7 @@ async def test_a_run_shows_its_flow_why_each_agent_was_chosen_and_what_it_cost(s
     page = await console.run_page(await console.ask("a poem\r\nabout tides"))
 
     assert texts(page, "kind") == ["sequence", "route", "loop"]
-    assert texts(page, "who") == ["writer", "echo turn 0", "echo turn 1"]
+    assert texts(page, "who") == ["writer", "echo turn 0 (1st)", "echo turn 1 (2nd)"]
     assert texts(page, "why")[0].startswith("Chose writer by rules.")
     first = page.find_class("inside")[0]
     assert first.find_class("verbatim")[0].text == "a poem\nabout tides"
@@ -74,7 +74,7 @@ async def test_every_kind_of_step_is_drawn_with_each_of_its_calls(serve):
     assert sorted(page.xpath("//*[@class='inside']/p/code/text()")) == sorted(step.path for step in run.steps)
     kinds = ["sequence", "parallel", "sequence", "map", "states", "converse", "handoff", "supervise"]
     assert texts(page, "kind") == kinds
-    assert {"merges", "item 1", "state open", "state shut", "fallback", "decides"} <= set(texts(page, "tag"))
+    assert {"merges", "item 1 (2nd)", "state open", "state shut", "fallback", "decides"} <= set(texts(page, "tag"))
     assert texts(page, "why") == ["Instructed said. Its job."]
     assert texts(page, "unreached") == ["echo not run"]
     assert "No luck." in words(page.get_element_by_id("answer"))
@@ -149,9 +149,9 @@ async def test_long_texts_and_long_runs_come_in_parts_with_nothing_out_of_reach(
     monkeypatch.setattr(flow_pages, "ROWS_A_PAGE", 2)
     console = await serve(flows={"main": {"loop": "echo", "max": 3}})
     run = await console.ask(long := "word " * 2000 + "end")
-    assert texts(await console.run_page(run), "who") == ["echo turn 0", "echo turn 1"]
+    assert texts(await console.run_page(run), "who") == ["echo turn 0 (1st)", "echo turn 1 (2nd)"]
     page = await console.run_page(run, page=2)
-    assert texts(page, "who") == ["echo turn 2"]
+    assert texts(page, "who") == ["echo turn 2 (3rd)"]
     page.make_links_absolute()
     links = page.xpath("//a[starts-with(., 'Cut short')]/@href")
     assert [(await console.http.get(link)).text for link in links] == [long] * 3

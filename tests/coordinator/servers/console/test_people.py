@@ -7,6 +7,7 @@ import pytest
 
 from moot_coordinator.access.approvers import why_nobody_can_approve
 from moot_coordinator.access.config import Auth
+from moot_coordinator.journal.store import RunQuery
 from moot_coordinator.team_client import Request
 from moot_core.errors import Refusal
 from moot_core.users import User
@@ -102,9 +103,9 @@ async def test_a_maps_questions_name_their_items_and_the_badge_counts_them(serve
     await ask(console, to="own")
     await ask(console, user=ANA)
     about = [
-        "item 0 (lamp) of item 0 (lamp <b>)",
-        "item 1 (<b>) of item 0 (lamp <b>)",
-        "item 0 (desk) of item 1 (desk)",
+        "item 0 (1st) “lamp” of item 0 (1st) “lamp <b>”",
+        "item 1 (2nd) “<b>” of item 0 (1st) “lamp <b>”",
+        "item 0 (1st) “desk” of item 1 (2nd) “desk”",
     ]
     assert sorted(each.about for each in run.questions) == sorted(about)
     for user, count in [(CY, 1), (BEN, 6), (ANA, 3)]:
@@ -136,3 +137,37 @@ def test_approvers_may_have_left_or_be_known_only_to_a_provider():
     assert "Cancel the run" in why_nobody_can_approve(["cy"], "cy", by_provider)
     assert not why_nobody_can_approve(["dee"], "cy", by_provider)
     assert not why_nobody_can_approve(["dee", "leads"], "ana", by_file)
+
+
+async def test_an_approver_who_teaches_is_shown_no_steps_input(serve):
+    route = {"route": "all", "default": "echo", "input": "the private words"}
+    flows = {"main": {"sequence": [route, PAY]}}
+    agents = {"echo": {"replies": ["Done"], "description": "Does it."}}
+    console = await serve(agents, auth=AUTH | {"teachers": ["ana", "cy"]}, flows=flows)
+    run = await ask(console)
+    for user, is_shown in [(CY, True), (ANA, False)]:
+        act_as(console, user)
+        teaching = (await console.run_page(run)).find_class("teach")
+        assert any("private words" in each.text_content() for each in teaching) == is_shown
+        [found] = await console.coordinator.find(RunQuery(9, user))
+        assert any("private words" in call.calling.text for call in found.calls.values()) == is_shown
+
+
+async def test_signing_out_ends_a_runs_event_stream(serve, monkeypatch):
+    async def chatty(job):
+        while True:
+            job.progress("still here")
+            await asyncio.sleep(0.02)
+
+    monkeypatch.setattr("moot_coordinator.servers.console.sign_in._RECHECK_SECONDS", 0)
+    console = await serve({"chatty": chatty}, auth=AUTH)
+    run_id = await console.coordinator.start(Request("go", "chatty"), CY)
+    await console.post("sign-in", token=TOKENS["cy"])
+    async with console.http.stream("GET", f"/console/runs/{run_id}/events") as response:
+        lines = response.aiter_lines()
+        while "still here" not in await anext(lines):
+            pass
+        await console.post("sign-out")
+        async with asyncio.timeout(30):
+            assert not [line async for line in lines if "ended" in line]
+    assert (await console.coordinator.get(run_id)).status == "working"

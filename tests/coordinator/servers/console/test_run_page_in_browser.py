@@ -24,16 +24,16 @@ async def test_the_error_leads_to_the_item_that_failed_and_a_phone_has_the_answe
 
     await page.set_viewport_size({"width": 390, "height": 800})
     await page.goto(f"{console.url}/console/runs/{run.run_id}")
-    await expect(page.locator("#answer").get_by_text("item 119: checker: No such order.")).to_be_in_viewport()
+    await expect(page.locator("#answer").get_by_text("item 119 (120th): checker: No such order.")).to_be_in_viewport()
     await page.locator("#answer").get_by_role("link", name="main/1/119/checker").click()
     await expect(page.locator(":target")).to_be_in_viewport()
-    await expect(page.locator(":target")).to_contain_text("item 119")
+    await expect(page.locator(":target")).to_contain_text("item 119 (120th)")
     await expect(page.locator(":target")).to_contain_text("ended the run")
     await expect(page.locator("#flow .who").first).to_contain_text("Approved")
     await expect(page.locator(".unreached")).to_have_text("echo not run")
 
     await page.get_by_role("link", name="Failed only").click()
-    await expect(page.locator("#flow .who")).to_have_text(["checker item 119"])
+    await expect(page.locator("#flow .who")).to_have_text(["checker item 119 (120th)"])
     await expect(page.locator(".kind")).to_have_text(["sequence", "map"])
 
     run = await console.ask("Sum them", to="sums")

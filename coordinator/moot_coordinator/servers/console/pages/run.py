@@ -1,11 +1,10 @@
 """A run's page, and its events."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncGenerator
 from contextlib import aclosing
 
 from pydantic_core import to_json
 from starlette.requests import Request
-from starlette.responses import Response, StreamingResponse
 
 from moot_coordinator.coordinator import Coordinator
 from moot_coordinator.journal.events import Finished
@@ -20,6 +19,7 @@ from moot_coordinator.servers.console.outline import Outline
 from moot_coordinator.servers.console.pages.page import Page, requested_run
 from moot_coordinator.servers.console.rendering import anchor
 from moot_coordinator.servers.console.retries import retry_values
+from moot_core.users import User
 
 
 async def run(coordinator: Coordinator, request: Request) -> Page:
@@ -57,14 +57,9 @@ def _latest_reply(run: RunState) -> Finished | None:
     return max(filter(None, replies), key=lambda finished: finished.at, default=None)
 
 
-async def events(coordinator: Coordinator, request: Request) -> Response:
+async def events(coordinator: Coordinator, run_id: str, user: User) -> AsyncGenerator[bytes]:
     """Server-sent events until the run stops: they carry agents' progress, and say when to fetch the page again."""
-    run_state = await requested_run(coordinator, request)
-
-    async def stream() -> AsyncIterator[bytes]:
-        async with aclosing(coordinator.watch(run_state.run_id, request.state.user)) as run_events:
-            async for event in run_events:
-                progress = event.text if event.type in ("progress", "chunk") else ""
-                yield b"data: %b\n\n" % to_json({"type": event.type, "node": anchor(event.path), "text": progress})
-
-    return StreamingResponse(stream(), media_type="text/event-stream", headers={"X-Accel-Buffering": "no"})
+    async with aclosing(coordinator.watch(run_id, user)) as run_events:
+        async for event in run_events:
+            progress = event.text if event.type in ("progress", "chunk") else ""
+            yield b"data: %b\n\n" % to_json({"type": event.type, "node": anchor(event.path), "text": progress})
