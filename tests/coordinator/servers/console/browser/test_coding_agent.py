@@ -2,13 +2,16 @@
 
 from urllib.parse import urljoin
 
-from tests.coordinator.servers.console.test_browser import page, pytestmark  # noqa: F401
+import pytest
+
 from tests.support.acp_agent import command, script
+
+pytestmark = [pytest.mark.slow, pytest.mark.asyncio(loop_scope="session")]
 
 MARKUP = "<img src=x>"
 
 
-async def test_its_calls_appear_as_they_happen_and_stay_and_its_edit_is_a_diff(serve, page, tmp_path):  # noqa: F811
+async def test_its_calls_appear_as_they_happen_and_stay_and_its_edit_is_a_diff(serve, page, tmp_path):
     (tmp_path / "moot.yaml").write_text("all:\n-- old\n")
     coder = {"acp": command(), "access": "edit", "allow": ["false", "true"]}
     console = await serve({"coder": coder}, flows={"main": {"parallel": ["coder", "echo"]}})

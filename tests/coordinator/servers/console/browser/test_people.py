@@ -3,10 +3,12 @@
 import asyncio
 import re
 
-from tests.coordinator.servers.console import test_browser
+import pytest
+
 from tests.coordinator.servers.console.test_people import ANA, AUTH, PAY, TIME, TOKENS, ask
 
-pytestmark, page = test_browser.pytestmark, test_browser.page
+pytestmark = [pytest.mark.slow, pytest.mark.asyncio(loop_scope="session")]
+
 
 PLACES = "cards => cards.map((card) => JSON.stringify(card.getBoundingClientRect()))"
 UPDATE = "import(new URL('live.js', document.querySelector('script').src)).then((live) => live.refresh())"
@@ -49,6 +51,23 @@ async def test_cards_stay_put_and_tell_a_late_approver_who_was_first(serve, page
     assert (await cards.evaluate_all(PLACES))[:3] == places
 
 
+async def test_a_button_that_has_just_appeared_takes_no_click_for_a_moment(serve, page):
+    console = await serve(auth=AUTH, flows={"main": PAY})
+    await sign_in(page, console, "ben", "/console/inbox")
+    devtools = await page.context.new_cdp_session(page)
+    await devtools.send("Animation.setPlaybackRate", {"playbackRate": 0})  # The moment lasts until the test ends it.
+    await ask(console)
+    await page.evaluate(UPDATE)
+    approve = page.get_by_role("button", name="Approve")
+    await page.evaluate("addEventListener('submit', () => (window.isSent = true))")
+    await approve.click(force=True)
+    assert not await page.evaluate("window.isSent")
+
+    await devtools.send("Animation.setPlaybackRate", {"playbackRate": 1})
+    await approve.click()
+    await page.get_by_text("Approved by ben").wait_for()
+
+
 async def test_a_double_click_asks_once_and_an_update_keeps_what_was_entered(serve, page):
     async def stuck(job):
         await asyncio.Event().wait()
@@ -82,8 +101,8 @@ async def test_a_double_click_asks_once_and_an_update_keeps_what_was_entered(ser
 async def test_signing_out_clears_other_tabs_and_the_history_whatever_the_rate_limit(serve, page):
     console = await serve(auth=AUTH | {"limits_for": {"ben": {"requests_per_second": 0.01}}})
     run = await ask(console, "private words")
-    context = await page.context.browser.new_context()
-    tab, other = await context.new_page(), await context.new_page()
+    context = page.context
+    tab, other = page, await context.new_page()
     await sign_in(tab, console, "cy", f"/console/runs/{run.run_id}")
     await tab.goto(console.url)
     await other.goto(f"{console.url}/console/runs?q=private")  # This page does not update itself.

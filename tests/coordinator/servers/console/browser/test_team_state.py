@@ -6,8 +6,9 @@ import json
 import httpx
 import pytest
 
-from tests.coordinator.servers.console.test_browser import page, pytestmark  # noqa: F401
 from tests.support.fake import Fake, Http
+
+pytestmark = [pytest.mark.slow, pytest.mark.asyncio(loop_scope="session")]
 
 TOKENS = {"ada": "token-of-ada", "bo": "token-of-bo"}
 
@@ -27,7 +28,7 @@ def agents():
         }
 
 
-async def test_pages_say_which_edits_are_not_in_force_and_which_agents_are_down(moot, agents, page):  # noqa: F811
+async def test_pages_say_which_edits_are_not_in_force_and_which_agents_are_down(moot, agents, page):
     from playwright.async_api import expect
 
     team = {"agents": agents, "auth": {"tokens": TOKENS, "admins": "ada"}, "examples": "lessons.jsonl"}

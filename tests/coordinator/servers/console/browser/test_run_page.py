@@ -1,7 +1,10 @@
 """A long run's page in Chromium."""
 
+import pytest
+
 from moot_core import AgentError
-from tests.coordinator.servers.console.test_browser import page, pytestmark  # noqa: F401
+
+pytestmark = [pytest.mark.slow, pytest.mark.asyncio(loop_scope="session")]
 
 TABLE = f"|{'Month|' * 12}Total|\n|{'-|' * 13}\n|{'1,000|' * 12}12,000|"
 
@@ -12,7 +15,7 @@ def checker(job):
     return "Fine."
 
 
-async def test_the_error_leads_to_the_item_that_failed_and_a_phone_has_the_answer_first(serve, page):  # noqa: F811
+async def test_the_error_leads_to_the_item_that_failed_and_a_phone_has_the_answer_first(serve, page):
     from playwright.async_api import expect
 
     check = {"map": "checker", "over": "range(150) | list", "need": "all", "limit": 1}

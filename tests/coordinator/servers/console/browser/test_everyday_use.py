@@ -1,7 +1,6 @@
-"""The console in Chromium. Any complaint of the browser's, such as a breach of the page's policy, fails a test."""
+"""The keyboard, live updates, files, other origins and small screens."""
 
 import asyncio
-import shutil
 from urllib.parse import urljoin
 
 import pytest
@@ -11,24 +10,7 @@ from aiohttp.test_utils import RawTestServer
 from moot import Question
 from moot_core import File, Reply
 
-CHROMIUM = shutil.which("chromium")
-pytestmark = [pytest.mark.slow, pytest.mark.skipif(not CHROMIUM, reason="needs chromium: run .ci/install.d/chromium")]
-
-
-@pytest.fixture
-async def page(serve):
-    from playwright.async_api import async_playwright  # Slow to import, and most runs of the suite skip these tests.
-
-    only_loopback = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-    async with async_playwright() as playwright:
-        browser = await playwright.chromium.launch(executable_path=CHROMIUM, args=[only_loopback, "--disable-quic"])
-        page, complaints = await browser.new_page(), []
-        page.on("pageerror", complaints.append)
-        page.on("console", lambda said: "Failed to load resource" in said.text or complaints.append(said.text))
-        page.complaints = complaints
-        yield page
-        await browser.close()
-    assert not complaints
+pytestmark = [pytest.mark.slow, pytest.mark.asyncio(loop_scope="session")]
 
 
 def asker(job):

@@ -2,10 +2,12 @@
 
 from dataclasses import replace
 
-from moot_coordinator.team_client import Request
-from tests.coordinator.servers.console import test_browser
+import pytest
 
-page, pytestmark = test_browser.page, test_browser.pytestmark
+from moot_coordinator.team_client import Request
+
+pytestmark = [pytest.mark.slow, pytest.mark.asyncio(loop_scope="session")]
+
 
 NOTE = {"name": "note.txt", "mimeType": "text/plain", "buffer": b"paid"}
 
