@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import AsyncIterator, Iterable, Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from functools import reduce
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, Field, PlainValidator, TypeAdapter
 from pydantic_core import to_json
 
+from moot.long_lines import LongLine, Piece, PieceReader, PieceWriter
 from moot.teamfile.errors import TeamError
 from moot.teamfile.paths import TeamPaths
 from moot_coordinator.journal import events as ev
@@ -25,7 +27,7 @@ from moot_core.errors import Refusal
 from moot_core.storage.schema import check_format
 from moot_protocol.a2a.server.task_store import AgentRecord, export_tasks, import_tasks
 
-_FORMAT = 2
+_FORMAT = 3
 
 
 def _load_event(fields: object) -> ev.Event:
@@ -88,20 +90,21 @@ class _InnerRecord:
 
 
 _Record = _OwnRecord | _InnerRecord
-_Line = _Header | _Record | _Footer
+_Line = _Header | _Record | _Footer | Piece | LongLine
 _LINE: TypeAdapter[_Line] = TypeAdapter(Annotated[_Line, Field(discriminator="kind")])
+_RECORD: TypeAdapter[_Record] = TypeAdapter(Annotated[_Record, Field(discriminator="kind")])
 
 
 async def exported(paths: TeamPaths, counts: Counter[str]) -> AsyncIterator[bytes]:
     """The file's lines. `counts` gets the runs, by status."""
     yield to_json(_Header("moot_export", _FORMAT))
     records = 0
-    async for line in _record_lines(paths, counts):
-        records += 1
-        yield line
-    async for line in _inner_lines(paths, ()):
-        records += 1
-        yield line
+    writer = PieceWriter()
+    for source in (_record_lines(paths, counts), _inner_lines(paths, ())):
+        async for record in source:
+            for line in writer.lines_for(record):
+                records += 1
+                yield line
     yield to_json(_Footer("end", records))
 
 
@@ -168,15 +171,15 @@ def _records_of(team: tuple[str, ...], file: Path) -> Iterator[_OwnRecord]:
 
 def _read_records(file: Path) -> Iterator[_Record]:
     try:
-        with file.open(encoding="utf-8-sig") as lines:
-            yield from _parse_exports(lines)
+        with file.open(encoding="utf-8-sig") as lines, closing(PieceReader()) as pieces:
+            yield from _parse_exports(lines, pieces)
     except (OSError, UnicodeError) as error:
         raise TeamError(f"Cannot read it as the UTF-8 text that `moot export` writes: {error}.") from error
 
 
-def _parse_exports(texts: Iterable[str]) -> Iterator[_Record]:
+def _parse_exports(texts: Iterable[str], pieces: PieceReader) -> Iterator[_Record]:
     """Of one export, or of several that were joined."""
-    lines = ((number, _parse_line(number, text)) for number, text in enumerate(texts, 1) if text.strip())
+    lines = ((number, _parse_line(number, text, pieces)) for number, text in enumerate(texts, 1) if text.strip())
     is_empty = True
     for number, header in lines:
         if not isinstance(header, _Header):
@@ -196,13 +199,19 @@ def _until_footer(lines: Iterator[tuple[int, _Line]]) -> Iterator[_Record]:
             if line.records != count:
                 raise TeamError(f"Lines before line {number} were lost or added. Export the runs again.")
             return
-        yield line
+        if not isinstance(line, Piece | LongLine):
+            yield line
     raise _cut_short()
 
 
-def _parse_line(number: int, text: str) -> _Line:
+def _parse_line(number: int, text: str, pieces: PieceReader) -> _Line:
     try:
-        return _LINE.validate_python(json.loads(text))  # Pydantic's parser refuses a lone surrogate.
+        line = _LINE.validate_python(json.loads(text))  # Pydantic's parser refuses a lone surrogate.
+        if isinstance(line, Piece):
+            pieces.keep(line)
+        if isinstance(line, LongLine):
+            return _RECORD.validate_python(json.loads(pieces.joined(line)))
+        return line
     except (ValueError, LookupError, TypeError, OverflowError, RecursionError, Refusal) as error:
         raise _bad_line(number) from error
 

@@ -32,6 +32,7 @@ from moot_coordinator.journal.shared_state import (
     shared_to_leave,
 )
 from moot_coordinator.journal.state import Spent
+from moot_coordinator.journal.store.threads import attaching_after
 from moot_coordinator.journal.writer import Journal, check_unchanged
 from moot_core import Content, Failure
 from moot_core.config import Budget
@@ -118,7 +119,8 @@ class Replay:
     def thread(self) -> ev.ThreadState:
         before = self._context.thread
         shared = shared_to_leave(self._state, self._context.reusable.runs, before.shared)
-        return ev.ThreadState(before.contexts | self._state.contexts, before.notes | self.notes, shared)
+        attaching = attaching_after(self._state.run_id, self._state.started, before)
+        return ev.ThreadState(before.contexts | self._state.contexts, before.notes | self.notes, shared, attaching)
 
     def hear_answers(self) -> None:
         self._asker.hear_answers()

@@ -237,11 +237,15 @@ class Parked(_Event):
 
 @dataclass(frozen=True)
 class ThreadState:
-    """What a run leaves to the next in its thread."""
+    """What a run leaves to the next in its thread.
+
+    `attaching` are the thread's latest runs that came with files, oldest first, or None if that was not recorded.
+    """
 
     contexts: dict[str, Context] = field(default_factory=dict)
     notes: dict[str, str] = field(default_factory=dict)
     shared: dict[str, Any] = field(default_factory=dict)
+    attaching: tuple[str, ...] | None = None
 
 
 # What an agent had to do with a run. It was given the `request` itself in the thread's context, and is the `author` if

@@ -13,10 +13,10 @@ _STALE_SECONDS = 60
 
 
 class LockFiles:
-    """`owner` is this process's name, and the name of its file in `folder`."""
+    """`owner` is this process's name, and the name of its file in `folder`. It ends in the `suffix`."""
 
-    def __init__(self, folder: Path) -> None:
-        self.owner = secrets.token_hex(8)
+    def __init__(self, folder: Path, suffix: str = "") -> None:
+        self.owner = secrets.token_hex(8) + suffix
         self._folder = folder
         self._lock: FileLock | None = None
 

@@ -35,7 +35,8 @@ class Sqlite:
 
     def __init__(self, path: Path, schema: Schema) -> None:
         self.path = path
-        self.lock_files = LockFiles(path.with_name(path.name + "-owners"))
+        # A store may refuse owners that predate its format.
+        self.lock_files = LockFiles(path.with_name(path.name + "-owners"), f"-{schema.format}")
         self._schema = schema
         self._pending: list[_Write] = []
         self._busy_since: float | None = None

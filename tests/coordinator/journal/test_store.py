@@ -23,7 +23,7 @@ def execute(path, sql):
 
 def test_a_store_from_a_newer_release_is_refused_untouched(moot, store):
     moot.run("runs")
-    assert execute(store, "PRAGMA user_version") == [(4,)]
+    assert execute(store, "PRAGMA user_version") == [(5,)]
     execute(store, "PRAGMA user_version = 99")
     before = store.read_bytes()
     assert "format 99, from a newer Moot" in moot.run("runs", code=1).stderr

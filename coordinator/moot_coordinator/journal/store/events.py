@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Callable, Sequence
 from typing import NamedTuple
 
 from moot_coordinator.journal import events as ev
+from moot_coordinator.journal.store.bodies import LostPieces, whole
 from moot_coordinator.journal.store.query import ASKED_EARLIER, UNFINISHED
 from moot_coordinator.journal.summary import RunSummary
 from moot_core.storage.sql import Parameters, Sql
@@ -56,17 +57,22 @@ class Events(ABC):
     async def read(self, run_id: str, after: int = 0) -> list[Stored]:
         query = "SELECT id, body FROM events WHERE run = :run AND id > :after ORDER BY id"
         rows = await self._sql.read(query, {"run": run_id, "after": after})
-        return [(event_id, ev.load(body)) for event_id, body in rows]
+        events = await self._load(run_id, [body for _, body in rows])
+        return [(event_id, event) for (event_id, _), event in zip(rows, events, strict=False)]
 
-    async def read_many(self, run_ids: Sequence[str]) -> dict[str, list[ev.Event]]:
-        """In the order given, without those that have been pruned."""
-        journals: dict[str, list[ev.Event]] = {run_id: [] for run_id in run_ids}
+    async def read_many(self, run_ids: Sequence[str], *, files: bool = True) -> dict[str, list[ev.Event]]:
+        """In the order given, without those that have been pruned.
+
+        Without `files`, a large file may have in place of its bytes a short key that stands for them.
+        """
+        rows: dict[str, list[str]] = {run_id: [] for run_id in run_ids}
         for start in range(0, len(run_ids), _PAGE):
             parameters = Parameters()
             page = parameters.add(*run_ids[start : start + _PAGE])
             query = f"SELECT run, body FROM events WHERE run IN ({page}) ORDER BY run, id"
             for run_id, body in await self._sql.read(query, parameters.values):
-                journals[run_id].append(ev.load(body))
+                rows[run_id].append(body)
+        journals = {run_id: await self._load(run_id, rows.pop(run_id), files=files) for run_id in list(rows)}
         return {run_id: events for run_id, events in journals.items() if events}
 
     async def journals(self, since: float = 0.0) -> AsyncIterator[tuple[str, list[ev.Event]]]:
@@ -86,7 +92,17 @@ class Events(ABC):
         """The answers and cancels after the first `heard`."""
         query = f"SELECT body FROM events WHERE run = :run AND {IS_POSTED} ORDER BY id"
         rows = await self._sql.read(query, {"run": run_id})
-        return [ev.load(body) for (body,) in rows[heard:]]
+        return await self._load(run_id, [body for (body,) in rows[heard:]])
+
+    async def _load(self, run_id: str, rows: Sequence[str], *, files: bool = True) -> list[ev.Event]:
+        """Nothing, if the run has been pruned since its rows were read."""
+        try:
+            bodies = await whole(self._sql, run_id, rows, files=files)
+        except LostPieces:
+            if await self._sql.read("SELECT 1 FROM runs WHERE id = :run", {"run": run_id}):
+                raise
+            return []
+        return [ev.load(body) for body in bodies]
 
 
 class QuestionOpened(NamedTuple):

@@ -1,11 +1,13 @@
 """What a run needs to know of the others in its thread."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from pydantic import TypeAdapter
-from pydantic_core import from_json
+from pydantic_core import from_json, to_json
 
 from moot_coordinator.journal import events as ev
+from moot_coordinator.journal.store.bodies import whole
 from moot_coordinator.journal.store.query import UNFINISHED
 from moot_core import File
 from moot_core.storage.sql import Sql
@@ -22,7 +24,7 @@ _ENDED = "(SELECT body FROM events WHERE run = runs.id AND type = 'ended')"
 # A run that was refused, or canceled in the queue, leaves no state.
 _LAST_STATE = f"SELECT {_ENDED} {_EARLIER} AND left_state = 1 ORDER BY seq DESC LIMIT 1"
 _TURNS = f"SELECT {_STARTED}, {_ENDED} {_EARLIER} AND status = 'completed' ORDER BY seq DESC LIMIT {_HISTORY_TURNS}"
-_ATTACHING = f"""SELECT {_STARTED}, {_ENDED} {_EARLIER} AND left_state = 1 AND {_STARTED} LIKE :pattern
+_ATTACHING = f"""SELECT id {_EARLIER} AND left_state = 1 AND {_STARTED} LIKE :pattern
     ORDER BY seq DESC LIMIT {_ATTACHING_RUNS}"""
 _RETRIES = f"""SELECT runs.id, body FROM runs JOIN events ON run = runs.id
     WHERE {_IN_THREAD} AND type = 'started' AND body LIKE :pattern ORDER BY seq"""
@@ -71,11 +73,26 @@ class Threads:
         last = await self._sql.read(_LAST_STATE, values)
         if not last:
             return Before([], [], ev.ThreadState())
-        state = _THREAD_STATE.validate_python(from_json(last[0][0])["thread"])
-        turns = await self._sql.read(_TURNS, values)
-        attaching = await self._sql.read(_ATTACHING, values | {"pattern": '%"files":[{%'})
-        attachments = [each for bodies in reversed(attaching) for each in _attachments(*bodies)]
-        return Before([_turn(*bodies) for bodies in reversed(turns)], attachments, state)
+        (ended,) = await whole(self._sql, run_id, last[0], files=False)
+        state = _THREAD_STATE.validate_python(from_json(ended)["thread"])
+        if state.attaching is None:  # An older Moot ended that run.
+            found = await self._sql.read(_ATTACHING, values | {"pattern": '%"files":[{%'})
+            state = replace(state, attaching=tuple(each for (each,) in reversed(found)))
+        return Before(await self._turns(run_id, values), await self._attachments(run_id, state.attaching), state)
+
+    async def _turns(self, run_id: str, values: dict[str, str]) -> list[Turn]:
+        rows = await self._sql.read(_TURNS, values)
+        bodies = await whole(self._sql, run_id, [body for row in reversed(rows) for body in row], files=False)
+        return [_turn(next(bodies), next(bodies)) for _ in rows]
+
+    async def _attachments(self, run_id: str, attaching: Sequence[str] | None) -> list[Attachment]:
+        if not attaching:
+            return []
+        query = f"SELECT {_STARTED}, {_ENDED} FROM runs WHERE id {self._sql.among} ORDER BY seq"
+        rows = await self._sql.read(query, {"among": to_json(attaching).decode()})
+        starts = await whole(self._sql, run_id, [started for started, _ in rows])
+        ends = await whole(self._sql, run_id, [ended for _, ended in rows], files=False)
+        return [each for bodies in zip(starts, ends, strict=True) for each in _attachments(*bodies)]
 
     async def line_of(self, run_id: str, started: ev.Started) -> list[str]:
         """The first run that this one retries, or else this one, and every retry that comes from that, oldest first."""
@@ -90,6 +107,14 @@ class Threads:
             if earlier in line:
                 line.append(retry)
         return line
+
+
+def attaching_after(run_id: str, started: ev.Started, before: ev.ThreadState) -> tuple[str, ...]:
+    """Each run hands this list on, so that none has to search its thread for files."""
+    attaching = before.attaching or ()
+    if not started.request.files:
+        return attaching
+    return (*attaching, run_id)[-_ATTACHING_RUNS:]
 
 
 def _attachments(started: str, ended: str) -> list[Attachment]:

@@ -79,8 +79,8 @@ class SqliteEvents(Events):
         await self._sync_stops(event for _, event in stored)
         return stored
 
-    async def read_many(self, run_ids: Sequence[str]) -> dict[str, list[ev.Event]]:
-        journals = await super().read_many(run_ids)
+    async def read_many(self, run_ids: Sequence[str], *, files: bool = True) -> dict[str, list[ev.Event]]:
+        journals = await super().read_many(run_ids, files=files)
         await self._sync_stops(event for events in journals.values() for event in events)
         return journals
 

@@ -14,6 +14,7 @@ from moot_coordinator.journal.store.events import Events, leaves_state
 from moot_coordinator.journal.store.query import searchable
 from moot_coordinator.journal.store.runs import DELETE_EXPIRED, DELETE_RUN, PRUNABLE, Gate, Runs, ThreadBusy
 from moot_coordinator.journal.store.sqlite.owners import SqliteOwners
+from moot_coordinator.journal.store.sqlite.pieces import delete_unused_pieces
 from moot_coordinator.journal.store.sqlite.tables import insert_event, read_events, read_head
 from moot_core import Failure
 from moot_core.errors import StoreError
@@ -139,7 +140,9 @@ def _insert_run(
 
 def _prune_batch(db: sqlite3.Connection, before: float) -> int:
     run_ids = [run_id for (run_id,) in db.execute(PRUNABLE, {"before": before})]
+    threads = set()
     for run_id in run_ids:
+        threads.update(db.execute("SELECT thread, user FROM runs WHERE id = ?", (run_id,)))
         entries = entries_of(run_id, read_events(db, run_id))
         db.executemany(KEEP_ENTRY, (entry._asdict() for entry in entries))
     # A last row that belongs to no run keeps ids rising, which `SqliteOwners.changes` relies on.
@@ -147,6 +150,7 @@ def _prune_batch(db: sqlite3.Connection, before: float) -> int:
     db.execute("DELETE FROM events WHERE run = '' AND id < ?", (last,))
     for statement in DELETE_RUN:
         db.executemany(statement, ({"run": run_id} for run_id in run_ids))
+    delete_unused_pieces(db, threads)
     for statement in DELETE_EXPIRED:
         db.execute(statement, {"now": time.time()})
     return len(run_ids)

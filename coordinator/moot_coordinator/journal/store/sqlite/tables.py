@@ -4,10 +4,12 @@ import sqlite3
 from typing import NamedTuple
 
 from moot_coordinator.journal import events as ev
+from moot_coordinator.journal.store.bodies import LARGE
 from moot_coordinator.journal.store.events import QuestionClosed, QuestionOpened, question_change
 from moot_coordinator.journal.store.lessons import LESSON_TABLES
 from moot_coordinator.journal.store.mailboxes import MAILBOX_TABLES
 from moot_coordinator.journal.store.query import UNFINISHED
+from moot_coordinator.journal.store.sqlite.pieces import PIECE_TABLES, store_pieces, whole_now
 from moot_core.storage.schema import Schema
 
 _MIGRATIONS = [
@@ -41,6 +43,7 @@ _MIGRATIONS = [
         "CREATE TABLE summaries (seq INTEGER PRIMARY KEY, label TEXT NOT NULL, body TEXT NOT NULL)",
         "CREATE TRIGGER prune_summary AFTER DELETE ON runs BEGIN DELETE FROM summaries WHERE seq = old.seq; END",
     ],
+    PIECE_TABLES,
 ]
 SCHEMA = Schema("moot", 0x4D6F5275, _MIGRATIONS)  # "MoRu"
 
@@ -62,7 +65,7 @@ def read_head(db: sqlite3.Connection, thread: str, user: str) -> Head | None:
 
 def read_events(db: sqlite3.Connection, run_id: str) -> list[ev.Event]:
     rows = db.execute("SELECT body FROM events WHERE run = ? ORDER BY id", (run_id,)).fetchall()
-    return [ev.load(body) for (body,) in rows]
+    return [ev.load(body) for body in whole_now(db, run_id, [body for (body,) in rows])]
 
 
 def insert_event(db: sqlite3.Connection, run_id: str, event: ev.Event, body: str) -> int:
@@ -73,5 +76,7 @@ def insert_event(db: sqlite3.Connection, run_id: str, event: ev.Event, body: str
             db.executemany("INSERT INTO questions VALUES (?, ?, ?, 1)", rows)
         case QuestionClosed(question_id):
             db.execute("UPDATE questions SET open = 0 WHERE run = ? AND id = ?", (run_id, question_id))
+    if len(body) >= LARGE:
+        body = store_pieces(db, run_id, event, body)
     cursor = db.execute("INSERT INTO events (run, type, body) VALUES (?, ?, ?)", (run_id, event.type, body))
     return cursor.lastrowid or 0

@@ -1,0 +1,238 @@
+"""Long texts and files are stored once, as pieces."""
+
+import asyncio
+import json
+import os
+import random
+import sqlite3
+import string
+import time
+from contextlib import closing
+
+import pytest
+
+from moot import AgentError, File, Question, Reply, Team
+from moot.teamfile.paths import TeamPaths
+from moot_coordinator.journal import events as ev
+from moot_coordinator.journal.pieces import Assembly, Split
+from moot_coordinator.journal.store import RunQuery, store_at
+from moot_core import Content
+from moot_core.errors import StoreError
+from tests.support.postgres import sql
+
+LOOKALIKE = '{"type":"pieces","pieces":["lAAAAAAAAAAAAAAAAAAAAAAA"]}'
+ALPHABETS = [string.ascii_letters + " ", "01", "x", "日本語の文章。", '\0\\"\n\u2028😀é', [LOOKALIKE, '"files":[{']]
+
+
+def prose(seed, size=50_000):
+    return "".join(random.Random(seed).choices(string.ascii_lowercase + "    ", k=size))
+
+
+def any_text(chance, alphabets=ALPHABETS, most=40_000):
+    runs = (chance.choices(chance.choice(alphabets), k=chance.randrange(most)) for _ in range(chance.randrange(4)))
+    return "".join("".join(run)[:most] for run in runs)
+
+
+@pytest.fixture
+def query(either_store, moot, home, monkeypatch):
+    """Runs a statement on the journal."""
+    monkeypatch.chdir(moot.folder)
+
+    def run(statement):
+        if either_store == "postgres":
+            return sql(os.environ["MOOT_STORE"] + "?options=-csearch_path%3Dmoot", statement)
+        with closing(sqlite3.connect(next(home.glob("teams/*/runs.db")))) as db, db:
+            return db.execute(statement).fetchall()
+
+    return run
+
+
+def stored(query):
+    return sum(query(f"SELECT coalesce(sum(length(body)), 0) FROM {table}")[0][0] for table in ("events", "pieces"))
+
+
+def open_store(moot):
+    return store_at(TeamPaths.of(None, moot.folder).store)
+
+
+def started(text, thread="t", user="", files=()):
+    return ev.Started(request=Content(text, files=files), to="a", thread=thread, user=user, flows={}, workspace="/")
+
+
+async def add_run(store, run_id, text, at, **options):
+    await store.runs.create(run_id, started(text, **options), [], own=True)
+    await store.events.stop(run_id, ev.Ended(status="completed", at=at), 0, lambda: None, release=True)
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_any_text_is_put_together_as_it_was(seed):
+    chance = random.Random(seed)
+    text = any_text(chance, [*ALPHABETS, "\ud83d\ude00\udce9a"], most=chance.choice([10, 20_000, 200_000]))
+    ends = sorted(chance.randint(0, len(text)) for _ in range(2 * chance.randrange(3)))
+    split = Split(text, list(zip(ends[::2], ends[1::2], strict=True)))
+    pieces = dict(split)
+    assembly = Assembly(split.roots)
+    while assembly.missing:
+        assembly.add(pieces)
+    assert assembly.text(split.roots) == text
+
+
+async def test_any_event_is_read_as_it_was_stored(moot, query):
+    chance = random.Random(1)
+    async with open_store(moot) as store:
+        for number in range(12):
+            files = [
+                File.of(any_text(chance, most=9), chance.randbytes(9000)),
+                File("b", "", f"data:,{any_text(chance)}"),
+            ]
+            files *= chance.randrange(3)
+            reply = Reply(any_text(chance), [json.loads(LOOKALIKE), *map(vars, files)], files)
+            events = [
+                started(any_text(chance), str(number), files=files),
+                ev.Finished(path="a", agent="a", digest="", reply=reply),
+                ev.Answered(id="q", text=any_text(chance)),
+            ]
+            run_id = f"r{number}"
+            await store.runs.create(run_id, events[0], [], own=True)
+            await store.events.append(run_id, events[1:2], lambda: None, urgent=True)
+            await store.events.post(run_id, lambda _, answer=events[2]: answer)
+            read = [event for _, event in await store.events.read(run_id)]
+            assert list(map(ev.dump, read)) == list(map(ev.dump, events))
+            assert await store.events.read_many([run_id]) == {run_id: read}
+            assert await store.events.inbox(run_id, 0) == read[2:]
+    assert query("SELECT count(*) FROM pieces") != [(0,)]
+
+
+@pytest.mark.parametrize("to", ["supervise", "converse", "loop", "thread"])
+async def test_a_long_run_or_thread_holds_little_more_than_was_said(moot, query, to):
+    turns, said = 9, []
+
+    def writer(job):
+        said.append(prose(len(said), 30_000))
+        return Reply(said[-1], save={f"turn{len(said)}": said[-1][:2000]} if to == "thread" else {})
+
+    def boss(job):
+        assert [each["reply"] for each in job.data["replies"]] == said
+        return json.dumps({"calls": [{"agent": "a", "instruction": "Go."}]} if len(said) < turns else {"answer": "."})
+
+    flows = {
+        "supervise": {"supervise": ["a"], "by": "boss", "max": turns + 1},
+        "converse": {"converse": ["a", "b"], "max": turns},
+        "loop": {"loop": "a", "max": turns},
+        "thread": "a",
+    }
+    async with Team({"a": writer, "b": writer, "boss": boss}, flows) as team:
+        while len(said) < turns:
+            run = await team.ask("Write.", to=to, thread="t")
+            assert run.status == "completed"
+        assert await team.get(run.run_id) == run
+    assert stored(query) < 2.5 * sum(map(len, said))
+
+
+async def test_a_file_is_stored_once_and_follow_ups_still_find_it(moot, query):
+    file = File.of("scan.bin", random.Random(1).randbytes(500_000))
+
+    def carrier(job):
+        return Reply("Here.", files=job.files)
+
+    async with Team({"a": carrier}, {"main": {"sequence": ["a"] * 3}}) as team:
+        run = await team.ask("Pass it on.", files=[file], thread="t")
+        later = [await team.ask("Again.", to="a", thread="t")]
+        # As an older release leaves it.
+        query("""UPDATE events SET body = replace(body, '"attaching"', '"other"')""")
+        later += [await team.ask("Again.", to="a", thread="t") for _ in range(2)]
+        assert list((await team.get(run.run_id)).files) == [file]
+    assert stored(query) < 1.05 * len(file.uri)
+    async with open_store(moot) as store:
+        for each in later:
+            before = await store.threads.thread_before(each.run_id, started(""))
+            assert [attachment.file for attachment in before.attachments] == [file]
+            assert (before.turns[0].request, before.turns[0].answer) == ("Pass it on.", "Here.")
+        light = await store.events.read_many([run.run_id], files=False)
+    assert len(light[run.run_id][-1].reply.files[0].uri) < 100
+
+
+async def test_large_runs_are_answered_retried_filtered_and_audited(moot, query):
+    text, tries = prose(1), []
+
+    def asker(job):
+        return Question(text) if job.answer is None else job.answer
+
+    def flaky(job):
+        tries.append(job.text)
+        if len(tries) < 3:
+            raise AgentError("Not now.")
+        return "Now."
+
+    async with Team({"asker": asker, "flaky": flaky}) as team:
+        waiting = await team.ask(text, to=["asker", "flaky"])
+        first = await team.answer(waiting.run_id, prose(2))
+        query("DELETE FROM summaries")
+        async with open_store(moot) as store:
+            assert await store.runs.find(RunQuery(9, may_be_partial=True)) == [first.run_id]
+        last = await team.retry((await team.retry(first.run_id)).run_id)
+    assert {step.agent: step.reused for step in last.steps} == {"asker": True, "flaky": False}
+    assert prose(2) in last.answer and tries == [text] * 3
+    async with open_store(moot) as store:
+        assert await store.runs.prune(time.time()) == 3
+        assert any(text[:100] in entry.line for entry in [each async for each in store.audit.pruned_entries()])
+    assert query("SELECT count(*) FROM pieces") == [(0,)]
+
+
+async def test_prune_frees_what_no_run_uses_and_users_share_nothing(moot, query):
+    old, both, new = (prose(seed, 300_000) for seed in range(3))
+    async with open_store(moot) as store:
+        await add_run(store, "kept", both + new, at=9, user="ann")
+        only_kept = query("SELECT * FROM pieces")
+        before = stored(query)
+        await add_run(store, "other", both + new, at=1, user="bob")
+        assert stored(query) > 1.99 * before
+        await add_run(store, "old", old + both, at=1, user="ann")
+        assert await store.runs.prune(5) == 2
+        assert sorted(query("SELECT * FROM pieces")) == sorted(only_kept)
+        assert (await store.events.read("kept"))[0][1].request.text == both + new
+
+
+async def test_prune_takes_nothing_that_a_new_run_has_just_found_there(moot, query):
+    text = prose(1)
+
+    async def prune_for_ever(store):
+        while True:
+            await store.runs.prune(5)
+
+    async with open_store(moot) as writer, open_store(moot) as pruner:
+        pruning = asyncio.create_task(prune_for_ever(pruner))
+        for number in range(30):
+            await add_run(writer, f"old{number}", text, at=1, thread=str(number))
+            await asyncio.sleep(number / 5000)
+            await add_run(writer, f"new{number}", text, at=9, thread=str(number))
+            for _, event in (await writer.events.read(f"old{number}"))[:1]:
+                assert event.request.text == text
+        assert pruning.cancel()
+        await asyncio.wait([pruning])
+        journals = await writer.events.read_many([f"new{number}" for number in range(30)])
+    assert [events[0].request.text for events in journals.values()] == [text] * 30
+
+
+async def test_a_lost_piece_is_an_error(moot, query):
+    async with open_store(moot) as store:
+        await add_run(store, "r", prose(1), at=1)
+        query("DELETE FROM pieces WHERE key = (SELECT max(key) FROM pieces)")
+        with pytest.raises(StoreError, match="lacks part of what was said in the thread of run r"):
+            await store.events.read("r")
+
+
+@pytest.mark.slow
+async def test_an_export_holds_each_piece_once_and_is_refused_without_it(moot, home, monkeypatch, tmp_path_factory):
+    monkeypatch.chdir(moot.folder)
+    async with Team({"a": lambda job: job.text + prose(len(job.text))}, {"main": {"loop": "a", "max": 12}}) as team:
+        run = await team.ask("é\0")
+    runs, exported = moot.json("runs"), moot.run("export").stdout
+    assert len(exported) < 2 * len(run.answer)
+
+    monkeypatch.setenv("MOOT_HOME", str(tmp_path_factory.mktemp("home")))
+    first_piece = exported.split("\n")[1]
+    for damaged in (first_piece.replace('"body":"', '"body":" '), ""):
+        assert "is not as" in moot.run("import", stdin=exported.replace(first_piece, damaged), code=2).stderr
+    assert moot.json("import", stdin=exported) == {"imported": 1, "skipped": 0}
+    assert moot.json("runs") == runs
