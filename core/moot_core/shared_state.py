@@ -7,7 +7,7 @@ from typing import Any, Literal
 from pydantic_core import from_json, to_json
 
 from moot_core.errors import AgentError
-from moot_core.sizes import plain
+from moot_core.sizes import check_nesting
 
 State = Mapping[str, Any]
 # The keys that an agent can read.
@@ -37,7 +37,7 @@ def _as_json(key: str, value: Any, nesting: int | None) -> Any:
     try:
         value = from_json(to_json(value), allow_inf_nan=False)
         if nesting is not None:
-            plain(value, nesting)
+            check_nesting(value, nesting)
     except AgentError as error:
         raise ValueError(f"the value of {key} is nested too deeply. Flatten it, or raise limits.nesting") from error
     except ValueError as error:

@@ -10,7 +10,10 @@ from moot_core.messages import File
 
 
 def plain(value: Any, depth: int) -> Any:
-    """JSON with whole numbers as integers (protobuf makes them all floats), refused if nested past `depth`."""
+    """JSON with whole numbers as integers (protobuf makes them all floats), refused if nested past `depth`.
+
+    Lists and objects are changed in place, since a copy of many small records is several times the size of their JSON.
+    """
     if isinstance(value, float):
         if not math.isfinite(value):
             return None
@@ -18,15 +21,29 @@ def plain(value: Any, depth: int) -> Any:
     if not isinstance(value, dict | list):
         return value
     if depth <= 0:
-        raise AgentError("The data is nested too deeply. Flatten it, or raise limits.nesting.", code="too_large")
-    if isinstance(value, list):
-        return [plain(item, depth - 1) for item in value]
-    return {key: plain(item, depth - 1) for key, item in value.items()}
+        raise _too_deep()
+    for key, item in enumerate(value) if isinstance(value, list) else value.items():
+        if isinstance(item, (float, dict, list)):
+            value[key] = plain(item, depth - 1)
+    return value
+
+
+def check_nesting(value: Any, depth: int) -> None:
+    if not isinstance(value, dict | list):
+        return
+    if depth <= 0:
+        raise _too_deep()
+    for item in value if isinstance(value, list) else value.values():
+        check_nesting(item, depth - 1)
+
+
+def _too_deep() -> AgentError:
+    return AgentError("The data is nested too deeply. Flatten it, or raise limits.nesting.", code="too_large")
 
 
 def check_sizes(data: Any, files: Iterable[File], limits: Limits) -> None:
     """Raises AgentError if the data or a file is more than `limits` allow."""
-    plain(data, limits.nesting)
+    check_nesting(data, limits.nesting)
     for file in files:
         if len((file.base64 or "").rstrip("=")) * 3 // 4 > limits.file_bytes:
             raise AgentError(

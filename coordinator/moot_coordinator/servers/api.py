@@ -13,7 +13,9 @@ from starlette.routing import Route
 
 from moot_coordinator.access.permissions import check_may_prune
 from moot_coordinator.coordinator import Coordinator
+from moot_coordinator.journal.run_view import Run
 from moot_coordinator.routing.lesson import Lesson
+from moot_coordinator.servers.run_json import event_line, runs_json
 from moot_coordinator.team_client import Request
 from moot_core.errors import Refusal, StoreError
 from moot_core.http.overload import retry_headers
@@ -42,7 +44,8 @@ def api_routes(coordinator: Coordinator) -> list[Route]:
         async def lines() -> AsyncIterator[bytes]:
             async with aclosing(coordinator.watch(run_id, user)) as events:
                 async for event in events:
-                    yield to_json(event) + b"\n"
+                    async for piece in event_line(event):
+                        yield piece
 
         return StreamingResponse(lines(), media_type="application/x-ndjson", headers={"X-Accel-Buffering": "no"})
 
@@ -56,13 +59,13 @@ def api_routes(coordinator: Coordinator) -> list[Route]:
         return await coordinator.retry(run_id, user)
 
     async def get(user: Any, /, run_id: str) -> Any:
-        return await coordinator.get(run_id, user)
+        return _streamed(await coordinator.get(run_id, user))
 
     async def patch(user: Any, /, run_id: str, step: str) -> Any:
         return await coordinator.patch(run_id, step, user)
 
     async def runs(user: Any, /, limit: int, thread: str | None = None, status: str | None = None) -> Any:
-        return await coordinator.runs(min(max(1, limit), 2**31), thread, status, user)
+        return _streamed(await coordinator.runs(min(max(1, limit), 2**31), thread, status, user))
 
     async def run_summaries(user: Any, /, limit: int, thread: str | None = None, status: str | None = None) -> Any:
         return await coordinator.run_summaries(min(max(1, limit), 2**31), thread, status, user)
@@ -92,6 +95,10 @@ def api_routes(coordinator: Coordinator) -> list[Route]:
     methods: list[_Method] = [check, start, watch, answer, cancel, retry, get, patch, runs, agents, rank, route, prune]
     methods += [run_summaries, teach, forget, lessons]
     return [_route(method) for method in methods]
+
+
+def _streamed(runs: Run | list[Run]) -> Response:
+    return StreamingResponse(runs_json(runs), media_type="application/json")
 
 
 def _route(method: _Method) -> Route:

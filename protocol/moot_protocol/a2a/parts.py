@@ -105,8 +105,9 @@ def _read_data(part: Json, limits: Limits, spelling: Spelling) -> Any:
     data = plain(data, limits.nesting)
     # The copy counts only while it still says the same: a relay may have changed the data and kept the metadata.
     with contextlib.suppress(KeyError, TypeError, ValueError, RecursionError):
-        if json.loads(metadata[_EXACT], parse_int=float) == data:
-            return from_json(metadata[_EXACT], allow_inf_nan=False)
+        exact = from_json(metadata[_EXACT], allow_inf_nan=False)
+        if exact == data or json.loads(metadata[_EXACT], parse_int=float) == data:
+            return exact
     return data
 
 

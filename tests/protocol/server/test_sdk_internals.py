@@ -13,7 +13,7 @@ from moot_protocol.a2a.server.handler import Handler
 
 
 def test_the_a2a_dispatchers_still_have_what_bindings_py_replaces():
-    dispatcher = JsonRpcDispatcher(Handler(None, Limits(), None), enable_v0_3_compat=True)
+    dispatcher = JsonRpcDispatcher(Handler(None, None, Limits(), None), enable_v0_3_compat=True)
     assert isinstance(dispatcher._v03_adapter, JSONRPC03Adapter)
     for each in (dispatcher, dispatcher._v03_adapter):
         assert list(inspect.signature(each._generate_error_response).parameters) == ["request_id", "error"]

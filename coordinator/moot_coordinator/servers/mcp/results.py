@@ -16,6 +16,7 @@ from moot_core import Content, File
 from moot_core.config import unknown
 from moot_core.decoding import decode_text
 from moot_core.errors import Refusal
+from moot_core.long_json import is_long
 
 # Clients cut a result at 25,000 tokens. Emoji and rare scripts come close to a token a byte, which nothing exceeds.
 RESULT_BYTES = 24_500
@@ -60,7 +61,7 @@ def run_result(run: Run, advice: str, *, offset: int = 0, step: str | None = Non
     if len(whole) < _SHORT_CHARACTERS and not offset:
         return result(whole, None, advice + notes)
     frame = result("", None, advice + notes).model_dump(mode="json", by_alias=True, exclude_none=True)
-    page = start_of(whole[offset:], max(100, (RESULT_BYTES - size(frame) - _PAGING_BYTES) // 2))
+    page = start_of(whole[offset : offset + RESULT_BYTES], max(100, (RESULT_BYTES - size(frame) - _PAGING_BYTES) // 2))
     end = offset + len(page)
     if end == len(whole):
         return result(page, None, advice + notes)
@@ -199,7 +200,7 @@ def _summarize(run: Run) -> tuple[dict[str, Any], str]:
         notes = f" Cut short: {', '.join(shortened)}. get_run with step={WHOLE_RUN!r} has them whole."
     summary.update(request=cut(run.request, 300), thread=cut(run.thread, LONGEST_THREAD), user=clipped(run.user, 200))
     summary.update(data=run.data, shared=run.shared)
-    if size(run.data) > _DATA_BYTES:
+    if is_long(run.data) or size(run.data) > _DATA_BYTES:
         summary["data"] = None
         notes += f" Its data is too long to show: get_run with step={DATA!r} reads it."
     if run.shared and size(summary["data"]) + size(run.shared) > _DATA_BYTES:

@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from pydantic_core import to_json
-
+from moot_core.long_json import pieces
 from moot_protocol.a2a.client import asides
 from moot_protocol.a2a.client.errors import too_large
 from moot_protocol.a2a.client.task_events import LONGEST_ID, member, read_id
@@ -136,7 +135,7 @@ class Artifacts:
             parts = [] if is_aside or artifact.is_aside else asides.spoken_parts(value)
         other_parts = [part for part in parts if not part.get("text") and part.keys() - {"text", "kind", "metadata"}]
         if other_parts:
-            self._grow(artifact, len(to_json(other_parts)))
+            self._grow(artifact, sum(map(len, pieces(other_parts))))
             artifact.other_parts += other_parts
         return texts_of(parts)
 

@@ -70,28 +70,34 @@ async def events(response: aiohttp.ClientResponse, allowance: Allowance) -> Asyn
         *lines, rest = _LINE_END.split(text)
         allowance.spend(max(len(piece), len(lines) * _LEAST_BYTES))
         if lines and unfinished:
-            lines[0] = bytes(unfinished) + lines[0]
+            unfinished += lines[0]
+            lines[0] = bytes(unfinished)
             unfinished.clear()
         unfinished += rest
-        for line in lines:
+        lines.reverse()
+        while lines:  # A long line is let go of before its event is handed on.
+            line = lines.pop()
             key, _, value = line.removeprefix(_BOM).partition(b":")
             if key == b"data":
-                data += value + b"\n"
+                data += value
+                data += b"\n"
             elif key == b"event":
                 name = value.strip()
             elif not line:
                 if len(data) > allowance.event:
                     raise allowance.refusal()
                 content = bytes(data).strip()
+                data.clear()
                 if content not in (b"", b"[DONE]") and name not in _KEEP_ALIVES:
                     yield content
-                name = b""
-                data.clear()
+                name = content = b""
         if len(unfinished) + len(data) > allowance.event:
             raise allowance.refusal()
     # Some servers leave out the blank line after the last event. One that was cut short is not whole JSON.
     if unfinished.startswith(b"data:"):
         data += unfinished.removeprefix(b"data:")
+    if not data:
+        return
     last = bytes(data)
     try:
         allowance.parse(last)

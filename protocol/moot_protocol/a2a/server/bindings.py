@@ -26,6 +26,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from moot_core.http.overload import OverloadStatus
 from moot_protocol.a2a.server.errors import UNEXPECTED, safely
+from moot_protocol.a2a.server.long_values import LongValues
 from moot_protocol.a2a.server.versions import Versioned
 
 log = logging.getLogger(__name__)
@@ -50,7 +51,7 @@ class _Contexts(DefaultServerCallContextBuilder):
 
 def jsonrpc_route(handler: RequestHandler) -> Route:
     app = request_response(_Dispatcher(handler).handle_requests)
-    return Route("/", Versioned(OverloadStatus(app, is_rpc=True)), methods=["POST"])
+    return Route("/", Versioned(OverloadStatus(LongValues(app), is_rpc=True)), methods=["POST"])
 
 
 def rest_route(handler: RequestHandler) -> BaseRoute:
@@ -60,7 +61,7 @@ def rest_route(handler: RequestHandler) -> BaseRoute:
     older = [Route(path, endpoint, methods=[method]) for (path, method), endpoint in adapter.routes().items()]
     # It would take any unknown path for a tenant's, and redirect there.
     router = Router([*older, *create_rest_routes(handler, context_builder=_Contexts())], redirect_slashes=False)
-    return Mount("", Versioned(OverloadStatus(_with_headers(router), is_rpc=False)))
+    return Mount("", Versioned(OverloadStatus(LongValues(_with_headers(router)), is_rpc=False)))
 
 
 def _with_headers(app: ASGIApp) -> ASGIApp:

@@ -4,6 +4,7 @@ import hashlib
 import json
 import zlib
 from collections.abc import Sequence
+from contextvars import Context
 from dataclasses import asdict
 from itertools import zip_longest
 from typing import Any, Literal
@@ -18,6 +19,7 @@ from moot_core.limits import Limits
 from moot_core.messages import PROTECTS_MACHINE, File, Message, Reply, Usage
 from moot_core.sizes import plain
 from moot_protocol.a2a.parts import Json, read_parts, write_parts
+from moot_protocol.a2a.server.long_values import shortened
 from moot_protocol.a2a.server.webhook_store import Webhook
 from moot_protocol.a2a.tasks import Task, TaskState
 
@@ -115,7 +117,7 @@ def write_webhook(task_id: str, webhook: Webhook) -> pb.TaskPushNotificationConf
 
 def notification(task: Task, version: Literal["1.0", "0.3"]) -> bytes:
     """The body of a push notification: a stream event in 1.0, and the bare task in 0.3."""
-    wire_task = write_task(task, 0)
+    wire_task = Context().run(write_task, task, 0)  # It is no part of the response that may have started this task.
     if version == "0.3":
         return to_compat_task(wire_task).model_dump_json(by_alias=True, exclude_none=True).encode()
     return json.dumps({"task": MessageToDict(wire_task)}, ensure_ascii=False).encode()
@@ -138,6 +140,7 @@ def _answer(reply: Reply) -> pb.Artifact:
 
 
 def _parts(text: str, data: Any, files: Sequence[File]) -> list[pb.Part]:
+    text, data, files = shortened(text, data, files)
     if data is None and not files:
         return [pb.Part(text=text)]
     try:
