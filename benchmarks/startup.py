@@ -1,24 +1,32 @@
 """Measures how long an answer takes, as ratios to work that any such program must do.
 
-    python -m benchmarks.startup [--rounds N]
+    python -m benchmarks.startup [--rounds N] [--only answers|launch] [--before FOLDER]... [--agents N]
 
 The repository is 1,000 source files of installed packages. The embedding model and the cards' vectors are cached.
+`launch` times `moot ask` and `moot mcp` on a team of remote agents, beside the checkout in each `--before`.
 """
 
 import argparse
 import asyncio
+import compileall
 import os
 import platform
+import resource
 import shutil
 import sys
+from collections.abc import Sequence
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from statistics import median
 
+from benchmarks.overhead.startup import seconds_to_tools
+from benchmarks.plain_agent import PlainAgent
 from benchmarks.support import MOOT, interleaved, output, package_folder, scratch, served, table
 from moot import Run, Team
 
 FILES = 1000
+SOURCES = ("app", "agents", "coordinator", "protocol", "core")
 PACKAGES = ("mcp", "a2a", "starlette", "httpx", "aiohttp", "pydantic", "uvicorn", "rich", "huggingface_hub", "numpy")
 IMPORTS = "import a2a.server.request_handlers, a2a.server.routes, mcp.server.mcpserver"
 MAIN_QUESTION = "Are there any security vulnerabilities in our authentication module?"
@@ -120,14 +128,63 @@ async def measure_sleepers(folder: Path, rounds: int) -> None:
         report(await interleaved({"Sleeping 1 s": lambda _: asyncio.sleep(1), name: together}, rounds), {name: 1.1})
 
 
+def children_cpu() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+async def measure_launch(folder: Path, rounds: int, earlier: Sequence[Path], agents: int) -> None:
+    checkouts = [package_folder("moot").parents[1], *earlier]
+    commands = []
+    for number, checkout in enumerate(checkouts):
+        sources = [checkout / name for name in SOURCES if (checkout / name).is_dir()]
+        assert sources, f"{checkout} is not a checkout of Moot"
+        for source in sources:
+            compileall.compile_dir(source, quiet=2)
+        settings = [f"PYTHONPATH={os.pathsep.join(map(str, sources))}", f"MOOT_HOME={folder / f'home-{number}'}"]
+        commands.append(["env", *settings, sys.executable, "-m", "moot"])
+
+    async def ask(moot: list[str]) -> None:
+        assert await output(*moot, "ask", "it", "--team", "remote.yaml", cwd=folder) == "done it\n"
+
+    async def list_tools(moot: list[str]) -> None:
+        await seconds_to_tools([*moot, "mcp", "--team", "remote.yaml"], folder, {})
+
+    async def counted(work, moot: list[str], cpu: list[float], _: int) -> None:
+        started = children_cpu()
+        await work(moot)
+        cpu.append(children_cpu() - started)
+
+    rows = []
+    async with PlainAgent().served() as url:
+        members = "".join(f"  far{number}: {url}\n" for number in range(agents))
+        (folder / "remote.yaml").write_text(f"agents:\n{members}flows:\n  main: far0\n")
+        for title, work in {"`moot ask` to a remote agent": ask, "`moot mcp` to its tool list": list_tools}.items():
+            cpu = {name: [] for name in ("This one", *map(str, earlier))}
+            jobs = {name: partial(counted, work, moot, cpu[name]) for name, moot in zip(cpu, commands, strict=True)}
+            seconds = await interleaved(jobs, rounds)
+            own_wall, own_cpu = median(seconds["This one"]), median(cpu["This one"][1:])
+            for name in jobs:
+                wall, used = median(seconds[name]), median(cpu[name][1:])
+                rows.append([title, name, *(f"{each:.2f}" for each in (wall, own_wall / wall, used, own_cpu / used))])
+    table(["Work", "Checkout", "Median, s", "This one to it", "CPU, s", "This one to it"], rows)
+
+
 async def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--rounds", type=int, choices=range(1, len(QUESTIONS)), default=len(QUESTIONS) - 1)
-    rounds = parser.parse_args().rounds
+    parser.add_argument("--only", choices=("answers", "launch"))
+    parser.add_argument("--before", type=Path, action="append", default=[], metavar="FOLDER")
+    parser.add_argument("--agents", type=int, default=3)
+    arguments = parser.parse_args()
+    rounds = arguments.rounds
     print(f"Python {platform.python_version()}, {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}.\n")
     with scratch() as folder:
-        await measure_questions(folder, rounds)
-        await measure_sleepers(folder, rounds)
+        if arguments.only != "answers":
+            await measure_launch(folder, rounds, [path.resolve() for path in arguments.before], arguments.agents)
+        if arguments.only != "launch":
+            await measure_questions(folder, rounds)
+            await measure_sleepers(folder, rounds)
 
 
 if __name__ == "__main__":

@@ -9,7 +9,6 @@ from moot.launch.members import environment_of
 from moot.teamfile.paths import TeamPaths
 from moot.teamfile.team import TeamSpec
 from moot_agents.kinds.command import CommandAgent, describe_exit
-from moot_agents.processes.run import run_program
 from moot_coordinator.team_settings import WorktreeHost
 from moot_core import AgentError
 from moot_core.decoding import decode_text
@@ -44,6 +43,8 @@ def _holds_secrets(folder: Path, name: str) -> bool:
 
 async def _run_setup(team: TeamSpec, paths: TeamPaths, command: Sequence[str], workspace: Path) -> None:
     """Raises AgentError if it fails."""
+    from moot_agents.processes.run import run_program  # Few teams have a `setup`.
+
     environment = without_repository(environment_of(CommandAgent(command=list(command)), team, paths))
     result = await run_program(command, "", workspace, environment, team.limits.reply_bytes)
     if result.code != 0:

@@ -25,7 +25,9 @@ class Decoded:
 
 def decode(content: bytes) -> Decoded | None:
     """None if the bytes are not text. Windows-1252 includes Latin-1's letters, and UTF-16 needs its mark."""
-    from charset_normalizer import from_bytes  # Most commands read no file.
+    if content.isascii():
+        return None if b"\0" in content else Decoded(content.decode())
+    from charset_normalizer import from_bytes  # Most commands read only ASCII.
 
     # With no sample to score, the first encoding that fits wins. Scoring takes some valid UTF-8 for Windows-1252.
     match = from_bytes(content, cp_isolation=list(_NAMES), steps=1, chunk_size=0, preemptive_behaviour=False).best()

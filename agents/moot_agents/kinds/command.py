@@ -4,7 +4,7 @@ import os
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager, nullcontext
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
@@ -12,11 +12,13 @@ from moot_agents.kinds.base import AgentContext, LocalAgent
 from moot_agents.kinds.needs import Needs
 from moot_agents.processes.attachments import Attachments, as_files
 from moot_agents.processes.program import FILES, INPUT, Argv, Program, in_worktree
-from moot_agents.processes.run import Exit, run_program
 from moot_core import AgentError, Card, Handler, Job, Reply
 from moot_core.config import Hearing
 from moot_core.errors import OutcomeUnknown
 from moot_core.git import without_repository
+
+if TYPE_CHECKING:
+    from moot_agents.processes.run import Exit
 
 _LONGEST_ARGUMENT = 128_000  # Linux allows 128 KiB.
 _TAIL_CHARACTERS = 2000
@@ -54,6 +56,8 @@ class CommandAgent(LocalAgent):
 
     @asynccontextmanager
     async def open(self, name: str, context: AgentContext) -> AsyncIterator[tuple[Handler, Card]]:
+        from moot_agents.processes.run import run_program
+
         users_command = self._program.command(context.folder)
         users_cwd = self._program.working_folder(context.folder)
         inherited = dict(os.environ)
@@ -109,7 +113,7 @@ def _argument(text: str, before: Sequence[str]) -> str:
     return text
 
 
-def describe_exit(program: str, result: Exit) -> str:
+def describe_exit(program: str, result: "Exit") -> str:
     how = f"was killed by signal {-result.code}" if result.code < 0 else f"exited with code {result.code}"
     lines = [f"{program} {how}."]
     for name, text in (("stdout", result.stdout.strip()), ("stderr", result.stderr.strip())):

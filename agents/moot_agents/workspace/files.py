@@ -13,8 +13,6 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
-from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
-
 from moot_agents.workspace import secret_files
 from moot_agents.workspace.attached import is_attachments
 from moot_agents.workspace.credential_files import holds_credentials
@@ -225,6 +223,8 @@ class _IgnoreFile:
     """
 
     def __init__(self, content: bytes) -> None:
+        from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern  # Reading a team file needs none.
+
         self._patterns: list[tuple[re.Pattern[str], bool, bool]] = []
         for line in reversed((decode_text(content) or "").replace("\r\n", "\n").split("\n")):
             folders_only = line.rstrip(" ").endswith("/")

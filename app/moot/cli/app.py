@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
+from moot.cli.importing import quick_imports
 from moot.logs import configure_logging, harmless
 from moot.teamfile.errors import TeamError
 
@@ -91,12 +92,14 @@ class Options:
     @asynccontextmanager
     async def client(self) -> AsyncIterator["TeamClient"]:
         if self.server:
-            from moot.remote_team import connected
+            with quick_imports():
+                from moot.remote_team import connected
 
             async with connected(self.server, self.paths().setting("TOKEN")) as server:
                 yield server
         else:
-            from moot.assembly import assembled
+            with quick_imports():
+                from moot.assembly import assembled
 
             async with assembled(*self.load()) as assembly:
                 yield assembly.coordinator

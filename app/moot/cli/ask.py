@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from moot.cli.app import FAILED, OK, Options, command
+from moot.cli.importing import quick_imports
 from moot.teamfile.errors import TeamError
 
 RunId = Annotated[str, typer.Argument(metavar="RUN", help="The run's id.")]
@@ -65,10 +66,11 @@ async def ask(
     no_wait: Annotated[bool, typer.Option("--no-wait", help="With --server: only queue it, and print its id.")] = False,
 ) -> int:
     """Run a request. No server is needed."""
-    from moot.cli.printing import print_run
-    from moot.cli.progress import follow
-    from moot_coordinator.team_client import Request, recipient_of
-    from moot_core import File
+    with quick_imports():
+        from moot.cli.printing import print_run
+        from moot.cli.progress import follow
+        from moot_coordinator.team_client import Request, recipient_of
+        from moot_core import File
 
     if no_wait and not options.server:
         raise TeamError("--no-wait needs --server: without one, nothing would carry the run on.")

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from moot.cli.app import OK, Options, command
+from moot.cli.importing import quick_imports
 from moot.teamfile.errors import TeamError
 
 if TYPE_CHECKING:
@@ -71,9 +72,10 @@ async def mcp(
     wait: Annotated[float, typer.Option(metavar="SECONDS", min=0, help="How long a tool call waits for its run.")] = 40,
 ) -> int:
     """Serve the team over MCP on stdio. It reads a team file only if --team names one."""
-    from moot.assembly import assembled
-    from moot.attachments import attachment
-    from moot_coordinator.servers.mcp import McpServer
+    with quick_imports():
+        from moot.assembly import assembled
+        from moot.attachments import attachment
+        from moot_coordinator.servers.mcp import McpServer
 
     # A signal ends the process at once, which loses nothing: the SDK's reader cannot be stopped while stdin is open.
     signal.signal(signal.SIGINT, signal.SIG_DFL)

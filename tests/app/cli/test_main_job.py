@@ -1,11 +1,13 @@
 """The built-in team, with no team file and no key."""
 
+import asyncio
 import json
 import subprocess
 import sys
 
 import pytest
 
+from benchmarks.plain_agent import PlainAgent
 from tests.support.project import QUESTION, write_project
 
 
@@ -94,8 +96,20 @@ def test_help_loads_no_sdk():
     assert printed.endswith("set()\n")
 
 
+HEAVY = {"mcp", "a2a", "dbos", "psycopg", "pydantic_ai", "numpy", "rich", "jinja2", "psutil", "pathspec"}
+
+
 def test_an_ide_does_not_wait_for_what_only_other_servers_need():
-    assert run_and_list_imports({"mcp", "a2a", "dbos", "psycopg", "pydantic_ai"}, "mcp") == "{'mcp'}\n"
+    assert run_and_list_imports(HEAVY, "mcp") == "{'mcp'}\n"
+
+
+async def test_asking_a_remote_agent_loads_nothing_that_only_other_teams_need(moot):
+    team = moot.folder / "remote.yaml"
+    unneeded = HEAVY | {"starlette", "opentelemetry", "charset_normalizer"}
+    async with PlainAgent().served() as url:
+        team.write_text(f"agents: {{far: '{url}'}}\nflows: {{main: far}}\n")
+        printed = await asyncio.to_thread(run_and_list_imports, unneeded, "ask", "it", "--team", team)
+    assert printed == "done it\nset()\n"
 
 
 def test_help_lists_the_commands_in_a_fixed_order():
