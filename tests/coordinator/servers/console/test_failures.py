@@ -179,3 +179,17 @@ async def test_a_step_that_is_refused_is_marked(serve):
         page = await console.run_page(await console.ask("go", to=to))
         assert marked(page, path) == {path: [mark]}
         assert blamed(page) == [path]
+
+
+async def test_a_gap_and_its_row_say_the_items_index_and_place(serve):
+    def picky(job):
+        if job.text in ("0", "11", "21"):
+            raise AgentError("No.")
+        return "Fine."
+
+    console = await serve({"picky": picky}, flows={"main": {"map": "picky", "over": "range(22) | list"}})
+    run = await console.ask("go")
+    items = ["item 0 (1st)", "item 11 (12th)", "item 21 (22nd)"]
+    assert run.gaps == [f"Step main lacks {item}, which failed." for item in items]
+    rows = (await console.run_page(run, only="failed")).find_class("who")
+    assert [row.find_class("tag")[0].text for row in rows] == items
