@@ -4,6 +4,7 @@ Older folders were made with this team too, so it may gain agents and flows, but
 """
 
 import asyncio
+import json
 import os
 import re
 import sqlite3
@@ -13,6 +14,7 @@ from contextlib import chdir, closing
 from pathlib import Path
 
 from moot import AgentError, File, Question, Reply, Team, Usage
+from moot.long_lines import LongLine, Piece, PieceReader, PieceWriter
 from tests.support.postgres import Server
 from tests.support.processes import Moot
 from tests.support.programs import program
@@ -20,6 +22,8 @@ from tests.support.repository import make_repository
 
 FORMATS = Path(__file__).parent / "formats"
 LARGE_ID = 2**63 + 1
+LONG_TEXT = " ".join(f"Zoë {number}" for number in range(1200))
+LARGE_FILE = File.of("counts.txt", " ".join(map(str, range(1600))).encode())
 
 
 def clerk(job):
@@ -77,6 +81,8 @@ async def make_runs(moot):
         await shop.teach("Stamp this", "clerk")
         await shop.teach("forgotten", [])
         await shop.forget("forgotten")
+        await shop.ask(LONG_TEXT, to="clerk", thread="long", files=[LARGE_FILE])
+        await shop.ask(LONG_TEXT, to="refund", thread="long", files=[LARGE_FILE])
 
 
 def dump_sqlite(path):
@@ -95,9 +101,27 @@ def dump_postgres(url):
     return re.sub(r"(?m)^(--.*|\\.*|SET \w+_timeout = 0;|)\n", "", dump)
 
 
+def rewritten(export, change):
+    """A piece is named by its content, so a long line is put together before it is changed."""
+    header, *records, _ = export.removesuffix("\n").split("\n")
+    writer, lines = PieceWriter(), []
+    with closing(PieceReader()) as reader:
+        for line in records:
+            fields = json.loads(line)
+            if fields["kind"] == "piece":
+                reader.keep(Piece(**fields))
+                continue
+            whole = reader.joined(LongLine(**fields)) if fields["kind"] == "long" else line
+            lines += map(bytes.decode, writer.lines_for(change(whole).encode()))
+    return "\n".join([header, *lines, f'{{"kind":"end","records":{len(lines)}}}', ""])
+
+
 def record(folder, moot):
+    def relocated(text):
+        return text.replace(str(moot.folder), "/srv/shop")
+
     def save(name, text):
-        text = text.replace(str(moot.folder), "/srv/shop")
+        text = relocated(text)
         text = re.sub(r"(INSERT INTO \S*secret\S* VALUES ?\(')[^']*", r"\1none", text)
         (folder / name).write_text(text, "utf-8")
 
@@ -106,7 +130,7 @@ def record(folder, moot):
     (state,) = moot.folder.glob("teams/*")
     save("runs.sql", dump_sqlite(state / "runs.db"))
     save("clerk.sql", dump_sqlite(state / "agents/clerk.db"))
-    save("export.jsonl", moot.run("export").stdout)
+    save("export.jsonl", rewritten(moot.run("export").stdout, relocated))
     with closing(Server()) as server:
         os.environ["MOOT_STORE"] = url = server.database()
         asyncio.run(make_runs(moot))

@@ -4,12 +4,15 @@ import hashlib
 import json
 import os
 import sqlite3
+import time
 from contextlib import closing
 
 import pytest
 
 from moot import Lesson
-from tests.coordinator.journal.recording import FORMATS, LARGE_ID, team
+from moot.teamfile.paths import TeamPaths
+from moot_coordinator.journal.store import store_at
+from tests.coordinator.journal.recording import FORMATS, LARGE_FILE, LARGE_ID, LONG_TEXT, team
 from tests.support.postgres import sql
 
 
@@ -107,3 +110,18 @@ async def test_lessons_count_and_more_can_be_taught(moot, restore, folder):
     assert lessons == [*stored, Lesson("File this", ("clerk",))]
     assert [tuple(run.routing[0].agents) for run in runs] == [lesson.agents for lesson in lessons]
     assert all("A lesson" in run.routing[0].reason for run in runs)
+
+
+@since(5)
+@pytest.mark.quick_cases(1)
+async def test_pieces_are_read_carried_on_and_pruned(moot, restore, folder):
+    restore(folder)
+    waiting, completed = (run["run_id"] for run in moot.json("runs") if run["thread"] == "long")
+    async with team(mended=True) as shop:
+        assert (await shop.get(completed)).answer == f"{LONG_TEXT} after 0, visit 1"
+        assert (await shop.answer(waiting, "yes")).answer == f"paid {LONG_TEXT} after 1, visit 2"
+    async with store_at(TeamPaths.of(None, moot.folder).store) as store:
+        started = (await store.events.read(waiting))[0][1]
+        before = await store.threads.thread_before(waiting, started)
+        assert [*started.request.files, before.attachments[0].file] == [LARGE_FILE] * 2
+        assert await store.runs.prune(time.time()) >= 2

@@ -140,7 +140,7 @@ def _insert_run(
 
 def _prune_batch(db: sqlite3.Connection, before: float) -> int:
     run_ids = [run_id for (run_id,) in db.execute(PRUNABLE, {"before": before})]
-    threads = set()
+    threads: set[tuple[str, str]] = set()
     for run_id in run_ids:
         threads.update(db.execute("SELECT thread, user FROM runs WHERE id = ?", (run_id,)))
         entries = entries_of(run_id, read_events(db, run_id))
