@@ -98,6 +98,8 @@ class Postgres:
             if version is None:
                 await connection.execute(_BASE.format(schema=schema.name))
                 version = 0
+            # Writers lock their row here before any other, so they wait for the migration and do not deadlock with it.
+            await connection.execute("LOCK TABLE owners IN EXCLUSIVE MODE")
             for statements in schema.migrations[version:]:
                 await connection.execute("; ".join(statements).replace(" WITHOUT ROWID", ""))
             await connection.execute("UPDATE format SET version = %s", [schema.format])
@@ -188,7 +190,7 @@ class Postgres:
 
     async def _take_new_name(self, patience: float) -> None:
         old_name = self.owner
-        name = secrets.token_hex(8)
+        name = f"{secrets.token_hex(8)}-{self._schema.format}"  # A store may refuse owners that predate its format.
         await self._query(_ENLIST, {"owner": name, "process": self.process}, patience)
         self.owner = name
         if old_name:

@@ -128,10 +128,11 @@ class PostgresPool:
         state = _sqlstate(error)
         if not state.startswith(_TEMPORARY):
             raise StoreError(f"The {self.name} refused: {reason}. Check its space and rights.") from error
-        if time.monotonic() >= deadline:
+        is_away = not state.startswith(_DEADLOCK)
+        if is_away and time.monotonic() >= deadline:
             advice = "Check MOOT_STORE, and that the server is running."
             raise Unavailable(f"The {self.name} cannot be reached: {reason}. {advice}") from error
-        if self._is_reachable and not state.startswith(_DEADLOCK):
+        if self._is_reachable and is_away:
             self._is_reachable = False
             log.warning("Waiting for the %s: %s", self.name, reason)
             await self._pool.drain()

@@ -1,8 +1,10 @@
-"""The scheduler of a server in a cluster. The queue hands it each run, and it takes none of its own accord."""
+"""The scheduler of a server in a cluster. It keeps the runs that it starts while it has room, and the queue hands it
+all others."""
 
 import asyncio
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 from typing import NamedTuple
 
 from moot_coordinator.engine.runner import Fresh
@@ -11,7 +13,10 @@ from moot_coordinator.engine.scheduler.queue import serve_queue
 from moot_coordinator.engine.services import Services
 from moot_coordinator.journal.store import Gate
 from moot_coordinator.journal.store.postgres.cluster import Cluster
+from moot_core.errors import StoreError, Unavailable
 
+# With this many under way, new runs go to the queue, where a less busy coordinator may come to them first.
+_ROOM = 100
 # The queue nearly always hands a new run straight back, and its watchers then need no relay.
 _HAND_BACK_SECONDS = 0.25
 
@@ -32,10 +37,34 @@ class ClusterScheduler(Scheduler):
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         # In this order, or runs would go on while the queue shuts down.
-        async with serve_queue(self._cluster, self._carry), super().running():
+        async with serve_queue(self._cluster, self._carry_or_requeue), super().running():
             yield
 
     async def create(self, run_id: str, fresh: Fresh, gates: Sequence[Gate]) -> None:
+        if self.is_closing or len(self._tasks) >= _ROOM:
+            await self._create_in_queue(run_id, fresh, gates)
+        else:
+            await self._create_and_keep(run_id, fresh, gates)
+
+    async def _create_and_keep(self, run_id: str, fresh: Fresh, gates: Sequence[Gate]) -> None:
+        try:
+            is_kept = await self._cluster.runs.create_and_keep(run_id, fresh.started, gates)
+        except Unavailable:  # It may yet be stored as this process's, and nothing else would start it.
+            self._background.start(self._carry_or_requeue(run_id))
+            raise
+        if not is_kept:
+            return
+        self._start_runner(run_id, fresh)
+        task = self._tasks.get(run_id)
+        if task:  # Or else this process is closing, and the end of its lease hands the run on.
+            task.add_done_callback(partial(self._requeue_if_broken, run_id))
+
+    def _requeue_if_broken(self, run_id: str, task: asyncio.Task[bool]) -> None:
+        """A runner is canceled or fenced only as the lease ends, which itself puts the run in the queue."""
+        if not task.cancelled() and task.exception():
+            self._background.start(self._carry_or_requeue(run_id))
+
+    async def _create_in_queue(self, run_id: str, fresh: Fresh, gates: Sequence[Gate]) -> None:
         is_due = await self._store.runs.create(run_id, fresh.started, gates, own=False)
         if not is_due:
             return
@@ -55,8 +84,16 @@ class ClusterScheduler(Scheduler):
     async def _poll(self) -> None:
         await self._relay_changes()
 
+    async def _carry_or_requeue(self, run_id: str) -> None:
+        while True:  # This must not end, even by an error, while it is all that remembers the run.
+            with suppress(StoreError):
+                if not await self._carry(run_id):
+                    await self._cluster.owners.requeue(run_id)
+                return
+            await asyncio.sleep(1)
+
     async def _carry(self, run_id: str) -> bool:
-        """A run from the queue. False if this process did not take it as far as it goes."""
+        """False if this process did not take it as far as it goes."""
         if run_id in self._tasks:
             await asyncio.wait([self._tasks[run_id]])
         if self.is_closing:

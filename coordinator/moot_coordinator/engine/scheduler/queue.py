@@ -6,16 +6,16 @@ It has no DBOS steps: the journal already holds all that a replay needs, and car
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Callable, Coroutine
+from contextlib import asynccontextmanager
 from contextvars import Context
+from typing import Any
 
 from dbos import DBOS, DBOSPortableJSONSerializer
 
 from moot_coordinator.journal.store.postgres.cluster import Cluster
 from moot_coordinator.journal.store.postgres.queue_tables import dbos_url
 from moot_core.background import Background
-from moot_core.errors import StoreError
 from moot_core.storage.postgres import Postgres
 from moot_core.storage.postgres_pool import TCP_OPTIONS
 
@@ -34,22 +34,14 @@ _ABSENT = """SELECT DISTINCT executor_id FROM dbos.workflow_status
 
 
 @asynccontextmanager
-async def serve_queue(cluster: Cluster, carry: Callable[[str], Awaitable[bool]]) -> AsyncIterator[None]:
-    """`carry` is given each run that comes to this process, and says whether it took the run as far as it goes."""
+async def serve_queue(cluster: Cluster, carry: Callable[[str], Coroutine[Any, Any, None]]) -> AsyncIterator[None]:
+    """`carry` is given each run that comes to this process. It takes the run as far as it goes, or requeues it."""
     loop = asyncio.get_running_loop()
     background = Background()
     due = asyncio.Event()
 
-    async def carry_one(run_id: str) -> None:
-        while True:  # The workflow must not end, even by an error, while it is all that remembers the run.
-            with suppress(StoreError):
-                if not await carry(run_id):
-                    await cluster.owners.requeue(run_id)
-                return
-            await asyncio.sleep(1)
-
     async def carry_all(run_ids: list[str]) -> None:
-        await asyncio.gather(*(background.start(carry_one(run_id)) for run_id in run_ids))
+        await asyncio.gather(*(background.start(carry(run_id)) for run_id in run_ids))
 
     async def workflow(run_ids: list[str]) -> None:
         # DBOS has a loop of its own. The new context keeps its state out of the runs.

@@ -23,7 +23,8 @@ from moot_core.storage.schema import Schema
 
 _FORMAT_1 = (files(__package__) / "postgres" / "format_1.sql").read_text("utf-8")
 _SUMMARIES = (files(__package__) / "postgres" / "summaries.sql").read_text("utf-8")
-_SCHEMA = Schema("moot", 0, [[_FORMAT_1], LESSON_TABLES, UNLOGGED_MAILBOX_TABLES, [_SUMMARIES]])
+_KEEPING = (files(__package__) / "postgres" / "keeping.sql").read_text("utf-8")
+_SCHEMA = Schema("moot", 0, [[_FORMAT_1], LESSON_TABLES, UNLOGGED_MAILBOX_TABLES, [_SUMMARIES], [_KEEPING]])
 
 
 @asynccontextmanager
@@ -48,5 +49,5 @@ async def open_postgres_store(url: str) -> AsyncIterator[RunStore]:
         events = PostgresEvents(database, batches, tickets)
         runs = PostgresRuns(database, batches, events)
         owners = PostgresOwners(database, batches)
-        cluster = Cluster(database, batches, owners, tickets)
+        cluster = Cluster(database, batches, runs, owners, tickets)
         yield RunStore(database, secret, events, runs, owners, PostgresCounters(batches), cluster)

@@ -33,6 +33,7 @@ class AddRun(TypedDict):
     left_state: int
     said: str
     own: NotRequired[bool]
+    keep: NotRequired[Literal[True]]
     gates: NotRequired[Sequence[Gate]]
     locks: NotRequired[list[str]]
 
@@ -100,6 +101,7 @@ class Result(TypedDict, total=False):
     due: str | None
     fenced: bool
     added: bool
+    kept: bool
     released: bool
     gate: int
     limit: Literal["runs", "runs_per_minute"]

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from moot_coordinator.journal.store.postgres.batches import Batches
 from moot_coordinator.journal.store.postgres.owners import PostgresOwners
+from moot_coordinator.journal.store.postgres.runs import PostgresRuns
 from moot_coordinator.journal.store.postgres.tickets import Tickets
 from moot_core.storage.postgres import Postgres
 
@@ -12,5 +13,6 @@ from moot_core.storage.postgres import Postgres
 class Cluster:
     database: Postgres
     batches: Batches
+    runs: PostgresRuns
     owners: PostgresOwners
     tickets: Tickets

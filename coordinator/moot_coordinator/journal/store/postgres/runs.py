@@ -9,7 +9,7 @@ from moot_coordinator.journal.state import RunState
 from moot_coordinator.journal.store.audit import KEEP_ENTRY
 from moot_coordinator.journal.store.events import Events, leaves_state
 from moot_coordinator.journal.store.postgres.batches import Batches
-from moot_coordinator.journal.store.postgres.changes import AddRun, event_row
+from moot_coordinator.journal.store.postgres.changes import AddRun, Result, event_row
 from moot_coordinator.journal.store.query import searchable
 from moot_coordinator.journal.store.runs import DELETE_EXPIRED, DELETE_RUN, PRUNABLE, Gate, Runs, ThreadBusy
 from moot_core.storage.sql import Sql
@@ -23,13 +23,23 @@ class PostgresRuns(Runs):
 
     async def create(self, run_id: str, started: ev.Started, gates: Sequence[Gate], *, own: bool) -> bool:
         change = _add_run(RunState(run_id, [started]), [started])
-        change.update({"own": own, "gates": gates, "locks": ["gates"]})
+        change["own"] = own
+        return bool((await self._admit(change, gates)).get("due"))
+
+    async def create_and_keep(self, run_id: str, started: ev.Started, gates: Sequence[Gate]) -> bool:
+        """True if it is due. It is then this process's to carry, and goes to the queue only when the lease ends."""
+        change = _add_run(RunState(run_id, [started]), [started])
+        change["keep"] = True
+        return "kept" in await self._admit(change, gates)
+
+    async def _admit(self, change: AddRun, gates: Sequence[Gate]) -> Result:
+        change.update({"gates": gates, "locks": ["gates"]})
         result = await self._batches.commit_for_caller(change)
         if "gate" in result:
             raise gates[result["gate"]].refusal(result["limit"])
         if "busy" in result:
             raise ThreadBusy(result["busy"])
-        return bool(result.get("due"))
+        return result
 
     async def load(self, run: RunState, events: Sequence[ev.Event]) -> bool:
         return "added" in await self._batches.commit_for_caller(_add_run(run, events))
