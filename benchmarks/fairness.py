@@ -1,9 +1,11 @@
 """What one user's flood does to the latency of 50 others, who each keep 4 runs in flight over MCP.
 
 Usage: python -m benchmarks.fairness [CASE...]. Every limit is the default. It fails if a median doubles.
+A case with several coordinators starts a PostgreSQL of its own, which `.ci/install` provides.
 """
 
 import asyncio
+import itertools
 import json
 import multiprocessing
 import random
@@ -12,8 +14,8 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import dataclass
+from contextlib import AsyncExitStack, closing, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +25,7 @@ import uvloop
 from benchmarks.overhead.load import call_ask, session
 from benchmarks.overhead.servers import echo_agents, running
 from benchmarks.support import MOOT, scratch, table
+from tests.support import postgres
 
 USERS = [f"user{number}" for number in range(50)]
 IN_FLIGHT = 4
@@ -33,27 +36,42 @@ TARGET = 2
 
 @dataclass(frozen=True)
 class Case:
-    """The agent takes `seconds` for a call. Each connection of the flood posts to /api/`verb` again and again."""
+    """The agent takes `seconds` for a call. Each connection of the flood posts to /api/`verb` again and again.
+
+    With `finds_idle` the others pause, and come back once the flood has had the agent to itself for a while.
+    """
 
     flood: str
     verb: str
     arguments: dict[str, Any]
     seconds: float = 1
     limit: int | None = None
+    finds_idle: bool = False
+    coordinators: int = 1
 
     @property
     def agent(self) -> str:
-        return f"{self.seconds:g} s a call" + (f", `limit: {self.limit}`" if self.limit else "")
+        words = [f"{self.seconds:g} s a call"]
+        if self.limit:
+            words.append(f"`limit: {self.limit}`")
+        if self.finds_idle:
+            words.append("found idle")
+        if self.coordinators > 1:
+            words.append(f"{self.coordinators} coordinators")
+        return ", ".join(words)
 
 
 def work(seconds: float) -> str:
     return f"chunks 2 {seconds}"
 
 
+LONG_RUNS = Case("Runs of 20 s", "start", {"request": {"text": work(20)}}, limit=200)
 CASES = {
     "saturated": Case("Runs", "start", {"request": {"text": work(0)}}, seconds=0),
     "runs": Case("Runs", "start", {"request": {"text": work(1)}}),
-    "limit": Case("Runs of 20 s", "start", {"request": {"text": work(20)}}, limit=200),
+    "limit": LONG_RUNS,
+    "idle": replace(LONG_RUNS, finds_idle=True),
+    "idle-cluster": replace(LONG_RUNS, finds_idle=True, coordinators=2),
     "large": Case("Runs with 1 MB of data", "start", {"request": {"text": work(1), "data": "x" * 2**20}}),
     "lists": Case("Lists of its 1,000 runs", "runs", {"limit": 1000}),
 }
@@ -63,24 +81,24 @@ def headers(user: str) -> dict[str, str]:
     return {"Authorization": f"Bearer token-of-{user}", "Content-Type": "application/json"}
 
 
-async def flood(url: str, case: Case) -> None:
+async def flood(urls: list[str], case: Case) -> None:
     """It waits for no run, and heeds no refusal."""
     body = json.dumps(case.arguments).encode()
 
-    async def connection() -> None:
+    async def connection(url: str) -> None:
         while True:
             with suppress(aiohttp.ClientError):
                 async with http.post(f"{url}/api/{case.verb}", data=body, headers=headers("flooder")) as response:
                     await response.read()
 
     async with session() as http:
-        await asyncio.gather(*(connection() for _ in range(FLOOD_CONNECTIONS)))
+        await asyncio.gather(*(connection(urls[number % len(urls)]) for number in range(FLOOD_CONNECTIONS)))
 
 
-def flood_when_told(url: str, case: Case, told: Any) -> None:
+def flood_when_told(urls: list[str], case: Case, told: Any) -> None:
     """In a process of its own, so that it does not hold up the others' clients."""
     told.wait()
-    uvloop.run(flood(url, case))
+    uvloop.run(flood(urls, case))
 
 
 async def ask(http: aiohttp.ClientSession, url: str, user: str, seconds: float) -> None:
@@ -89,24 +107,34 @@ async def ask(http: aiohttp.ClientSession, url: str, user: str, seconds: float) 
         raise RuntimeError(f"{user} was not answered: {result}")
 
 
-async def latencies(url: str, case: Case, start_flood: Callable[[], None]) -> tuple[list[float], list[float]]:
+async def latencies(urls: list[str], case: Case, start_flood: Callable[[], None]) -> tuple[list[float], list[float]]:
     """Of the runs that ended before the flood, and of those that ended once it was in full flow."""
-    flood_at = time.perf_counter() + SETTLE_SECONDS + MEASURED_SECONDS
-    calm, flooded = [], []
+    span = SETTLE_SECONDS + MEASURED_SECONDS
+    runs: list[tuple[float, float]] = []
 
-    async def caller(user: str) -> None:
+    async def caller(url: str, user: str, until: float) -> None:
         await asyncio.sleep(random.random())
-        while (began := time.perf_counter()) < flood_at + SETTLE_SECONDS + MEASURED_SECONDS:
+        while (began := time.perf_counter()) < until:
             await ask(http, url, user, case.seconds)
-            if flood_at - MEASURED_SECONDS < (ended := time.perf_counter()) < flood_at:
-                calm.append(ended - began)
-            elif ended > flood_at + SETTLE_SECONDS:
-                flooded.append(ended - began)
+            runs.append((began, time.perf_counter()))
 
-    asyncio.get_running_loop().call_later(SETTLE_SECONDS + MEASURED_SECONDS, start_flood)
+    async def keep_asking(seconds: float) -> None:
+        until = time.perf_counter() + seconds
+        await asyncio.gather(*map(caller, itertools.cycle(urls), USERS * IN_FLIGHT, itertools.repeat(until)))
+
+    calm_until = flood_at = time.perf_counter() + span
     async with session() as http:
-        await asyncio.gather(*(caller(user) for user in USERS * IN_FLIGHT))
-    return calm, flooded
+        if case.finds_idle:
+            await keep_asking(span)
+            start_flood()
+            flood_at = time.perf_counter()
+            await asyncio.sleep(SETTLE_SECONDS)
+            await keep_asking(span)
+        else:
+            asyncio.get_running_loop().call_later(span, start_flood)
+            await keep_asking(2 * span)
+    calm = [ended - began for began, ended in runs if calm_until - MEASURED_SECONDS < ended < calm_until]
+    return calm, [ended - began for began, ended in runs if ended > flood_at + SETTLE_SECONDS]
 
 
 async def measure(case: Case, agents_url: str, folder: Path) -> tuple[list[float], list[float]]:
@@ -125,12 +153,17 @@ async def measure(case: Case, agents_url: str, folder: Path) -> tuple[list[float
             for _ in range(10):
                 await asyncio.gather(*(ask(http, server.url, "flooder", 0) for _ in range(100)))
     file.write_text(json.dumps(team))
-    async with running(command, folder) as server:
+    async with AsyncExitStack() as stack:
+        settings = {}
+        if case.coordinators > 1:
+            settings["MOOT_STORE"] = stack.enter_context(closing(postgres.Server())).database()
+        servers = [running(command, folder, settings) for _ in range(case.coordinators)]
+        urls = [(await stack.enter_async_context(server)).url for server in servers]
         processes = multiprocessing.get_context("spawn")
-        flooder = processes.Process(target=flood_when_told, args=(server.url, case, told := processes.Event()))
+        flooder = processes.Process(target=flood_when_told, args=(urls, case, told := processes.Event()))
         flooder.start()
         try:
-            calm, flooded = await latencies(server.url, case, told.set)
+            calm, flooded = await latencies(urls, case, told.set)
             assert flooder.is_alive(), "The flood ended early."
             return calm, flooded
         finally:

@@ -1,6 +1,6 @@
-"""Measures a cluster: what faults lose or repeat, how soon runs are taken up, and what a run costs.
+"""Measures a cluster: what faults lose or repeat, how soon runs are taken up, and what runs cost.
 
-    python -m benchmarks.cluster [faults|takeover|cost]
+    python -m benchmarks.cluster [faults|takeover|cost|admission]
 
 It starts a PostgreSQL of its own, which `.ci/install` provides.
 """
@@ -11,11 +11,11 @@ from contextlib import closing
 
 import uvloop
 
-from benchmarks.cluster import cost, faults, takeover
+from benchmarks.cluster import admission, cost, faults, takeover
 from benchmarks.support import scratch
 from tests.support.postgres import Server
 
-PARTS = {"faults": faults.measure, "takeover": takeover.measure, "cost": cost.measure}
+PARTS = {"faults": faults.measure, "takeover": takeover.measure, "cost": cost.measure, "admission": admission.measure}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)

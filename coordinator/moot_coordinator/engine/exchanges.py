@@ -11,6 +11,7 @@ from moot_coordinator.directory import Member
 from moot_coordinator.engine.agents_as_tools import CallAgent, call_tool_agents
 from moot_coordinator.engine.backoff import seconds_since
 from moot_coordinator.engine.budgets import Budgets
+from moot_coordinator.engine.concurrency_limit import Claim
 from moot_coordinator.engine.conversation import earlier_files, earlier_turns
 from moot_coordinator.engine.delivery import Delivery
 from moot_coordinator.engine.questions import Asker
@@ -121,7 +122,7 @@ class Exchanges:
         return replace(result, outcome=replace(reply, save=changes))
 
     async def _exchange(self, number: int, message: Message) -> Result:
-        run, member, call = self._journal.state, self._member, self._call
+        member, call = self._member, self._call
         if not call.exchange(number):
             self._check_access()
         if call.exchanges:  # After a wait or a restart, the user's other runs may have spent.
@@ -140,7 +141,7 @@ class Exchanges:
         )
         member.load += 1
         try:
-            async with self._context.services.concurrency.slot(member, run.started.user, run.run_id, call.path):
+            async with self._context.services.concurrency.slot(member, self._claim(number)):
                 await member.wake()  # Starting a local agent's process is not the agent's own time.
                 async with asyncio.timeout(seconds) as meter.deadline:
                     result = await delivery.run(message)
@@ -151,6 +152,13 @@ class Exchanges:
             member.load -= 1
         await meter.settle(result.outcome.usage)
         return result
+
+    def _claim(self, number: int) -> Claim:
+        """A call that was sent before a restart is under way already, so holding it back would leave no room."""
+        run, auth = self._journal.state, self._context.services.auth()
+        has_other_users = auth is not None and (auth.oidc is not None or len(auth.tokens) > 1)
+        leaves_room = has_other_users and not self._call.exchange(number)
+        return Claim(run.started.user, run.run_id, self._call.path, leaves_room)
 
     def _check_access(self) -> None:
         refusal = self._context.access.refusal_of_call(self._request.scope, self._call.agent)

@@ -90,7 +90,7 @@ async def test_bytes_count_toward_a_users_rate(moot, large):
 
 
 @pytest.mark.slow
-async def test_an_agent_at_its_limit_serves_users_in_turn(moot, worker):
+async def test_an_agent_at_its_limit_serves_users_in_turn(moot, worker, either_store):
     write(moot, {"url": worker.url, "limit": 1})
     ana, ben, *_ = user_clients(moot.serve("up"))
     runs = [await ana.start("hold")]

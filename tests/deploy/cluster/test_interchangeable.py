@@ -18,7 +18,7 @@ from tests.support.served import served
 
 pytestmark = pytest.mark.slow
 
-TOKENS = {name: f"token-of-{name}" for name in ("anyone", "frugal", "patient")}
+TOKENS = {name: f"token-of-{name}" for name in ("anyone", "second", "third", "frugal", "patient")}
 ANYONE = TOKENS["anyone"]
 BEARER = {"Authorization": f"Bearer {ANYONE}"}
 
@@ -159,7 +159,8 @@ async def test_a_cached_reply_serves_all(three, agent):
 
 async def test_an_agent_s_limit_holds_across_them(three, agent):
     agent.most = 0
-    runs = await asyncio.gather(*(ask(each, "scarce", "scarce", None, ANYONE) for each in three * 6))
+    askers = in_turn(three, [ANYONE, TOKENS["second"], TOKENS["third"], ANYONE] * 5)
+    runs = await asyncio.gather(*(ask(each, "scarce", "scarce", None, token) for each, token in askers))
     assert ({run.status for run in runs}, agent.most) == ({"completed"}, 2)
 
 

@@ -24,7 +24,10 @@ from moot_core.storage.schema import Schema
 _FORMAT_1 = (files(__package__) / "postgres" / "format_1.sql").read_text("utf-8")
 _SUMMARIES = (files(__package__) / "postgres" / "summaries.sql").read_text("utf-8")
 _KEEPING = (files(__package__) / "postgres" / "keeping.sql").read_text("utf-8")
-_SCHEMA = Schema("moot", 0, [[_FORMAT_1], LESSON_TABLES, UNLOGGED_MAILBOX_TABLES, [_SUMMARIES], [_KEEPING]])
+_ADMISSION = (files(__package__) / "postgres" / "admission.sql").read_text("utf-8")
+_WAITERS = (files(__package__) / "postgres" / "waiters.sql").read_text("utf-8")
+_MIGRATIONS = [[_FORMAT_1], LESSON_TABLES, UNLOGGED_MAILBOX_TABLES, [_SUMMARIES], [_KEEPING], [_ADMISSION, _WAITERS]]
+_SCHEMA = Schema("moot", 0, _MIGRATIONS)
 
 
 @asynccontextmanager

@@ -35,7 +35,6 @@ class AddRun(TypedDict):
     own: NotRequired[bool]
     keep: NotRequired[Literal[True]]
     gates: NotRequired[Sequence[Gate]]
-    locks: NotRequired[list[str]]
 
 
 class Append(TypedDict):
@@ -83,15 +82,18 @@ class Count(TypedDict):
     cost: float
 
 
-class TakeTicket(TypedDict):
-    do: Literal["ticket"]
+class Wait(TypedDict):
+    """For a ticket. For its first `patience` seconds it gets none while its user holds `share` of them."""
+
+    do: Literal["wait"]
     run: str
     path: str
     agent: str
-    locks: list[str]
+    share: int
+    patience: float
 
 
-Change = AddRun | Append | Stop | Post | ChangeOwner | Count | TakeTicket
+Change = AddRun | Append | Stop | Post | ChangeOwner | Count | Wait
 
 
 class Result(TypedDict, total=False):

@@ -33,7 +33,7 @@ class PostgresRuns(Runs):
         return "kept" in await self._admit(change, gates)
 
     async def _admit(self, change: AddRun, gates: Sequence[Gate]) -> Result:
-        change.update({"gates": gates, "locks": ["gates"]})
+        change["gates"] = gates
         result = await self._batches.commit_for_caller(change)
         if "gate" in result:
             raise gates[result["gate"]].refusal(result["limit"])

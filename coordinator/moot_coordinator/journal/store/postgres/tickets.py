@@ -1,15 +1,22 @@
-"""An agent's `limit`, across coordinators: its calls stand in one line, and those at the front may go."""
+"""An agent's `limit`, across coordinators: its calls wait in the database until each is handed a ticket."""
 
 import asyncio
 from contextlib import suppress
+from typing import NamedTuple
 
 from moot_coordinator.journal.store.postgres.batches import Batches
-from moot_coordinator.journal.store.postgres.changes import TakeTicket
+from moot_coordinator.journal.store.postgres.changes import Wait
 from moot_core.errors import StoreError
 from moot_core.storage.postgres import Postgres
 
 _LOOK_SECONDS = 0.05
-_FRONT = "SELECT run, path FROM tickets WHERE agent = :name ORDER BY seq LIMIT :limit"
+_HAND_OUT = "SELECT run, path FROM hand_out(:name, :limit::bigint, :spare::bigint)"
+
+
+class _Line(NamedTuple):
+    agent: str
+    limit: int
+    spare: int
 
 
 class Tickets:
@@ -18,27 +25,29 @@ class Tickets:
     def __init__(self, database: Postgres, batches: Batches) -> None:
         self._batches = batches
         self._database = database
-        self._lines: dict[tuple[str, int], dict[tuple[str, str], asyncio.Event]] = {}
+        self._lines: dict[_Line, dict[tuple[str, str], asyncio.Event]] = {}
         self._moved = asyncio.Event()
 
-    async def wait(self, agent: str, limit: int, run_id: str, path: str) -> None:
-        """Takes a ticket, and waits for its turn.
+    async def wait(
+        self, agent: str, run_id: str, path: str, *, limit: int, spare: int, share: int, patience: float
+    ) -> None:
+        """Waits for a ticket.
 
         A ticket lasts until the call's next pause or its end is journalled, whichever coordinator does that.
         """
-        await self._batches.commit(
-            TakeTicket(do="ticket", run=run_id, path=path, agent=agent, locks=[f"agent {agent}"])
-        )
+        change = Wait(do="wait", run=run_id, path=path, agent=agent, share=share, patience=patience)
+        await self._batches.commit(change)
         turn = asyncio.Event()
-        line = self._lines.setdefault((agent, limit), {})
-        line[run_id, path] = turn
+        line = _Line(agent, limit, spare)
+        waiting = self._lines.setdefault(line, {})
+        waiting[run_id, path] = turn
         self.look()
         try:
             await turn.wait()
         finally:
-            del line[run_id, path]
-            if not line:
-                del self._lines[agent, limit]
+            del waiting[run_id, path]
+            if not waiting:
+                del self._lines[line]
 
     def look(self) -> None:
         """A line may have moved."""
@@ -52,13 +61,13 @@ class Tickets:
                 async with asyncio.timeout(seconds):
                     await self._moved.wait()
             self._moved.clear()
-            for agent, limit in list(self._lines):
+            for line in list(self._lines):
                 with suppress(StoreError):
-                    await self._call_front(agent, limit)
+                    await self._call_front(line)
 
-    async def _call_front(self, agent: str, limit: int) -> None:
+    async def _call_front(self, line: _Line) -> None:
         # A copy, since a call that comes back meanwhile has a new ticket, which this look may not see.
-        waiting = dict(self._lines.get((agent, limit), {}))
-        front = await self._database.read(_FRONT, {"name": agent, "limit": limit})
+        waiting = dict(self._lines.get(line, {}))
+        front = await self._database.read(_HAND_OUT, {"name": line.agent, "limit": line.limit, "spare": line.spare})
         for ticket in waiting.keys() & front:
             waiting[ticket].set()
