@@ -27,7 +27,7 @@ class PlainAgent:
 
     @asynccontextmanager
     async def served(self) -> AsyncIterator[str]:
-        app = web.Application()
+        app = web.Application(client_max_size=2**30)
         app.add_routes([web.get("/.well-known/agent-card.json", self._card), web.post("/", self._call)])
         runner = web.AppRunner(app, handler_cancellation=True, shutdown_timeout=1)
         await runner.setup()

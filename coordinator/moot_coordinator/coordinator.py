@@ -1,7 +1,7 @@
 """The one object behind every server and command. It takes requests, and passes on answers and cancels."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Awaitable, Callable, Sequence
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Iterable, Sequence
 from contextlib import AsyncExitStack, aclosing, suppress
 from dataclasses import replace
 from typing import Self
@@ -37,8 +37,9 @@ from moot_coordinator.journal import ids
 from moot_coordinator.journal.audit import refusal_entry
 from moot_coordinator.journal.consent import answer_to_store
 from moot_coordinator.journal.event_bus import EventBus
+from moot_coordinator.journal.left_out_files import may_be_left_out
 from moot_coordinator.journal.patches import PatchToApply, patch_to_apply
-from moot_coordinator.journal.run_view import Run, RunEvent
+from moot_coordinator.journal.run_view import Run, RunEvent, files_of
 from moot_coordinator.journal.state import RunState
 from moot_coordinator.journal.store import RunQuery, RunStore, ThreadBusy
 from moot_coordinator.journal.summary import Label, RunSummary
@@ -50,7 +51,7 @@ from moot_coordinator.routing.teaching import taught_choice
 from moot_coordinator.team_client import Request, result_of
 from moot_coordinator.team_settings import Hidden, TeamSettings
 from moot_coordinator.team_view import TeamView
-from moot_core import Card, Failure, tracing
+from moot_core import Card, Failure, File, tracing
 from moot_core.background import Background
 from moot_core.config import Budget
 from moot_core.errors import Refusal
@@ -290,8 +291,24 @@ class Coordinator:
         return patch_to_apply(run, step)
 
     async def find(self, query: RunQuery) -> list[RunState]:
-        found = await self.store.events.read_many(await self.store.runs.find(query))
-        return [redacted_run(query.user, run_id, self._with_unstored(run_id, found[run_id])) for run_id in found]
+        """Large files may lack their bytes."""
+        return await self._read_runs(await self.store.runs.find(query), query.user, files=False)
+
+    async def find_with_files(
+        self, query: RunQuery, needed: Callable[[RunState], Iterable[File]]
+    ) -> AsyncIterator[RunState]:
+        """The `needed` files are whole. Runs that have such files come one at a time, with turns for other tasks."""
+        for run in await self.find(query):
+            if not any(map(may_be_left_out, needed(run))):
+                yield run
+                continue
+            for whole in await self._read_runs([run.run_id], query.user, files=True):
+                await asyncio.sleep(0)
+                yield whole
+
+    async def _read_runs(self, run_ids: Sequence[str], user: Caller, *, files: bool) -> list[RunState]:
+        found = await self.store.events.read_many(run_ids, files=files)
+        return [redacted_run(user, run_id, self._with_unstored(run_id, found[run_id])) for run_id in found]
 
     async def summaries(self, query: RunQuery, label: Label | None = None) -> list[RunSummary]:
         """Much cheaper than `find`, and all that a list needs."""
@@ -304,8 +321,8 @@ class Coordinator:
     async def runs(
         self, limit: int, thread: str | None = None, status: str | None = None, user: Caller = OPERATOR
     ) -> list[Run]:
-        statuses = [status] if status else []
-        return [self._view(user, run) for run in await self.find(RunQuery(limit, user, thread, statuses))]
+        query = RunQuery(limit, user, thread, [status] if status else [])
+        return [self._view(user, run) async for run in self.find_with_files(query, files_of)]
 
     async def run_summaries(
         self, limit: int, thread: str | None = None, status: str | None = None, user: Caller = OPERATOR

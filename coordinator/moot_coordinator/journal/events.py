@@ -1,13 +1,17 @@
 """The journal's events. This is a stored format: add fields with defaults, and never rename or remove one."""
 
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, TypeAdapter
+from pydantic_core import from_json
 
 from moot_coordinator.journal.routing_choice import RoutingChoice
 from moot_core import Content, Failure, Question, Reply, Usage
+from moot_core.long_json import LONG, is_long
+from moot_core.stand_ins import StandIns
 
 
 @dataclass(kw_only=True)
@@ -289,9 +293,34 @@ Event = (
 _EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="type")])
 
 
+@cache
+def _writer(kind: type) -> TypeAdapter[Event]:
+    """That of a union would first make a copy of all the event's data."""
+    return TypeAdapter(kind)
+
+
+def _to_json(event: Event) -> bytes:
+    kind: type = type(event)
+    return _writer(kind).dump_json(event)
+
+
 def dump(event: Event) -> str:
-    return _EVENT.dump_json(event).decode()
+    if isinstance(event, (Finished, Ended)) and event.reply and len(event.reply.text) >= LONG:
+        return _dump_long(event, event.reply)
+    return _to_json(event).decode()
+
+
+def _dump_long(event: Finished | Ended, reply: Reply) -> str:
+    """The same JSON, without holding it once as bytes and once as text."""
+    stand_ins = StandIns()
+    data = stand_ins.add(reply.data) if is_long(reply.data) else reply.data
+    event = replace(event, reply=replace(reply, text=stand_ins.add(reply.text), data=data))
+    if isinstance(event, Ended):
+        event.memory = {key: stand_ins.for_text(text) for key, text in event.memory.items()}
+    return stand_ins.filled(_to_json(event))
 
 
 def load(stored: str) -> Event:
+    if len(stored) >= LONG:  # `validate_json` builds a tree of its own, as large as the data that it then makes.
+        return _EVENT.validate_python(from_json(stored))
     return _EVENT.validate_json(stored)

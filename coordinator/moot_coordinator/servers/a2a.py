@@ -17,7 +17,7 @@ from moot_coordinator.journal.run_view import files_of, with_choices
 from moot_coordinator.journal.state import RunState, Status
 from moot_coordinator.journal.store import RunQuery
 from moot_coordinator.team_client import Request
-from moot_core import AgentError, Card, Message, Question, Skill, Usage
+from moot_core import AgentError, Card, File, Message, Question, Skill, Usage
 from moot_core.config import Budget
 from moot_core.errors import Refusal
 from moot_core.hints import BudgetLeft, Hints
@@ -132,7 +132,12 @@ class TeamService:
     async def find(self, query: TaskQuery, user: User) -> tuple[list[Task], int]:
         statuses = [status for status, state in _STATES.items() if state == query.state]
         runs = RunQuery(query.limit, user, query.context_id, statuses, query.since, by_update=True, before=query.before)
-        tasks = [_task(run, user) for run in await self._coordinator.find(runs)]
+
+        def needed(run: RunState) -> list[File]:
+            files = files_of(run) if query.with_replies_files else []
+            return [*files, *run.started.request.files] if query.with_messages_files else files
+
+        tasks = [_task(run, user) async for run in self._coordinator.find_with_files(runs, needed)]
         return tasks, await self._coordinator.store.runs.count(runs)
 
 

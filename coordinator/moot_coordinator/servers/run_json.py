@@ -6,8 +6,8 @@ from pydantic_core import to_json
 
 from moot_coordinator.journal.run_view import Run, RunEvent
 from moot_core import File
-from moot_core.http.stand_ins import StandIns
 from moot_core.long_json import LONG, is_long
+from moot_core.stand_ins import StandIns
 
 
 def event_line(event: RunEvent) -> AsyncIterator[bytes]:

@@ -58,13 +58,18 @@ Update = Task | Note | Piece | Usage
 
 @dataclass(frozen=True)
 class TaskQuery:
-    """Tasks come latest first; `before` is the `(updated, id)` of the last one already seen."""
+    """Tasks come latest first; `before` is the `(updated, id)` of the last one already seen.
+
+    Files that are not asked for need not have their bytes.
+    """
 
     limit: int
     context_id: str | None = None
     state: TaskState | None = None
     since: float | None = None
     before: tuple[float, str] | None = None
+    with_replies_files: bool = True
+    with_messages_files: bool = True
 
 
 def answer_text(message: Message) -> str:

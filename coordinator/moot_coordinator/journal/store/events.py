@@ -9,6 +9,7 @@ from moot_coordinator.journal import events as ev
 from moot_coordinator.journal.store.bodies import LostPieces, whole
 from moot_coordinator.journal.store.query import ASKED_EARLIER, UNFINISHED
 from moot_coordinator.journal.summary import RunSummary
+from moot_core.long_json import LONG
 from moot_core.storage.sql import Parameters, Sql
 
 Stored = tuple[int, ev.Event]
@@ -102,7 +103,12 @@ class Events(ABC):
             if await self._sql.read("SELECT 1 FROM runs WHERE id = :run", {"run": run_id}):
                 raise
             return []
-        return [ev.load(body) for body in bodies]
+        events = []
+        for body in bodies:
+            if len(body) >= LONG:
+                await asyncio.sleep(0)
+            events.append(ev.load(body))
+        return events
 
 
 class QuestionOpened(NamedTuple):

@@ -107,5 +107,5 @@ class Summaries:
     async def _from_journal(self, run_id: str) -> RunState | None:
         """None if it has just been pruned."""
         await asyncio.sleep(0)
-        events = [event for _, event in await self._events.read(run_id)]
+        events = (await self._events.read_many([run_id], files=False)).get(run_id)
         return RunState(run_id, events) if events else None

@@ -6,6 +6,7 @@ from urllib.parse import quote
 
 from starlette.responses import Response
 
+from moot_coordinator.journal.left_out_files import as_left_out
 from moot_coordinator.journal.run_view import files_of
 from moot_coordinator.journal.state import RunState
 from moot_core import File
@@ -27,7 +28,8 @@ def picture_type(file: File) -> str | None:
 
 def download(run: RunState, key: str) -> Response:
     files = (*run.started.request.files, *files_of(run))
-    file = next((file for file in files if key_of(file) == key), None)
+    # A thread's page is made without the files' bytes, so its links have other keys.
+    file = next((file for file in files if key_of(file) == key or key_of(as_left_out(file)) == key), None)
     if file is None or file.base64 is None:
         raise Refusal("This run has no such file. Follow a link on the run's page.", "not_found")
     return attachment(file)

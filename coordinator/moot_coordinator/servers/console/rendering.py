@@ -16,6 +16,7 @@ from markupsafe import Markup
 from moot_coordinator.access.approvers import why_nobody_can_approve
 from moot_coordinator.journal.closings import closings
 from moot_coordinator.journal.consent import is_stored_yes
+from moot_coordinator.journal.left_out_files import may_be_left_out
 from moot_coordinator.journal.progress import kept_progress
 from moot_coordinator.servers.console.diffs import quoted_diff
 from moot_coordinator.servers.console.files import key_of, picture_type
@@ -44,6 +45,7 @@ def _environment() -> Environment:
     filters = (
         markdown,
         key_of,
+        may_be_left_out,
         picture_type,
         is_stored_yes,
         ago,

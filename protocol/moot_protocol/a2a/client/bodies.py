@@ -76,18 +76,19 @@ async def events(response: aiohttp.ClientResponse, allowance: Allowance) -> Asyn
         unfinished += rest
         lines.reverse()
         while lines:  # A long line is let go of before its event is handed on.
-            line = lines.pop()
-            key, _, value = line.removeprefix(_BOM).partition(b":")
+            is_blank = not lines[-1]
+            key, _, value = lines.pop().removeprefix(_BOM).partition(b":")
             if key == b"data":
                 data += value
                 data += b"\n"
             elif key == b"event":
                 name = value.strip()
-            elif not line:
+            elif is_blank:
                 if len(data) > allowance.event:
                     raise allowance.refusal()
-                content = bytes(data).strip()
+                content = bytes(data)
                 data.clear()
+                content = content.strip()
                 if content not in (b"", b"[DONE]") and name not in _KEEP_ALIVES:
                     yield content
                 name = content = b""

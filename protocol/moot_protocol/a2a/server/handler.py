@@ -254,6 +254,8 @@ def _read_query(params: pb.ListTasksRequest, limit: int) -> TaskQuery:
         state=_STATES_ON_WIRE.get(params.status),
         since=since or None,
         before=_read_cursor(params.page_token),
+        with_replies_files=params.include_artifacts,
+        with_messages_files=params.history_length > 0,
     )
 
 

@@ -8,9 +8,9 @@ from typing import Any
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from moot_core.http.stand_ins import StandIns
 from moot_core.long_json import LONG, is_long, pieces
 from moot_core.messages import File
+from moot_core.stand_ins import StandIns
 
 _stand_ins: ContextVar[StandIns | None] = ContextVar("stand_ins", default=None)
 _DIGITS_AS_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)

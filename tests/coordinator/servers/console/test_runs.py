@@ -104,9 +104,9 @@ async def test_a_list_reads_a_journal_only_once_and_only_if_its_summary_is_missi
     console = await serve(AGENTS, flows=FLOWS)
     events, read = console.coordinator.store.events, []
     runs = [await console.ask(to, to=to) for to in ("echo", "asker")]
-    real_read = events.read
-    monkeypatch.setattr(events, "read", lambda run_id, *rest: read.append(run_id) or real_read(run_id, *rest))
-    monkeypatch.setattr(events, "read_many", None)
+    real_read = events.read_many
+    monkeypatch.setattr(events, "read_many", lambda ids, files: read.extend(ids) or real_read(ids, files=files))
+    monkeypatch.setattr(events, "read", None)
 
     stored = await console.coordinator.run_summaries(20)
     assert rows(await console.page("/")) == rows(await console.page("/console/runs")) != {}

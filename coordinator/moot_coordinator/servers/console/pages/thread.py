@@ -27,17 +27,21 @@ async def thread(coordinator: Coordinator, request: Request) -> Page:
     A follow-up goes to that run's recipient, whatever else is asked in the thread while the page is open.
     """
     user = request.state.user
-    followed = await requested_run(coordinator, request)
+    followed = await _followed(coordinator, request)
     before = request.query_params.get("before") or None
     started = followed.started
     query = RunQuery(_TURNS_A_PAGE + 1, user, started.thread, older_than=before, owner=started.owner)
     found = await coordinator.summaries(query)
     summaries = found[:_TURNS_A_PAGE]
     retried = {summary.retry_of for summary in summaries}
-    turns = []
-    for summary in reversed(summaries):
-        if summary.run_id not in retried:
-            state = await coordinator.state(summary.run_id, user)
-            turns.append(Turn(summary, state, view(state)))
+    shown = {summary.run_id: summary for summary in summaries if summary.run_id not in retried}
+    states = await coordinator.find(RunQuery(len(shown), user, ids=list(shown)))
+    turns = [Turn(shown[state.run_id], state, view(state)) for state in reversed(states)]
     older = summaries[-1].run_id if found[_TURNS_A_PAGE:] else None
     return Page("thread.html", {"followed": followed, "turns": turns, "older": older, "first": before is None})
+
+
+async def _followed(coordinator: Coordinator, request: Request) -> RunState:
+    """Without its files' bytes. If a list does not have it, reading it by its id says why not."""
+    found = await coordinator.find(RunQuery(1, request.state.user, ids=[request.path_params["run_id"]]))
+    return found[0] if found else await requested_run(coordinator, request)

@@ -44,13 +44,24 @@ class StandIns:
 
     async def fill(self, body: bytes) -> AsyncIterator[bytes]:
         """Other tasks get a turn between pieces. A stand-in serves for one body only."""
+        for piece in self._joined_pieces(body):
+            yield piece
+            if len(piece) >= LONG:
+                await asyncio.sleep(0)
+
+    def filled(self, body: bytes) -> str:
+        whole = ""
+        for piece in self._joined_pieces(body):
+            whole += piece.decode()  # CPython grows it in place, whereas a `join` would hold it twice.
+        return whole
+
+    def _joined_pieces(self, body: bytes) -> Iterator[bytes]:
         ready = bytearray()
         for piece in self._pieces(body):
             ready += piece
             if len(ready) >= LONG:
                 yield bytes(ready)
                 ready.clear()
-                await asyncio.sleep(0)
         if ready:
             yield bytes(ready)
 
