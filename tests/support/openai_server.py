@@ -232,5 +232,5 @@ def model():
 @pytest.fixture
 def in_process(monkeypatch):
     """Serves local agents over loopback from the test's process, where each child would import pydantic-ai anew."""
-    monkeypatch.setattr(members, "in_a_child", lambda agent, launch, _: in_this_process(agent, launch))
+    monkeypatch.setattr(members, "in_a_child", lambda agent, launch, *_: in_this_process(agent, launch))
     monkeypatch.setattr(sys, "path", list(sys.path))

@@ -15,6 +15,7 @@ import sys
 import threading
 import time
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
@@ -38,6 +39,7 @@ _GRACE_SECONDS = 1.0
 _OVERTIME_SECONDS = 3.0
 _POLL_SECONDS = 0.5
 _LONGEST_ALARM_SECONDS = 1e9
+_ORDERS = TypeAdapter(Orders)
 
 
 def _die() -> None:
@@ -120,7 +122,8 @@ async def _serve(orders: Orders, pipe: BinaryIO, report: BinaryIO) -> None:
         report.write(json.dumps({"error": str(error)}).encode() + b"\n")
 
 
-def main() -> None:
+def main(log_pipe: int | None = None) -> None:
+    """A forked process has its `log_pipe` under another number than its orders give."""
     # The agent's own code gets an empty stdin, and what it prints goes to stderr.
     lifeline, report = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb", buffering=0)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -129,7 +132,9 @@ def main() -> None:
     try:
         line = lifeline.readline()
         if line:
-            orders = TypeAdapter(Orders).validate_python(json.loads(line))
+            orders = _ORDERS.validate_python(json.loads(line))
+            orders = replace(orders, log_pipe=log_pipe or orders.log_pipe)
+            os.environ.update(orders.variables)
             os.set_inheritable(orders.log_pipe, False)
             configure_logging(verbose=orders.verbose)
             with exporting(f"moot-{orders.launch.name}"):

@@ -3,13 +3,15 @@
 import asyncio
 import secrets
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from functools import partial
 from importlib import import_module
 from typing import NamedTuple
 
 from moot.launch.orders import Launch
-from moot.launch.parent_process import AgentProcess
+from moot.launch.parent_process import AgentProcess, NotForked
+from moot.launch.spawning import Child, Pipes, SpawnedChild
 from moot_agents.kinds.base import LocalAgent
 from moot_coordinator.directory import Roster
 from moot_coordinator.directory.agent_info import ReplicaInfo, Status
@@ -181,14 +183,29 @@ def in_this_process(agent: LocalAgent, launch: Launch) -> Server:
     return server
 
 
-def in_a_child(agent: LocalAgent, launch: Launch, environment: Mapping[str, str]) -> Server:
+def in_a_child(
+    agent: LocalAgent, launch: Launch, environment: Mapping[str, str], shared_modules: Sequence[str] | None
+) -> Server:
+    """With `shared_modules` it is forked from a template that has loaded those, and otherwise it is a new Python."""
+
     @asynccontextmanager
-    async def server(token: str) -> AsyncIterator[Serving]:
-        process = AgentProcess(launch, environment)
+    async def started(start_child: Callable[[Pipes], Child], token: str) -> AsyncIterator[Serving]:
+        process = AgentProcess(launch, start_child)
         try:
             url = await process.start(agent.model_dump(mode="json", exclude_unset=True), token)
             yield Serving(url, process.stopped, process.tie)
         finally:
             await process.let_go()
+
+    @asynccontextmanager
+    async def server(token: str) -> AsyncIterator[Serving]:
+        if shared_modules is not None:
+            forking = import_module("moot.launch.forking")  # Many commands start no agent.
+            with suppress(NotForked):
+                async with started(partial(forking.ForkedChild, launch.name, environment, shared_modules), token) as up:
+                    yield up
+                return
+        async with started(partial(SpawnedChild, launch.name, environment), token) as up:
+            yield up
 
     return server

@@ -8,6 +8,7 @@ from moot.launch.agent_version import sources_of, version_of
 from moot.launch.lacks import Lacks
 from moot.launch.local_endpoint import LocalEndpoint, in_a_child, in_this_process
 from moot.launch.orders import Launch
+from moot.launch.preloading import modules_to_share
 from moot.launch.team_endpoint import TeamEndpoint
 from moot.launch.token_file import read_token_file
 from moot.teamfile.embedding import embedding_for_search
@@ -92,7 +93,7 @@ def member_of(name: str, agent: Agent, team: TeamSpec, paths: TeamPaths, pool: P
         server = in_this_process(agent, launch)
     else:
         variables = environment_of(agent, team, paths)
-        server = in_a_child(agent, launch, variables)
+        server = in_a_child(agent, launch, variables, modules_to_share(name, agent, team))
     lacks = Lacks(agent.needs(), team.model, paths, variables)
     return Member(name, [LocalEndpoint(server, agent.card(name, paths.folder), pool, lacks.first)], policy)
 

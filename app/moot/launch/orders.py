@@ -21,10 +21,14 @@ class Launch:
 
 @dataclass(frozen=True)
 class Orders:
-    """`agent` is its entry, as a team file would give it. `log_pipe` is the end from which its stderr is read."""
+    """`agent` is its entry, as a team file would give it. `log_pipe` is the end from which its stderr is read.
+
+    `variables` are added to the environment that it was started with.
+    """
 
     agent: Any = field(repr=False)
     launch: Launch
     token: str = field(repr=False)
+    variables: dict[str, str] = field(repr=False)
     verbose: bool
     log_pipe: int

@@ -91,7 +91,7 @@ def test_work_that_died_with_its_agent_is_repeated_only_if_idempotent(moot, idem
     run_id = process.says(r"Run (\S+) started")[1]
     calls = moot.folder / "calls"
     eventually(lambda: calls.exists() and calls.read_text())
-    for each in (process, *psutil.Process(process.pid).children()):
+    for each in (process, *psutil.Process(process.pid).children(recursive=True)):
         each.kill()
     (elsewhere := moot.folder / "elsewhere").mkdir()
     resuming = moot.start("resume", run_id, "--team", "../moot.yaml", "--json", cwd=elsewhere)
