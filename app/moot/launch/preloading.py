@@ -6,9 +6,10 @@ from moot.teamfile.team import TeamSpec
 from moot_agents.kinds.base import Agent, LocalAgent
 from moot_agents.model_choice import ModelChoice, ServedModel
 
-_FOR_ANY_AGENT = ()
-_FOR_A_MODEL = ("moot_agents.kinds.model.handler",)
-_FOR_OPENAI = ("pydantic_ai.models.openai",)
+# With those that the libraries load only at an agent's first call.
+_FOR_ANY_AGENT = ("anyio._core._sockets",)
+_FOR_A_MODEL = ("moot_agents.kinds.model.handler", "genai_prices.data")
+_FOR_OPENAI = ("pydantic_ai.models.openai", "openai.resources.chat.completions.completions")
 _FOR_PROVIDERS = {
     "anthropic": ("pydantic_ai.models.anthropic",),
     "google": ("pydantic_ai.models.google",),

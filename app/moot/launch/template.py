@@ -85,6 +85,7 @@ def _load(modules: list[str]) -> None:
     for module in modules:
         with suppress(ImportError):  # The agent that needs it says what to install.
             import_module(module)
+    invalidate_caches()
     gc.freeze()
     gc.enable()
     sys.stdout.flush()
@@ -98,7 +99,6 @@ def _become_agent(request: _Request) -> None:
     with suppress(OSError):
         _show_in_ps(request.name)
     sys.argv[1:] = [request.name]
-    invalidate_caches()
     try:
         os.write(request.status, str(os.getpid()).encode())
     except OSError:  # It is no longer wanted.
