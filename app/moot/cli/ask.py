@@ -9,6 +9,7 @@ import typer
 
 from moot.cli.app import FAILED, OK, Options, command
 from moot.cli.importing import quick_imports
+from moot.launch import fork_setting
 from moot.teamfile.errors import TeamError
 
 RunId = Annotated[str, typer.Argument(metavar="RUN", help="The run's id.")]
@@ -83,6 +84,7 @@ async def ask(
     request = Request(
         _text(text), recipient_of(to or None), thread, structured, files, hops=options.paths().hops, shared=shared
     )
+    fork_setting.turn_off()
     async with options.client() as team:
         run_id = await team.start(request)
         if not no_wait:

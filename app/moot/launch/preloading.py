@@ -1,7 +1,6 @@
 """Which agents are forked from a template, and what that loads for them."""
 
-import sys
-
+from moot.launch import fork_setting
 from moot.teamfile.team import TeamSpec
 from moot_agents.kinds.base import Agent, LocalAgent
 from moot_agents.model_choice import ModelChoice, ServedModel
@@ -18,8 +17,8 @@ _FOR_PROVIDERS = {
 
 
 def modules_to_share(name: str, agent: LocalAgent, team: TeamSpec) -> tuple[str, ...] | None:
-    """None if it is not to be forked: no other agent would share them, or the system cannot fork safely."""
-    if sys.platform != "linux":
+    """None if it is not to be forked: no other agent would share them, or this process forks none."""
+    if not fork_setting.is_on():
         return None
     modules = _modules_of(agent, team)
     others = (other for key, other in team.agents.items() if key != name and _has_a_process(other))

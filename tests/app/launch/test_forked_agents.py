@@ -10,6 +10,8 @@ import psutil
 import pytest
 
 from moot import Team
+from tests.support.mcp import RawMcp
+from tests.support.openai_server import model  # noqa: F401
 from tests.support.processes import eventually, is_gone, soon
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform != "linux", reason="Only Linux forks agents.")]
@@ -81,7 +83,7 @@ async def test_agents_share_a_template_and_outlive_it(moot, capfd):
     assert "a line from b" in capfd.readouterr().err
 
 
-async def test_a_key_is_in_its_own_agent_s_memory_alone(moot, model):
+async def test_a_key_is_in_its_own_agent_s_memory_alone(moot, model):  # noqa: F811
     keys = {"A_KEY": "the-key-of-agent-a", "B_KEY": "the-key-of-agent-b", "MOOT_TOKEN": "the-token-of-the-team"}
     moot.write(".env", "".join(f"{name}={key}\n" for name, key in keys.items()))
     agents = {name: {"instructions": "Answer.", "model": model.spec | {"key": f"${{{name}_KEY}}"}} for name in "AB"}
@@ -106,7 +108,8 @@ async def test_agents_are_not_forked_from_a_python_that_starts_with_a_thread(moo
 def test_after_kill_9_only_a_busy_agent_is_left_and_it_finishes(moot):
     moot.write("moot.yaml", json.dumps({"agents": {"a": WHO, "slow": WHO}, "flows": {"main": ["a", "slow"]}}))
     moot.write("mine.py", AGENTS)
-    asking = moot.start("ask", "x")
+    asking = moot.start("mcp", "--team", "moot.yaml")
+    RawMcp(asking).send("tools/call", name="ask", arguments={"request": "x"})
     eventually((moot.folder / "waiting").exists)
     (template,) = psutil.Process(asking.pid).children()
     idle, busy = sorted(template.children(), key=lambda each: each.cmdline())
