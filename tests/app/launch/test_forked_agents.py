@@ -106,7 +106,8 @@ async def test_agents_are_not_forked_from_a_python_that_starts_with_a_thread(moo
 
 
 def test_after_kill_9_only_a_busy_agent_is_left_and_it_finishes(moot):
-    moot.write("moot.yaml", json.dumps({"agents": {"a": WHO, "slow": WHO}, "flows": {"main": ["a", "slow"]}}))
+    flows = {"main": {"sequence": ["a", "slow"]}}
+    moot.write("moot.yaml", json.dumps({"agents": {"a": WHO, "slow": WHO}, "flows": flows}))
     moot.write("mine.py", AGENTS)
     asking = moot.start("mcp", "--team", "moot.yaml")
     RawMcp(asking).send("tools/call", name="ask", arguments={"request": "x"})
