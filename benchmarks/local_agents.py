@@ -3,7 +3,7 @@
     python -m benchmarks.local_agents [--agents N ...] [--kinds command model]
 
 Each agent is started by one request, in turn. Memory is the proportional set size of all the team's child processes,
-templates too, once each agent has answered. A model agent has a key of its own, and calls a scripted server.
+templates too, once each agent has answered. A model agent has a token of its own, and calls a scripted server.
 """
 
 import argparse
@@ -51,7 +51,7 @@ def agent_of(kind: str, number: int, model_url: str) -> dict[str, Any]:
     if kind == "command":
         return {"command": ["cat"]}
     key = os.environ[f"AGENT_{number}_KEY"] = f"the-key-of-agent-{number}"
-    return {"instructions": "Answer.", "model": {"url": model_url, "name": "scripted", "key": key}}
+    return {"instructions": "Answer.", "model": {"url": model_url, "name": "scripted", "token": key}}
 
 
 async def seconds_to_answer(team: Team, name: str) -> float:

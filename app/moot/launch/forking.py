@@ -43,7 +43,7 @@ class _Template:
             self._control.send(f"{' '.join(modules)}\n".encode())
             self._process = subprocess.Popen(
                 [*RUN_MODULE, "moot.launch.template", _TITLE],
-                stdin=theirs,
+                stdin=theirs.fileno(),
                 stdout=stderr,
                 stderr=stderr,
                 env=environment,

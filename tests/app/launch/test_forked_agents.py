@@ -86,7 +86,7 @@ async def test_agents_share_a_template_and_outlive_it(moot, capfd):
 async def test_a_key_is_in_its_own_agent_s_memory_alone(moot, model):  # noqa: F811
     keys = {"A_KEY": "the-key-of-agent-a", "B_KEY": "the-key-of-agent-b", "MOOT_TOKEN": "the-token-of-the-team"}
     moot.write(".env", "".join(f"{name}={key}\n" for name, key in keys.items()))
-    agents = {name: {"instructions": "Answer.", "model": model.spec | {"key": f"${{{name}_KEY}}"}} for name in "AB"}
+    agents = {name: {"instructions": "Answer.", "model": model.spec | {"token": f"${{{name}_KEY}}"}} for name in "AB"}
     model.script("One.", "Two.")
     async with load(moot, {name.lower(): agent for name, agent in agents.items()}) as team:
         assert [(await team.ask("x", to=name)).answer for name in "ab"] == ["One.", "Two."]
