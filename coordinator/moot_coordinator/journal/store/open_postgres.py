@@ -12,6 +12,7 @@ from moot_coordinator.journal.store.postgres.cluster import Cluster
 from moot_coordinator.journal.store.postgres.counters import PostgresCounters
 from moot_coordinator.journal.store.postgres.events import PostgresEvents
 from moot_coordinator.journal.store.postgres.owners import PostgresOwners
+from moot_coordinator.journal.store.postgres.pieces import PostgresPieces
 from moot_coordinator.journal.store.postgres.queue_tables import create_queue
 from moot_coordinator.journal.store.postgres.runs import PostgresRuns
 from moot_coordinator.journal.store.postgres.tickets import Tickets
@@ -26,7 +27,16 @@ _SUMMARIES = (files(__package__) / "postgres" / "summaries.sql").read_text("utf-
 _KEEPING = (files(__package__) / "postgres" / "keeping.sql").read_text("utf-8")
 _ADMISSION = (files(__package__) / "postgres" / "admission.sql").read_text("utf-8")
 _WAITERS = (files(__package__) / "postgres" / "waiters.sql").read_text("utf-8")
-_MIGRATIONS = [[_FORMAT_1], LESSON_TABLES, UNLOGGED_MAILBOX_TABLES, [_SUMMARIES], [_KEEPING], [_ADMISSION, _WAITERS]]
+_PIECES = (files(__package__) / "postgres" / "pieces.sql").read_text("utf-8")
+_MIGRATIONS = [
+    [_FORMAT_1],
+    LESSON_TABLES,
+    UNLOGGED_MAILBOX_TABLES,
+    [_SUMMARIES],
+    [_KEEPING],
+    [_ADMISSION, _WAITERS],
+    [_PIECES],
+]
 _SCHEMA = Schema("moot", 0, _MIGRATIONS)
 
 
@@ -36,21 +46,24 @@ async def open_postgres_store(url: str) -> AsyncIterator[RunStore]:
     await database.open()
     async with AsyncExitStack() as stack:
         stack.push_async_callback(database.close)
-        ((secret, has_queue),) = await database.read(
-            "SELECT secret, to_regproc('dbos.enqueue_workflow') FROM secret", {}
+        ((secret, has_queue, has_pieces),) = await database.read(
+            "SELECT secret, to_regproc('dbos.enqueue_workflow'), yes FROM secret, pieces_in_use", {}
         )
         if not has_queue:
             await asyncio.to_thread(create_queue, url)
 
+        pieces = PostgresPieces(database, is_in_use=has_pieces)
+        await pieces.try_to_begin()
         batches = Batches(database)
         tickets = Tickets(database, batches)
         background = Background()
         stack.push_async_callback(background.close)
+        background.start(pieces.begin_when_possible())
         background.start(batches.send_for_ever())
         background.start(tickets.call_for_ever())
 
-        events = PostgresEvents(database, batches, tickets)
-        runs = PostgresRuns(database, batches, events)
+        events = PostgresEvents(database, batches, tickets, pieces)
+        runs = PostgresRuns(database, batches, events, pieces)
         owners = PostgresOwners(database, batches)
         cluster = Cluster(database, batches, runs, owners, tickets)
         yield RunStore(database, secret, events, runs, owners, PostgresCounters(batches), cluster)

@@ -24,6 +24,7 @@ class AddRun(TypedDict):
     do: Literal["add"]
     run: str
     events: list[EventRow]
+    pieces: NotRequired[dict[str, str]]
     user: str
     thread: str
     status: str
@@ -41,12 +42,14 @@ class Append(TypedDict):
     do: Literal["append"]
     run: str
     events: list[EventRow]
+    pieces: NotRequired[dict[str, str]]
 
 
 class Stop(TypedDict):
     do: Literal["stop"]
     run: str
     events: list[EventRow]
+    pieces: NotRequired[dict[str, str]]
     status: str
     at: float
     left_state: int
@@ -60,6 +63,7 @@ class Post(TypedDict):
     do: Literal["post"]
     run: str
     events: list[EventRow]
+    pieces: NotRequired[dict[str, str]]
     at: float
     seen: int
 

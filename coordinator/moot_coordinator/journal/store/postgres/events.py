@@ -7,16 +7,18 @@ from moot_coordinator.journal import events as ev
 from moot_coordinator.journal.store.events import Events, Posted, Stopped, leaves_state, status_after
 from moot_coordinator.journal.store.postgres.batches import Batches
 from moot_coordinator.journal.store.postgres.changes import Append, Post, Result, Stop, event_row
+from moot_coordinator.journal.store.postgres.pieces import PostgresPieces
 from moot_coordinator.journal.store.postgres.tickets import Tickets
 from moot_coordinator.journal.summary import RunSummary
 from moot_core.storage.sql import Sql
 
 
 class PostgresEvents(Events):
-    def __init__(self, sql: Sql, batches: Batches, tickets: Tickets) -> None:
+    def __init__(self, sql: Sql, batches: Batches, tickets: Tickets, pieces: PostgresPieces) -> None:
         super().__init__(sql)
         self._batches = batches
         self._tickets = tickets
+        self._pieces = pieces
 
     def append(
         self, run_id: str, events: Sequence[ev.Event], check: Callable[[], None], urgent: bool
@@ -27,7 +29,7 @@ class PostgresEvents(Events):
             return list(range(end - len(events), end))
 
         change = Append(do="append", run=run_id, events=[event_row(event) for event in events])
-        return self._batches.submit(change, check, event_ids, urgent=urgent)
+        return self._batches.submit(self._pieces.packed(change, events), check, event_ids, urgent=urgent)
 
     async def stop(
         self,
@@ -50,7 +52,7 @@ class PostgresEvents(Events):
         )
         if summary:
             change.update({"label": summary.label, "summary": summary.dump()})
-        result = await self._batches.commit(change, check)
+        result = await self._batches.commit(self._pieces.packed(change, [event]), check)
         if not result:
             return None
         return Stopped(result["last"], result.get("due"))
@@ -62,5 +64,5 @@ class PostgresEvents(Events):
             if event is None:
                 return
             change = Post(do="post", run=run_id, events=[event_row(event)], at=event.at, seen=len(events))
-            if await self._batches.commit_for_caller(change):
+            if await self._batches.commit_for_caller(self._pieces.packed(change, [event])):
                 return
