@@ -118,7 +118,7 @@ async def test_several_may_start_at_once_on_an_empty_database(postgres, moot, wo
     cluster = cluster_on(postgres.database(bare=True), moot, worker)
     runs = [await ask(coordinator, "x") for coordinator in cluster.add(3)]
     assert [run.answer for run in runs] == ["did last x"] * 3
-    assert sql(cluster.store, "SELECT version FROM moot.format") == [(6,)]
+    assert sql(cluster.store, "SELECT version FROM moot.format") == [(7,)]
 
 
 def test_a_database_from_a_newer_release_is_refused_untouched(cluster, moot):
