@@ -81,7 +81,9 @@ class Needs:
 
     @staticmethod
     def of_model(model: ModelChoice | None) -> "Needs":
-        return Needs.of_credentials(model) if isinstance(model, ServedModel) else Needs()
+        if not isinstance(model, ServedModel):
+            return Needs()
+        return Needs.of_credentials(model) | Needs(secrets=frozenset([model.key] if model.key else []))
 
     def with_model(self, team_model: ModelChoice | None) -> "Needs":
         """With what the team's model needs, if it uses that."""

@@ -259,8 +259,9 @@ async def test_a_token_file_is_neither_read_nor_written_also_in_a_worktree(fake,
 
 
 @pytest.mark.slow
-async def test_a_models_secret_is_kept_from_other_agents(model, monkeypatch):
+@pytest.mark.parametrize("key", ["token", "key"])
+async def test_a_models_secret_is_kept_from_other_agents(model, monkeypatch, key):
     monkeypatch.setenv("OURS", NEW)
     agents = {"other": {"command": ["sh", "-c", "echo ${OURS:-withheld}"]}}
-    async with Team(agents, model=model.spec | {"token": NEW}) as team:
+    async with Team(agents, model=model.spec | {key: NEW}) as team:
         assert (await team.ask("Say", to="other")).answer == "withheld"
