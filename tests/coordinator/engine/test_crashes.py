@@ -2,6 +2,7 @@
 
 import json
 import resource
+import secrets
 import signal
 import sqlite3
 import subprocess
@@ -12,6 +13,7 @@ import pytest
 
 from moot import Team
 from tests.support.processes import MOOT, eventually
+from tests.support.served import served
 
 pytestmark = pytest.mark.usefixtures("either_store")
 
@@ -111,19 +113,20 @@ def test_a_full_disk_fails_the_run_clearly_and_harms_no_earlier_run(moot, worker
     path = moot.write("moot.yaml", f"agents: {{w: '{worker.url}'}}")
     earlier = Team.load(path).ask_sync("small")
 
-    def ask(room):
+    def ask(room, text):
         """Python ignores SIGXFSZ, so a write past the limit fails as it does on a full disk."""
         limit = [resource.RLIMIT_FSIZE, (room, room)]
         code = f"import os, resource; resource.setrlimit(*{limit}); os.execv({MOOT!r}, ['moot', 'ask', '-', '--json'])"
         python = MOOT.removesuffix("moot") + "python"
-        return subprocess.run(
-            [python, "-c", code], input="x" * 400_000, capture_output=True, text=True, cwd=moot.folder
-        )
+        return subprocess.run([python, "-c", code], input=text, capture_output=True, text=True, cwd=moot.folder)
 
-    refused = ask(200_000)
+    refused = ask(200_000, secrets.token_hex(200_000))
     assert (refused.returncode, "cannot be written" in refused.stderr, len(worker.started)) == (1, True, 1)
 
-    cut_short = ask(1_100_000)
+    with served(lambda job: secrets.token_hex(1_000_000)) as url:
+        moot.write("moot.yaml", f"agents: {{w: '{url}'}}")
+        cut_short = ask(1_100_000, "Say a lot.")
+    moot.write("moot.yaml", f"agents: {{w: '{worker.url}'}}")
     run = json.loads(cut_short.stdout)
     assert (cut_short.returncode, run["status"], run["error"]["code"]) == (1, "failed", "store_failed")
     assert "Free some disk space" in run["error"]["message"]
