@@ -12,7 +12,7 @@ from mcp.server.lowlevel import NotificationOptions, Server
 from mcp.server.models import InitializationOptions
 from mcp.server.request_state import RequestStateBoundary, RequestStateSecurity
 from mcp.server.stdio import stdio_server
-from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, StreamableHTTPSessionManager
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecuritySettings
 from mcp.shared.exceptions import MCPError
 from starlette.routing import Route
@@ -22,6 +22,7 @@ from moot_coordinator.servers.mcp import files, prompts, results, tools
 from moot_coordinator.servers.mcp.arguments import read_arguments
 from moot_coordinator.servers.mcp.callers import WithUser, caller
 from moot_coordinator.servers.mcp.clients import for_client
+from moot_coordinator.servers.mcp.quiet_calls import QuietCalls
 from moot_coordinator.servers.mcp.tool_calls import Context, ReadFile, Result, ToolCalls
 from moot_coordinator.servers.mcp.tool_changes import ToolChanges
 from moot_coordinator.team_settings import TeamSettings
@@ -30,7 +31,7 @@ from moot_core.background import Background
 from moot_core.config import unknown
 from moot_core.errors import Refusal, StoreError
 from moot_core.http.overload import OverloadStatus, report_overload
-from moot_core.users import UNNAMED, User
+from moot_core.users import User
 
 log = logging.getLogger(__name__)
 
@@ -63,7 +64,8 @@ class McpServer:
             "moot",
             version=version("agentmoot"),
             instructions=_INSTRUCTIONS,
-            get_tool_input_schema=self._input_schema,
+            # The SDK searches this on every call for arguments that go in headers, and no tool has one.
+            get_tool_input_schema=lambda name: None,
             on_list_tools=self._list_tools,
             on_call_tool=self._call_tool,
             on_list_prompts=self._list_prompts,
@@ -95,19 +97,24 @@ class McpServer:
 
     @asynccontextmanager
     async def http_route(self) -> AsyncIterator[Route]:
-        manager = StreamableHTTPSessionManager(
+        streaming, in_json = self._http_manager(json_response=False), self._http_manager(json_response=True)
+        app = QuietCalls(in_json.handle_request, streaming.handle_request)
+        try:
+            async with streaming.run(), in_json.run():
+                yield Route("/mcp", OverloadStatus(WithUser(app), is_rpc=True))
+        finally:
+            await self._background.close()
+
+    def _http_manager(self, *, json_response: bool) -> StreamableHTTPSessionManager:
+        return StreamableHTTPSessionManager(
             self._server,
+            json_response=json_response,
             # A session lives in one process, and in a cluster the next request may go to another.
             stateless=self._coordinator.store.is_shared,
             # Host and Origin are checked in front of every route, this one included.
             security_settings=TransportSecuritySettings(enable_dns_rebinding_protection=False),
             max_request_body_size=self._coordinator.settings.limits.request_bytes,
         )
-        try:
-            async with manager.run():
-                yield Route("/mcp", OverloadStatus(WithUser(StreamableHTTPASGIApp(manager)), is_rpc=True))
-        finally:
-            await self._background.close()
 
     def _tools(self, user: User) -> dict[str, types.Tool]:
         """The user's by name, for their schemas, which do not depend on any card."""
@@ -122,11 +129,6 @@ class McpServer:
             every_tool = tools.tools("", {}, flows, files=True, settable=())
             self._tools_by_hidden[hidden] = {tool.name: tool for tool in every_tool}
         return self._tools_by_hidden[hidden]
-
-    def _input_schema(self, name: str) -> dict[str, Any] | None:
-        """The SDK does not say who asks. It looks only for arguments that go in headers, and no flow has one."""
-        tool = self._tools(UNNAMED).get(name)
-        return tool.input_schema if tool else None
 
     async def _described_tools(self, user: User) -> list[types.Tool]:
         offers, settings = await self._coordinator.offers(user), self._coordinator.settings
