@@ -49,7 +49,7 @@ class Journal:
         self._wake = wake
 
     def note(self, *events: ev.Event, urgent: bool = False) -> asyncio.Future[list[int]]:
-        """Stores the events together, within a millisecond.
+        """Stores the events together, within two milliseconds.
 
         The run may go on from them at once. Whatever the outside can see (a message, a cancel, the run's end) waits
         for a later write, and no write is made unless all before it were.

@@ -20,7 +20,9 @@ T = TypeVar("T")
 _Write = tuple[Callable[[sqlite3.Connection], Any], asyncio.Future[Any]]
 
 _BUSY_SECONDS = 30
-_LINGER_SECONDS = 0.001
+# The loop counts in whole milliseconds, so a wait of one is often none.
+_LINGER_SECONDS = 0.002
+_RETRY_SECONDS = 0.001
 _CREATING = threading.Lock()
 
 
@@ -129,8 +131,8 @@ class Sqlite:
     def transaction(self, change: Callable[[sqlite3.Connection], T], *, urgent: bool = True) -> asyncio.Future[T]:
         """Queues a change. Changes commit in order, many at a time.
 
-        A change may refuse by raising, but only before it writes. One that is not `urgent` waits a millisecond for
-        others to share its commit.
+        A change may refuse by raising, but only before it writes. One that is not `urgent` waits two milliseconds
+        for others to share its commit.
         """
         loop = asyncio.get_running_loop()
         future: asyncio.Future[T] = loop.create_future()
@@ -153,7 +155,7 @@ class Sqlite:
             if not self._begin():
                 self._pending = batch
                 self._hurried = True
-                self._timer = asyncio.get_running_loop().call_later(_LINGER_SECONDS, self._flush)
+                self._timer = asyncio.get_running_loop().call_later(_RETRY_SECONDS, self._flush)
                 return
             outcomes = [_attempt(change, db) for change, _ in batch]
             db.execute("COMMIT")

@@ -12,6 +12,8 @@ from contextlib import closing
 from itertools import takewhile
 from pathlib import Path
 
+_Waiters = list[asyncio.Future[None]]
+
 _LOG_BYTES = 4_000_000
 _CHECKPOINT_WAIT_SECONDS = 1
 _NOT_SUPPORTED = (errno.EINVAL, errno.ENOTSUP, errno.ENOTTY)
@@ -36,27 +38,53 @@ class WriteAheadLog:
         self._thread = ThreadPoolExecutor(1, "moot-disk")
         self._synced: object = None
         self._failed = False
-        self._latest_sync: asyncio.Task[None] | None = None
-        self._next_sync: asyncio.Task[None] | None = None
+        self._waiters: _Waiters = []
+        self._is_syncing = False
         self._checkpoint: Future[bool] | None = None
         self._checkpoint_at = _LOG_BYTES
 
     async def sync(self) -> None:
         """Returns once every commit so far is on the disk. All who come during one sync share the next."""
-        if self._version() == self._synced:
-            return
-        if self._next_sync is None:
-            self._next_sync = self._latest_sync = asyncio.create_task(self._sync_after(self._latest_sync))
-        await asyncio.shield(self._next_sync)
+        loop = asyncio.get_running_loop()
+        waiter = loop.create_future()
+        self._waiters.append(waiter)
+        if not self._is_syncing:
+            self._is_syncing = True
+            loop.call_soon(self._begin_sync, loop)
+        await waiter
 
-    async def _sync_after(self, earlier: asyncio.Task[None] | None) -> None:
-        if earlier and not earlier.done():
-            await asyncio.wait([earlier])
-        self._next_sync = None
-        version = self._version()
-        if version != self._synced:
-            await asyncio.get_running_loop().run_in_executor(self._thread, self._write_out)
+    def _begin_sync(self, loop: asyncio.AbstractEventLoop) -> None:
+        """With callbacks: a task around the thread would take three more turns of the loop, for every message sent."""
+        waiters, self._waiters = self._waiters, []
+        try:
+            version = self._version()
+            if version == self._synced:
+                self._end_sync(loop, waiters, None)
+            else:
+                self._thread.submit(self._sync_in_thread, loop, waiters, version)
+        except Exception as error:
+            self._end_sync(loop, waiters, error)
+
+    def _sync_in_thread(self, loop: asyncio.AbstractEventLoop, waiters: _Waiters, version: object) -> None:
+        failure = None
+        try:
+            self._write_out()
             self._synced = version
+        except Exception as error:
+            failure = error
+        loop.call_soon_threadsafe(self._end_sync, loop, waiters, failure)
+
+    def _end_sync(self, loop: asyncio.AbstractEventLoop, waiters: _Waiters, failure: Exception | None) -> None:
+        for waiter in waiters:
+            if waiter.cancelled():
+                continue
+            if failure:
+                waiter.set_exception(failure)
+            else:
+                waiter.set_result(None)
+        self._is_syncing = bool(self._waiters)
+        if self._is_syncing:
+            loop.call_soon(self._begin_sync, loop)
 
     def _write_out(self) -> None:
         # A system may drop what it failed to write, and report success the next time. So that is written anew.
