@@ -67,7 +67,8 @@ class Delivery:
     async def run(self, message: Message) -> Result:
         is_resumed = self._exchange is not None
         result = await self._try(message, is_sent=is_resumed)
-        if not is_resumed:  # It was heard as it stopped, and this clock is the one to trust.
+        # One that was heard as it stopped goes by this clock, which is the one to trust.
+        if result.timestamp is not None and not is_resumed:
             result = replace(result, timestamp=None)
         while self._should_run_again(result):
             self._lost = self._call.used

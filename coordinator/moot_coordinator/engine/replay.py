@@ -42,6 +42,20 @@ from moot_core.shared_state import State
 T = TypeVar("T")
 
 
+class _LazyWorktrees:
+    """Calls hold this and not their replay: a cycle would keep the run's memory until the next garbage collection."""
+
+    def __init__(self, context: RunContext) -> None:
+        self._context = context
+        self._made: RunWorktrees | None = None
+
+    def get(self) -> RunWorktrees:
+        if self._made is None:
+            context, services = self._context, self._context.services
+            self._made = RunWorktrees(context.journal, services.worktree_host(), services.limits, context.reusable.runs)
+        return self._made
+
+
 class Replay:
     """The `Runtime` that flows see. `wake` is called when nothing can move until a question is answered."""
 
@@ -72,12 +86,12 @@ class Replay:
         self._is_resumed = bool(journal.state.calls)
         self._asker = Asker(journal)
         self._approvals = Approvals(context, self._asker)
-        self._calls = AgentCalls(context, self._asker, self._approvals, lambda: self.worktrees)
+        self._worktrees = _LazyWorktrees(context)
+        self._calls = AgentCalls(context, self._asker, self._approvals, self._worktrees.get)
 
-    @cached_property
+    @property
     def worktrees(self) -> RunWorktrees:
-        context = self._context
-        return RunWorktrees(context.journal, context.services.worktree_host(), self.limits, context.reusable.runs)
+        return self._worktrees.get()
 
     @property
     def hidden(self) -> frozenset[str]:

@@ -41,6 +41,16 @@ class Fresh(NamedTuple):
     flows: Mapping[str, Step]
 
 
+class _Attention(asyncio.Event):
+    """Wakes a runner. The outbox holds this and not the runner, so that a run's memory is freed as soon as it stops."""
+
+    has_mail = False
+
+    def announce_mail(self) -> None:
+        self.has_mail = True
+        self.set()
+
+
 class Runner:
     """`passed_on` is told of the thread's next run when this one ends."""
 
@@ -51,20 +61,18 @@ class Runner:
         self.unstored: ev.Ended | None = None
         self._services = services
         self._passed_on = passed_on
-        self._attention = asyncio.Event()
+        self._attention = _Attention()
         self._roster: Roster
         self._settings: TeamSettings
         self._owner: str | None = None
         self._state: RunState | None = None
-        self._has_mail = False
         self._background = Background()
         self._outbox: Outbox
         self._waiters: list[asyncio.Future[RunState | None]] = []
 
     def poke(self) -> None:
         """An answer or a cancel may have come."""
-        self._has_mail = True
-        self._attention.set()
+        self._attention.announce_mail()
 
     async def carry(self, fresh: Fresh | None = None) -> bool:
         """False if the run was taken away."""
@@ -123,7 +131,7 @@ class Runner:
         services = self._services
         state = RunState(self.run_id, await self._read_events(fresh))
         journal = Journal(state, services.store, services.bus, services.metrics.count, self._attention.set)
-        self._outbox = Outbox(journal, self._roster, services, self._background, self.poke)
+        self._outbox = Outbox(journal, self._roster, services, self._background, self._attention.announce_mail)
         self._owner = state.started.owner
         self._state = state
         while True:
@@ -189,7 +197,7 @@ class Runner:
         await RunWorktrees(journal, self._services.worktree_host(), self._services.limits).close_all()
 
     async def _hear(self, journal: Journal) -> None:
-        self._has_mail = False
+        self._attention.has_mail = False
         for event in await journal.store.events.inbox(self.run_id, journal.state.heard):
             journal.state.apply(event)
             journal.bus.publish(self.run_id, None)  # Watchers must have it before anything that follows from it.
@@ -226,7 +234,7 @@ class Runner:
                 await self._attention.wait()
                 self._attention.clear()
                 journal.check()
-                if self._has_mail:
+                if self._attention.has_mail:
                     await self._hear(journal)
                     replay.hear_answers()
             return task.result() if task.done() else None
@@ -242,7 +250,7 @@ class Runner:
                 return
             await self._background.wait(self._attention)
             self._attention.clear()
-            if self._has_mail:
+            if self._attention.has_mail:
                 await self._hear(journal)
 
 

@@ -322,8 +322,9 @@ class RunState:
                 self.worktree_contexts[key] = ev.Context(call.context_id, call.replica)
 
     def _note_cost(self, call: CallState) -> None:
-        before = self.dearest.get(call.agent, Usage())
-        self.dearest[call.agent] = before + call.used.beyond(before)
+        before = self.dearest.setdefault(call.agent, call.used)
+        if before != call.used:
+            self.dearest[call.agent] = before + call.used.beyond(before)
 
     def count_usage(self, call: CallState, total: Usage) -> None:
         """The total of the call's latest exchange is now this. It counts at once, for the run's other calls to see."""

@@ -17,6 +17,7 @@ from moot_protocol.a2a.client.transcript import Remark, Transcript
 from moot_protocol.a2a.parts import Json, read_parts, texts_of
 
 _KNOWN_IN_A_PART = {"text", "data", "raw", "url", "file", "kind", "type", "metadata", "mediaType", "filename"}
+_NOTHING = Content()
 _HOLES = "Its reply came in pieces, and some may have been missed."
 
 
@@ -54,7 +55,7 @@ def _from_artifacts(task: Tracker) -> Reply | None:
     texts = _texts(artifacts, is_literal=task.is_moot)
     status = status_of(task)
     text = "\n\n".join(entry["text"] for entry in texts)
-    if not text and attached == Content():
+    if not text and attached == _NOTHING:
         return None
     if _follows_a_preamble(text, status.text):
         text = status.text
@@ -204,5 +205,7 @@ def _read_remark(task: Tracker, remark: Remark) -> Content:
 
 
 def _read(task: Tracker, parts: list[Json]) -> Content:
+    if not parts:
+        return _NOTHING
     content = read_parts(parts, task.limits, task.spelling)
     return replace(content, text=asides.without_thinking(join_separate(texts_of(parts))))

@@ -60,9 +60,13 @@ def spoken_parts(holder: Json) -> list[Json]:
 
 def is_marked(holder: Json) -> bool:
     """Whether the metadata of a part, message, artifact or event says that it is no part of the answer."""
+    if holder.get("thought") is True:
+        return True
+    if not holder.get("metadata"):
+        return False
     metadata = _metadata(holder)
     flags = [key for key, value in metadata.items() if value is True or value == "true"]
-    if holder.get("thought") is True or any(map(_REASONING_FLAG.fullmatch, flags)):
+    if any(map(_REASONING_FLAG.fullmatch, flags)):
         return True
     return any(_REASONING.fullmatch(kind) or _TOOL_USE.fullmatch(kind) for kind in _kinds(metadata))
 
@@ -77,6 +81,8 @@ def uses_a_tool(holder: Json) -> bool:
 
 def without_thinking(text: str) -> str:
     """Many open models begin with their reasoning in tags, which their agent passes on."""
+    if "<" not in text:
+        return text
     return _THINKING.sub("", text)
 
 
@@ -110,6 +116,8 @@ def is_done(text: str) -> bool:
 
 
 def _is_tool_use(part: Json) -> bool:
+    if part.keys() == {"text"}:
+        return False
     kinds = [*_kinds(_metadata(part)), str(part.get("mediaType"))]
     data = part.get("data")
     if isinstance(data, dict) and data.keys() == {"data"}:  # As 0.3 over REST wraps it.

@@ -77,7 +77,7 @@ class Peer:
                 error.failure = self._with_advice(error.failure, is_certain=error.cause == "extension")
                 raise
             result = await self._result(task)
-        if isinstance(result.outcome, Reply):
+        if isinstance(result.outcome, Reply) and message.files:
             gaps = (*result.outcome.gaps, *files_left_out(message, taken))
             return replace(result, outcome=replace(result.outcome, gaps=gaps))
         if isinstance(result.outcome, Failure):

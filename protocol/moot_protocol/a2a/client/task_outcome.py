@@ -10,13 +10,17 @@ from moot_protocol.a2a.client.errors import bad_reply
 from moot_protocol.a2a.client.task_events import read_id
 from moot_protocol.a2a.client.task_tracker import Tracker
 from moot_protocol.a2a.parts import parts_of
-from moot_protocol.a2a.task_metadata import QuestionMetadata
+from moot_protocol.a2a.task_metadata import QuestionMetadata, TaskMetadata
+
+_NO_METADATA = TaskMetadata()
 
 
 def outcome_of(task: Tracker) -> Reply | Question | Failure:
     usage = task.metadata.usage
     if task.state == "completed":
         reply = answer_of(task)
+        if task.metadata == _NO_METADATA:
+            return reply
         return replace(reply, usage=usage, save=task.metadata.save, gaps=(*task.metadata.gaps, *reply.gaps))
     status = status_of(task)
     if task.waiting:

@@ -1,6 +1,6 @@
 """Making one request of an agent, in whichever version and binding it turns out to speak."""
 
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Iterator
 from contextlib import aclosing
 from dataclasses import replace
 from typing import Any, Literal
@@ -105,15 +105,14 @@ class Transport:
     def likeliest(self) -> Interface:
         return self.working or self._discovery.interfaces[0]
 
-    def _ways_to_send(self) -> list[tuple[Interface, bool]]:
+    def _ways_to_send(self) -> Iterator[tuple[Interface, bool]]:
         """Each interface with whether to stream, likeliest first."""
-        ways: list[tuple[Interface, bool]] = []
-        if self.working:
-            ways.append((self.working, self.streaming))
-        if self._discovery.streaming:
-            ways += [(interface, True) for interface in self._discovery.interfaces]
-        ways += [(interface, False) for interface in self._discovery.interfaces]
-        return list(dict.fromkeys(ways))
+        known = (self.working, self.streaming) if self.working else None
+        if known:
+            yield known
+        streams = (True, False) if self._discovery.streaming else (False,)
+        ways = ((interface, streaming) for streaming in streams for interface in self._discovery.interfaces)
+        yield from (way for way in dict.fromkeys(ways) if way != known)
 
     def _tracker(self, interface: Interface, task_id: str | None, earlier: Tracker | None = None) -> Tracker:
         is_moot = self._discovery.drops_duplicates
@@ -159,7 +158,7 @@ class _Refusals:
             self._silent_origins.add(origin_of(interface.url))
 
     def rule_out(self, interface: Interface) -> bool:
-        return origin_of(interface.url) in self._silent_origins
+        return bool(self._silent_origins) and origin_of(interface.url) in self._silent_origins
 
     def most_telling(self) -> CallError:
         """That a guess was wrong says less than why the address in the card failed."""
