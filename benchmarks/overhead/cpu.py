@@ -11,13 +11,13 @@ from benchmarks.support import table
 
 SHAPES = {"fanout": "Fan-out", "chain": "Sequence"}
 BUSY = 32
-# The length of one server's turn, by the requests in flight.
-SECONDS = {1: 1.0, BUSY: 2.0}
+# The length of one server's turn.
+ALONE_SECONDS, BUSY_SECONDS = 1.0, 2.0
 
 Results = dict[tuple[str, int], dict[str, list[Sample]]]
 
 
-async def measure(bench: Bench, *, rivals: bool = True) -> None:
+async def measure(bench: Bench, *, rivals: bool = True, busy: int = BUSY) -> None:
     results: Results = {}
     async with AsyncExitStack() as stack:
         servers = {"Moot": await stack.enter_async_context(bench.moot(TRIO, FLOWS))}
@@ -29,23 +29,23 @@ async def measure(bench: Bench, *, rivals: bool = True) -> None:
         for flow, shape in SHAPES.items():
             requests = {name: partial(ask, http, server, flow) for name, server in servers.items()}
             for request in requests.values():
-                await sustain(request, BUSY, 0)  # Warms up.
-            for in_flight, seconds in SECONDS.items():
+                await sustain(request, busy, 0)  # Warms up.
+            for in_flight, seconds in ((1, ALONE_SECONDS), (busy, BUSY_SECONDS)):
                 turn = seconds / 2 if bench.quick else seconds
                 jobs = {name: (servers[name], partial(sustain, requests[name], in_flight, turn)) for name in servers}
                 results[shape, in_flight] = await in_turns(jobs, bench.rounds)
-    report_figures(results, list(servers))
+    report_figures(results, list(servers), busy)
     if rivals:
         report_targets(results)
 
 
-def report_figures(results: Results, names: list[str]) -> None:
+def report_figures(results: Results, names: list[str], busy: int) -> None:
     rows = [
         [f"{shape}, {in_flight} in flight: CPU for a request, ms", *(f"{cpu_ms(each):.2f}" for each in by.values())]
         for (shape, in_flight), by in results.items()
     ]
     rows += [
-        [f"{shape}, {BUSY} in flight: requests a second", *(f"{rate(s):.0f}" for s in results[shape, BUSY].values())]
+        [f"{shape}, {busy} in flight: requests a second", *(f"{rate(s):.0f}" for s in results[shape, busy].values())]
         for shape in SHAPES.values()
     ]
     table(["Work", *names], rows)
@@ -56,10 +56,10 @@ def report_targets(results: Results) -> None:
     for (shape, in_flight), by in results.items():
         work = f"{shape}, {in_flight} in flight"
         bare, graph, framework = (Ratio.of(cpu_ms, by["Moot"], by[name]) for name in (BARE, LANGGRAPH, FRAMEWORK))
-        rows.append([work, f"CPU, to {BARE}", str(bare), f"{bare.at_most(1.25)}; the aim, {bare.at_most(0.7)}"])
+        rows.append([work, f"CPU, to {BARE}", str(bare), bare.at_most(1.15 if in_flight == 1 else 0.9)])
         rows.append([work, f"CPU, to {LANGGRAPH}", str(graph), graph.at_most(0.6)])
         rows.append([work, f"CPU, to {FRAMEWORK}", str(framework), ""])
-        if in_flight == BUSY:
+        if in_flight > 1:
             _, better = max((rate(by[name]), name) for name in (LANGGRAPH, FRAMEWORK))
             speed = Ratio.of(rate, by["Moot"], by[better])
             rows.append([work, f"Requests a second, to {better}", str(speed), speed.at_least(1.3)])
