@@ -69,6 +69,7 @@ async def test_a_call_that_lasts_gets_pings_and_then_its_result(moot, worker, qu
 
 async def test_a_client_that_leaves_ends_its_wait_and_not_its_run(moot, worker, quick_pings):
     async with calling(moot, worker) as call:
+
         def requests():
             return [task for task in asyncio.all_tasks() if task.get_coro().__name__ == "run_asgi"]
 
