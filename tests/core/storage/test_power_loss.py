@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import shutil
 import sqlite3
 import subprocess
@@ -161,7 +162,7 @@ class TestPowerLoss:
         server = moot.serve("up", env=disk.env)
         (hold := disk.folder / "hold-runs.db").touch()
         asking = moot.start("ask", "--server", server.url, "-")
-        asking.stdin.write("x" * 5_000_000)
+        asking.stdin.write("xxx" + os.urandom(2_500_000).hex())  # Repeats would be stored once.
         asking.stdin.close()
         eventually((disk.folder / "held-runs.db").exists)
         with (
