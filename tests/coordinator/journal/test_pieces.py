@@ -129,6 +129,18 @@ async def test_a_long_run_or_thread_holds_little_more_than_was_said(moot, query,
     assert stored(query) < 2.5 * sum(map(len, said))
 
 
+async def test_a_supervisors_own_store_drops_each_prompt_once_it_has_decided(home):
+    def boss(job):
+        return {"answer": "Done."} if job.data["replies"] else {"calls": [{"agent": "a", "instruction": "Go."}]}
+
+    async with Team({"a": lambda job: prose(1), "boss": boss}, {"main": {"supervise": ["a"], "by": "boss"}}) as team:
+        assert (await team.ask("Write.")).answer == "Done."
+    with closing(sqlite3.connect(next(home.rglob("agents/boss*.db")))) as db:
+        sizes = [size for (size,) in db.execute("SELECT length(body) + length(turn) FROM tasks")]
+    assert len(sizes) == 2
+    assert max(sizes) < 5000
+
+
 async def test_a_file_is_stored_once_and_follow_ups_still_find_it(moot, query):
     file = File.of("scan.bin", random.Random(1).randbytes(500_000))
 

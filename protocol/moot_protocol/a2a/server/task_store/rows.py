@@ -1,6 +1,7 @@
 """The tables, and a task as a row of them."""
 
 import secrets
+from dataclasses import replace
 from typing import TypedDict
 
 from pydantic import TypeAdapter
@@ -27,6 +28,9 @@ _FORMAT_1 = [
 ]
 SCHEMA = Schema("moot_tasks", 0x4D6F5461, [_FORMAT_1])  # "MoTa"
 TASK = TypeAdapter(Task)
+# A coordinator gives each such call a context of its own.
+_DECIDING_ROLES = ("router", "supervisor", "merge")
+_SPENT_PROMPT = "(The coordinator's journal has this prompt.)"
 INSERT_TASK = """INSERT INTO tasks
     SELECT :id, :agent, :caller, :context, :state, :updated, :owner, :tries, :stamp, :turn, :body"""
 
@@ -45,6 +49,7 @@ class TaskRow(TypedDict):
 
 
 def row_of(task: Task, user: str, owner: str | None = None, tries: int = 1) -> TaskRow:
+    task = _without_spent_prompt(task)
     return {
         "id": key_of(task.id),
         "caller": key_of(user),
@@ -57,6 +62,17 @@ def row_of(task: Task, user: str, owner: str | None = None, tries: int = 1) -> T
         "body": TASK.dump_json(task).decode(),
         "turn": _turn(task),
     }
+
+
+def _without_spent_prompt(task: Task) -> Task:
+    """A supervisor's prompts each repeat all the replies so far. The journal has them, and nothing recalls one."""
+    if not task.ended:
+        return task
+    prompt, *answers = task.messages
+    hints = prompt.metadata.get("moot")
+    if not (isinstance(hints, dict) and hints.get("role") in _DECIDING_ROLES):
+        return task
+    return replace(task, messages=(replace(prompt, text=_SPENT_PROMPT, data=None, files=()), *answers))
 
 
 def _turn(task: Task) -> str | None:
