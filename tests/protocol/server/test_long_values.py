@@ -1,6 +1,9 @@
 """Long texts, data and files, which do not pass through protobuf, reach a caller as short ones do."""
 
+import asyncio
 import json
+from contextlib import closing
+from urllib.parse import urlsplit
 
 import pytest
 from a2a import types as pb
@@ -44,6 +47,17 @@ async def test_every_way_to_get_a_long_reply_gives_it_whole(kind, tmp_path):
         events = [json.loads(line[5:])["result"] for line in lines if line.startswith(b"data:")]
         check(events[-2]["artifactUpdate"]["artifact"])
         assert answer(await server.call("message/send", message=old_message("go"))) == TEXT
+
+
+async def test_an_older_caller_gets_a_long_reply_behind_a_newer_one_on_one_connection(tmp_path):
+    async with served("agent", {"worker": lambda job: "x" * 300_000}, tmp_path) as server:
+        task, url = await server.send("go"), urlsplit(server.url)
+        request = f"/tasks/{task['id']}?historyLength=0 HTTP/1.1\r\nHost: {url.netloc}\r\n"
+        reader, writer = await asyncio.open_connection(url.hostname, url.port)
+        with closing(writer):
+            writer.write(f"GET {request}A2A-Version: 1.0\r\n\r\nGET /v1{request}Connection: close\r\n\r\n".encode())
+            older = json.loads((await reader.read()).rpartition(b"\r\n\r\n")[2])
+    assert len(older["artifacts"][0]["parts"][0]["text"]) == 300_000
 
 
 async def test_a_webhook_is_posted_a_long_reply(tmp_path):

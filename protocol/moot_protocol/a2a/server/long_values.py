@@ -37,9 +37,7 @@ class LongValues:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if not Headers(scope=scope).get("a2a-version", "").startswith("1"):
-            await self._app(scope, receive, send)
-            return
+        is_new = Headers(scope=scope).get("a2a-version", "").startswith("1")
         stand_ins = StandIns()
         sending = asyncio.Lock()  # A stream's pings come from another task.
 
@@ -57,7 +55,8 @@ class LongValues:
                 if not message.get("more_body"):
                     await send({"type": "http.response.body"})
 
-        before = _stand_ins.set(stand_ins)
+        # It is set for every request, since uvicorn may start one in the context of the last on its connection.
+        before = _stand_ins.set(stand_ins if is_new else None)
         try:
             await self._app(scope, receive, send_filled)
         finally:
