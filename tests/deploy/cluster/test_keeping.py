@@ -50,3 +50,17 @@ async def test_a_run_that_is_stored_after_its_caller_gave_up_is_carried(serving,
             await coordinator.start(Request("late"))
     await soon(lambda: sql(store, "SELECT status FROM moot.runs") == [("completed",)])
     assert worker.started == ["late"]
+
+
+async def test_a_request_that_comes_to_two_coordinators_at_once_is_one_run(serving, worker, tmp_path):
+    coordinator, store = serving
+    spec = TeamSpec.model_validate({"agents": {"w": worker.url}, "flows": {"main": "w"}})
+    waiting = "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'"
+    async with assembled(spec, TeamPaths.of(None, tmp_path)) as other:
+        with psycopg.connect(store) as blocker:
+            await asyncio.to_thread(blocker.execute, "LOCK TABLE moot.events IN SHARE MODE")
+            starts = asyncio.gather(*(each.start(Request("a", id="same")) for each in (coordinator, other.coordinator)))
+            await soon(lambda: sql(store, waiting)[0][0] >= 2)
+        (run_id,) = set(await starts)
+        assert (await result_of(coordinator.watch(run_id))).answer == "did a"
+    assert worker.started == ["a"]
