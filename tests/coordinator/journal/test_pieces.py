@@ -16,6 +16,7 @@ from moot.teamfile.paths import TeamPaths
 from moot_coordinator.journal import events as ev
 from moot_coordinator.journal.pieces import Assembly, Split
 from moot_coordinator.journal.store import RunQuery, store_at
+from moot_coordinator.journal.store.bodies import whole
 from moot_core import Content
 from moot_core.errors import StoreError
 from tests.support.postgres import sql
@@ -224,6 +225,47 @@ async def test_prune_takes_nothing_that_a_new_run_has_just_found_there(moot, que
         await asyncio.wait([pruning])
         journals = await writer.events.read_many([f"new{number}" for number in range(30)])
     assert [events[0].request.text for events in journals.values()] == [text] * 30
+
+
+async def test_data_that_quotes_a_file_is_whole_in_a_listing(moot, query):
+    file = File.of("scan.bin", random.Random(1).randbytes(9000))
+    reply = Reply("Here.", {"files": [vars(file)]}, [file])
+    async with open_store(moot) as store:
+        await store.runs.create("r", started(""), [], own=True)
+        await store.events.stop("r", ev.Ended(status="completed", reply=reply), 0, lambda: None, release=True)
+        listed = await store.events.read_many(["r"], files=False)
+    assert listed["r"][-1].reply.data == reply.data
+
+
+@pytest.mark.parametrize("thread", ["t", "other"])
+async def test_a_run_that_has_the_id_of_a_pruned_one_is_not_taken_for_it(moot, query, thread):
+    async with open_store(moot) as store:
+        await add_run(store, "reused", "", at=1)
+        await store.runs.create("last", started(""), [], own=True)
+        end = ev.Ended(status="failed", thread=ev.ThreadState(attaching=("reused",)))
+        await store.events.stop("last", end, 0, lambda: None, release=True)
+        assert await store.runs.prune(5) == 1
+        await store.runs.create("next", started(""), [], own=True)
+        await store.runs.create("reused", started("", thread, files=[File.of("a.txt", b"a")]), [], own=True)
+        if thread != "t":
+            await store.events.stop("reused", ev.Ended(status="failed", roles={}), 0, lambda: None, release=True)
+        assert (await store.threads.thread_before("next", started(""))).attachments == []
+
+
+async def test_a_run_starts_though_a_prune_under_way_takes_its_thread_s_past(moot, query, monkeypatch):
+    async def prune_first(*arguments, **options):
+        """As on PostgreSQL, when the prune chose its runs before this one came."""
+        for statement in ("events WHERE run = 'old'", "runs WHERE id = 'old'", "pieces"):
+            query(f"DELETE FROM {statement}")
+        return await whole(*arguments, **options)
+
+    async with open_store(moot) as store:
+        await store.runs.create("old", started(""), [], own=True)
+        end = ev.Ended(status="completed", reply=Reply(prose(1)), thread=ev.ThreadState())
+        await store.events.stop("old", end, 0, lambda: None, release=True)
+        await store.runs.create("new", started(""), [], own=True)
+        monkeypatch.setattr("moot_coordinator.journal.store.threads.whole", prune_first)
+        assert (await store.threads.thread_before("new", started(""))).turns == []
 
 
 async def test_a_lost_piece_is_an_error(moot, query):

@@ -50,10 +50,13 @@ def _files_of(event: ev.Event) -> Sequence[File]:
 
 def _file_spans(event: ev.Event, body: str) -> Iterator[Span]:
     """Where the bytes of its large files are. One that JSON had to escape is not found, and is cut as text is."""
+    files = [file for file in _files_of(event) if file.uri.startswith("data:")]
+    if not files or body.count(',"uri":"data:') != len(files):  # Data that looks like a file must never be left out.
+        return
     position = 0
-    for file in _files_of(event):
+    for file in files:
         comma = file.uri.find(",", 0, 256)
-        if len(file.uri) < LARGE or comma < 0 or not file.uri.startswith("data:"):
+        if len(file.uri) < LARGE or comma < 0:
             continue
         before = to_json({"name": file.name, "media_type": file.media_type, "uri": ""}).decode()[:-2]
         found = body.find(before, position)

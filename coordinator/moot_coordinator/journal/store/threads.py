@@ -7,7 +7,7 @@ from pydantic import TypeAdapter
 from pydantic_core import from_json, to_json
 
 from moot_coordinator.journal import events as ev
-from moot_coordinator.journal.store.bodies import whole
+from moot_coordinator.journal.store.bodies import LostPieces, whole
 from moot_coordinator.journal.store.query import UNFINISHED
 from moot_core import File
 from moot_core.storage.sql import Sql
@@ -18,7 +18,8 @@ _THREAD_STATE = TypeAdapter(ev.ThreadState)
 
 _IN_THREAD = 'thread = :thread AND "user" = :user'
 _HEAD = f"SELECT id FROM runs WHERE {_IN_THREAD} AND {UNFINISHED} ORDER BY seq LIMIT 1"
-_EARLIER = f"FROM runs WHERE {_IN_THREAD} AND seq < (SELECT seq FROM runs WHERE id = :run)"
+_IS_EARLIER = "seq < (SELECT seq FROM runs WHERE id = :run)"
+_EARLIER = f"FROM runs WHERE {_IN_THREAD} AND {_IS_EARLIER}"
 _STARTED = "(SELECT body FROM events WHERE run = runs.id AND type = 'started')"
 _ENDED = "(SELECT body FROM events WHERE run = runs.id AND type = 'ended')"
 # A run that was refused, or canceled in the queue, leaves no state.
@@ -26,6 +27,9 @@ _LAST_STATE = f"SELECT {_ENDED} {_EARLIER} AND left_state = 1 ORDER BY seq DESC 
 _TURNS = f"SELECT {_STARTED}, {_ENDED} {_EARLIER} AND status = 'completed' ORDER BY seq DESC LIMIT {_HISTORY_TURNS}"
 _ATTACHING = f"""SELECT id {_EARLIER} AND left_state = 1 AND {_STARTED} LIKE :pattern
     ORDER BY seq DESC LIMIT {_ATTACHING_RUNS}"""
+# The id of a run that was pruned may since have gone to another. `|| ''` keeps the planner off the thread's index.
+_ATTACHED = f"""SELECT {_STARTED}, {_ENDED} FROM runs WHERE id {{}} AND thread || '' = :thread AND "user" || '' = :user
+    AND {_IS_EARLIER} AND left_state = 1 ORDER BY seq"""
 _RETRIES = f"""SELECT runs.id, body FROM runs JOIN events ON run = runs.id
     WHERE {_IN_THREAD} AND type = 'started' AND body LIKE :pattern ORDER BY seq"""
 
@@ -69,6 +73,12 @@ class Threads:
         return rows[0][0] if rows else None
 
     async def thread_before(self, run_id: str, started: ev.Started) -> Before:
+        try:
+            return await self._thread_before(run_id, started)
+        except LostPieces:  # A prune that chose its runs before this one came may have just deleted them.
+            return await self._thread_before(run_id, started)
+
+    async def _thread_before(self, run_id: str, started: ev.Started) -> Before:
         values = {"thread": started.thread, "user": started.owner, "run": run_id}
         last = await self._sql.read(_LAST_STATE, values)
         if not last:
@@ -78,18 +88,20 @@ class Threads:
         if state.attaching is None:  # An older Moot ended that run.
             found = await self._sql.read(_ATTACHING, values | {"pattern": '%"files":[{%'})
             state = replace(state, attaching=tuple(each for (each,) in reversed(found)))
-        return Before(await self._turns(run_id, values), await self._attachments(run_id, state.attaching), state)
+        turns = await self._turns(run_id, values)
+        return Before(turns, await self._attachments(run_id, values, state.attaching), state)
 
     async def _turns(self, run_id: str, values: dict[str, str]) -> list[Turn]:
         rows = await self._sql.read(_TURNS, values)
         bodies = await whole(self._sql, run_id, [body for row in reversed(rows) for body in row], files=False)
         return [_turn(next(bodies), next(bodies)) for _ in rows]
 
-    async def _attachments(self, run_id: str, attaching: Sequence[str] | None) -> list[Attachment]:
+    async def _attachments(
+        self, run_id: str, values: dict[str, str], attaching: Sequence[str] | None
+    ) -> list[Attachment]:
         if not attaching:
             return []
-        query = f"SELECT {_STARTED}, {_ENDED} FROM runs WHERE id {self._sql.among} ORDER BY seq"
-        rows = await self._sql.read(query, {"among": to_json(attaching).decode()})
+        rows = await self._sql.read(_ATTACHED.format(self._sql.among), values | {"among": to_json(attaching).decode()})
         starts = await whole(self._sql, run_id, [started for started, _ in rows])
         ends = await whole(self._sql, run_id, [ended for _, ended in rows], files=False)
         return [each for bodies in zip(starts, ends, strict=True) for each in _attachments(*bodies)]
