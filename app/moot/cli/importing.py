@@ -1,8 +1,10 @@
 """Importing quickly, for the commands that somebody waits on."""
 
 import gc
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
 
 
 @contextmanager
@@ -34,7 +36,24 @@ def schemas_deferred() -> Iterator[None]:
         del BaseModel.model_config["defer_build"]
 
 
+def import_aiohttp_without_authorities() -> None:
+    """It reads all the system's certificates twice, for defaults that none of Moot's sessions use.
+
+    Those defaults may then trust nobody, so this is not for a process that runs a user's Python.
+    """
+    usual = os.environ.get("SSL_CERT_FILE")
+    os.environ["SSL_CERT_FILE"] = os.devnull
+    try:
+        import_module("aiohttp")
+    finally:
+        if usual is None:
+            del os.environ["SSL_CERT_FILE"]
+        else:
+            os.environ["SSL_CERT_FILE"] = usual
+
+
 @contextmanager
 def quick_imports() -> Iterator[None]:
     with collector_paused(), schemas_deferred():
+        import_aiohttp_without_authorities()
         yield

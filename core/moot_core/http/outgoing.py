@@ -15,6 +15,7 @@ from pydantic_core import from_json
 from yarl import URL
 
 from moot_core.http import network
+from moot_core.http.default_tls import DEFAULT_TLS
 from moot_core.http.private_addresses import PublicConnector
 from moot_core.http.proxies import Proxy
 from moot_core.http.routed import Choose, RoutedConnector
@@ -100,7 +101,7 @@ def _proxy_for(rule: network.Network, url: URL) -> Proxy | None:
 def _session(
     make_connector: Callable[..., aiohttp.TCPConnector], rule: network.Network, choose: Choose | None = None
 ) -> Session:
-    options = {"keepalive_timeout": _IDLE_SECONDS, "socket_factory": _probing_socket}
+    options = {"keepalive_timeout": _IDLE_SECONDS, "socket_factory": _probing_socket, "ssl": DEFAULT_TLS}
     connector = make_connector(**options)
     middlewares = []
     if not rule.is_plain:
