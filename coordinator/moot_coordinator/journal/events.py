@@ -1,9 +1,10 @@
 """The journal's events. This is a stored format: add fields with defaults, and never rename or remove one."""
 
+import re
 import time
 from dataclasses import dataclass, field, replace
 from functools import cache
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import Field, TypeAdapter
 from pydantic_core import from_json
@@ -290,18 +291,31 @@ Event = (
     | Ended
 )
 
-_EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="type")])
+_KINDS = {kind.type: kind for kind in get_args(Event)}
+_OPENING = re.compile(r'\{"at":[\d.]+,"type":"(\w+)"')
 
 
 @cache
-def _writer(kind: type) -> TypeAdapter[Event]:
-    """That of a union would first make a copy of all the event's data."""
+def _adapter(kind: type) -> TypeAdapter[Event]:
+    """That of the union is slow to build, and would copy all of an event's data before writing it."""
     return TypeAdapter(kind)
+
+
+@cache
+def _union_adapter() -> TypeAdapter[Event]:
+    return TypeAdapter(Annotated[Event, Field(discriminator="type")])
+
+
+def _reader_of(stored: str) -> TypeAdapter[Event]:
+    opening = _OPENING.match(stored)
+    if opening and opening[1] in _KINDS:
+        return _adapter(_KINDS[opening[1]])
+    return _union_adapter()
 
 
 def _to_json(event: Event) -> bytes:
     kind: type = type(event)
-    return _writer(kind).dump_json(event)
+    return _adapter(kind).dump_json(event)
 
 
 def dump(event: Event) -> str:
@@ -321,6 +335,7 @@ def _dump_long(event: Finished | Ended, reply: Reply) -> str:
 
 
 def load(stored: str) -> Event:
+    reader = _reader_of(stored)
     if len(stored) >= LONG:  # `validate_json` builds a tree of its own, as large as the data that it then makes.
-        return _EVENT.validate_python(from_json(stored))
-    return _EVENT.validate_json(stored)
+        return reader.validate_python(from_json(stored))
+    return reader.validate_json(stored)
