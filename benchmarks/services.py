@@ -22,12 +22,12 @@ FORKS.set_forkserver_preload(
 
 
 def _moot(folder: Path, arguments: Sequence[str], settings: Mapping[str, str]) -> None:
-    from moot.cli import app
+    from moot.cli import run
 
     os.chdir(folder)
     os.environ.update(settings)
     os.dup2(os.open(folder / "log", os.O_WRONLY | os.O_APPEND | os.O_CREAT), 2)
-    app(list(arguments))
+    run(arguments)
 
 
 async def persistently(act: Callable[[], Awaitable[T]], patience: float | None = None) -> T:

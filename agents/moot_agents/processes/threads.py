@@ -1,7 +1,6 @@
 """Running a plain function in a thread: Moot's own to its end, and a user's until a cancel interrupts it."""
 
 import asyncio
-import ctypes
 import logging
 import threading
 from collections.abc import Callable
@@ -68,6 +67,8 @@ class _Call(Future[Any]):
         self._unwanted = False
 
     def cancel(self) -> bool:
+        import ctypes  # Reading a team file need not load it.
+
         with self._lock:
             if self._running_in is not None and not self._unwanted:  # Only once, so that its clean-up can run.
                 thread_id = ctypes.c_ulong(self._running_in)

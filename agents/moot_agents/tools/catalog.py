@@ -128,6 +128,7 @@ _TOOLS: dict[str, tuple[str, type[BaseModel]]] = {
 OPTIONS: dict[str, type[BaseModel]] = {name: options for name, (_, options) in _TOOLS.items()}
 # Their `make_NAME` also takes the team's embedding model.
 SEARCHERS = ("search_code", "search_docs")
+WRITERS = ("write_file", "chart", "run_command")
 
 
 def make_tool(name: str, options: BaseModel, workspace: Path, embedding: EmbeddingChoice | None = None) -> Tool:

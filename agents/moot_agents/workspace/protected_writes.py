@@ -13,8 +13,6 @@ from moot_agents.workspace.files import Workspace
 from moot_agents.workspace.scripts import Scripts, folded
 from moot_core import AgentError
 
-WRITERS = ("write_file", "chart", "run_command")
-
 _TEAM_FILE = "moot.yaml"
 _RUN_BY_OTHERS = re.compile(
     r"jenkinsfile|(?:azure-pipelines|bitbucket-pipelines|appveyor|cloudbuild|buildspec|lefthook)\.ya?ml|opencode\.jsonc?"
@@ -26,7 +24,7 @@ _OUTPUT_OPTIONS = ("-o", "-O", "--output", "--output-file", "--out")
 
 @dataclass(frozen=True)
 class Writer:
-    """One of the `WRITERS`. `runnable` are the files that its team runs; a relative one is in the workspace."""
+    """A tool that writes. `runnable` are the files that its team runs; a relative one is in the workspace."""
 
     tool: str
     runnable: tuple[Path, ...]

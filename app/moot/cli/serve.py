@@ -13,6 +13,7 @@ import typer
 
 from moot.cli.app import OK, Options, command
 from moot.cli.importing import quick_imports
+from moot.cli.lazy_packages import defer_init
 from moot.teamfile.errors import TeamError
 
 if TYPE_CHECKING:
@@ -72,6 +73,8 @@ async def mcp(
     wait: Annotated[float, typer.Option(metavar="SECONDS", min=0, help="How long a tool call waits for its run.")] = 40,
 ) -> int:
     """Serve the team over MCP on stdio. It reads a team file only if --team names one."""
+    for package in ("mcp", "mcp.server"):  # They would load the SDK's client and its high-level server.
+        defer_init(package)
     with quick_imports():
         from moot.assembly import assembled
         from moot.attachments import attachment

@@ -8,7 +8,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
-from moot.teamfile.env_file import read_env_file
 from moot.teamfile.errors import TeamError
 from moot.teamfile.store_folder import find_state
 from moot_core.http import network
@@ -39,7 +38,7 @@ class TeamPaths:
             return cls(None, folder, workspace, dict(os.environ))
         file = file.expanduser()
         folder = file.absolute().parent
-        saved = network.as_saved_in(folder, read_env_file(folder / ".env"))
+        saved = network.as_saved_in(folder, _saved_in(folder / ".env"))
         return cls(file, folder, workspace, saved | _stores_beside(folder, saved) | os.environ)
 
     def setting(self, name: str) -> str | None:
@@ -144,3 +143,11 @@ def _stores_beside(folder: Path, saved: Mapping[str, str]) -> dict[str, str]:
             start = Path.cwd() if os.path.lexists(Path(value, inside)) else folder
             paths[name] = str(start / value)
     return paths
+
+
+def _saved_in(env_file: Path) -> dict[str, str]:
+    if not os.path.lexists(env_file):
+        return {}
+    from moot.teamfile.env_file import read_env_file  # Its parser is slow to load.
+
+    return read_env_file(env_file)

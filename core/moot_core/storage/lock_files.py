@@ -4,8 +4,10 @@ import secrets
 import time
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from filelock import FileLock, Timeout
+if TYPE_CHECKING:  # It is slow to load, and a process that only reads takes no lock.
+    from filelock import FileLock
 
 _WAIT_SECONDS = 30
 # A younger file may be about to be locked.
@@ -23,6 +25,8 @@ class LockFiles:
     def acquire(self) -> None:
         if self._lock:
             return
+        from filelock import FileLock
+
         self._folder.mkdir(exist_ok=True)
         self._delete_stale()
         lock = FileLock(self._folder / self.owner, thread_local=False)
@@ -44,6 +48,8 @@ class LockFiles:
         path = self._folder / owner
         if not path.exists():
             return False
+        from filelock import FileLock, Timeout
+
         try:
             with FileLock(path, blocking=False):
                 return False

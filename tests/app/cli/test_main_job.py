@@ -97,15 +97,25 @@ def test_help_loads_no_sdk():
 
 
 HEAVY = {"mcp", "a2a", "dbos", "psycopg", "pydantic_ai", "numpy", "rich", "jinja2", "psutil", "pathspec"}
+UNUSED = {
+    "ctypes",
+    "dotenv",
+    "moot.cli.runs",
+    "moot.evaluation",
+    "moot_agents.kinds.acp.known",
+    "moot_agents.workspace.files",
+    "moot_coordinator.servers.console",
+}
 
 
 def test_an_ide_does_not_wait_for_what_only_other_servers_need():
-    assert run_and_list_imports(HEAVY, "mcp") == "{'mcp'}\n"
+    unneeded = HEAVY | UNUSED | {"mcp.client", "mcp.server.mcpserver", "httpx2", "filelock"}
+    assert run_and_list_imports(unneeded, "mcp") == "{'mcp'}\n"
 
 
 async def test_asking_a_remote_agent_loads_nothing_that_only_other_teams_need(moot):
     team = moot.folder / "remote.yaml"
-    unneeded = HEAVY | {"starlette", "opentelemetry", "charset_normalizer"}
+    unneeded = HEAVY | UNUSED | {"starlette", "opentelemetry", "charset_normalizer"}
     async with PlainAgent().served() as url:
         team.write_text(f"agents: {{far: '{url}'}}\nflows: {{main: far}}\n")
         printed = await asyncio.to_thread(run_and_list_imports, unneeded, "ask", "it", "--team", team)

@@ -4,13 +4,10 @@ import shlex
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, PositiveFloat, TypeAdapter
 
-from moot_agents.kinds.acp.config import AcpConfig
-from moot_agents.kinds.acp.known import KNOWN
-from moot_agents.kinds.acp.profile import Profile
 from moot_agents.kinds.acp.shell import simple_words
 from moot_agents.kinds.base import AgentContext, LocalAgent
 from moot_agents.kinds.needs import Needs
@@ -18,10 +15,16 @@ from moot_agents.processes.program import Argv, Program
 from moot_core import Card, Handler
 from moot_core.config import Hearing, as_list, unknown
 
+if TYPE_CHECKING:  # Only a team with a coding agent loads these.
+    from moot_agents.kinds.acp.config import AcpConfig
+    from moot_agents.kinds.acp.profile import Profile
+
 _LAUNCHERS = ("npx", "bunx", "pnpx", "node")
 
 
 def _check_agent(value: Any) -> Any:
+    from moot_agents.kinds.acp.known import KNOWN
+
     if not isinstance(value, str):
         return TypeAdapter(Argv).validate_python(value)
     if value not in KNOWN:
@@ -29,7 +32,7 @@ def _check_agent(value: Any) -> Any:
     return value
 
 
-def _program_names(known: Profile) -> tuple[str, str]:
+def _program_names(known: "Profile") -> tuple[str, str]:
     """Its own, and that of its package, by which `npx` runs it."""
     return known.command[0], Path(known.install.split()[-1]).name
 
@@ -60,8 +63,11 @@ class AcpAgent(LocalAgent):
     timeout: PositiveFloat = 1800
 
     @property
-    def _profile(self) -> Profile:
+    def _profile(self) -> "Profile":
         """A known agent keeps its safeguards when its command is spelled out, as for another path or option."""
+        from moot_agents.kinds.acp.known import KNOWN
+        from moot_agents.kinds.acp.profile import Profile
+
         if isinstance(self.acp, str):
             return KNOWN[self.acp]
         names = [Path(word).name.partition("@")[0] for word in self.acp if not word.startswith("-")]
@@ -102,7 +108,9 @@ class AcpAgent(LocalAgent):
         async with acp_handler(self._config(context)) as handler:
             yield handler, self.card(name, None)
 
-    def _config(self, context: AgentContext) -> AcpConfig:
+    def _config(self, context: AgentContext) -> "AcpConfig":
+        from moot_agents.kinds.acp.config import AcpConfig
+
         return AcpConfig(
             profile=self._profile,
             command=self._program.command(context.folder),

@@ -29,8 +29,7 @@ from moot_agents.kinds.base import AgentContext
 from moot_agents.kinds.function import FunctionReference, function_needs, load_function
 from moot_agents.kinds.needs import Access, Needs
 from moot_agents.processes.program import Argv, Program
-from moot_agents.tools.catalog import OPTIONS, SEARCHERS, CommandOptions, NoOptions, make_tool
-from moot_agents.workspace.protected_writes import WRITERS, Writer
+from moot_agents.tools.catalog import OPTIONS, SEARCHERS, WRITERS, CommandOptions, NoOptions, make_tool
 from moot_core import AgentError, Job
 from moot_core.config import Place, Strict, as_list, as_url, fault, unknown
 
@@ -174,6 +173,7 @@ class NamedTool(ToolSpec):
 
     def guarded(self, toolset: "Toolset", context: AgentContext, workspace: Path) -> "Toolset":
         from moot_agents.kinds.model import toolsets
+        from moot_agents.workspace.protected_writes import Writer
 
         if self.tool not in WRITERS:
             return toolset
