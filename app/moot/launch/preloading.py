@@ -6,7 +6,7 @@ from moot_agents.kinds.base import Agent, LocalAgent
 from moot_agents.model_choice import ModelChoice, ServedModel
 
 # With those that the libraries load only at an agent's first call.
-_FOR_ANY_AGENT = ("anyio._core._sockets",)
+_FOR_ANY_AGENT = ("anyio._core._sockets", "filelock")
 _FOR_A_MODEL = ("moot_agents.kinds.model.handler", "genai_prices.data")
 _FOR_OPENAI = ("pydantic_ai.models.openai", "openai.resources.chat.completions.completions")
 _FOR_PROVIDERS = {
