@@ -20,6 +20,13 @@ class Tail:
     start: int = 0
 
 
+@dataclass(frozen=True)
+class Written:
+    """A value whose JSON has been made already."""
+
+    pieces: list[bytes]
+
+
 def is_long(value: Any) -> bool:
     """Whether its JSON is about LONG bytes or more. It looks no further than that."""
     room = LONG
@@ -28,7 +35,7 @@ def is_long(value: Any) -> bool:
         value = waiting.pop()
         if isinstance(value, str):
             room -= len(value)
-        elif isinstance(value, dict | list):
+        elif isinstance(value, (dict, list)):
             room -= _BYTES_A_VALUE * len(value)
             if room > 0:
                 waiting += value.values() if isinstance(value, dict) else value
@@ -43,6 +50,8 @@ def pieces(value: Any) -> Iterator[bytes]:
         value = Tail(value)
     if isinstance(value, Tail):
         yield from quoted(value.text[start : start + LONG] for start in range(value.start, len(value.text), LONG))
+    elif isinstance(value, Written):
+        yield from value.pieces
     elif not is_long(value):
         yield _dump(value)
     elif isinstance(value, list):
@@ -53,6 +62,13 @@ def pieces(value: Any) -> Iterator[bytes]:
         yield b"{"
         yield from _members(value)
         yield b"}"
+
+
+def check_writable(text: str) -> None:
+    """Raises what `pieces` would, as for half a surrogate pair."""
+    if not text.isascii():
+        for _ in pieces(text):
+            pass
 
 
 def quoted(texts: Iterable[str]) -> Iterator[bytes]:

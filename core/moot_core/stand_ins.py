@@ -51,9 +51,13 @@ class StandIns:
 
     def filled(self, body: bytes) -> str:
         whole = ""
-        for piece in self._joined_pieces(body):
-            whole += piece.decode()  # CPython grows it in place, whereas a `join` would hold it twice.
+        for text in self.texts(body):
+            whole += text  # CPython grows it in place, whereas a `join` would hold it twice.
         return whole
+
+    def texts(self, body: bytes) -> Iterator[str]:
+        """What `filled` gives, a piece at a time."""
+        return (piece.decode() for piece in self._joined_pieces(body))
 
     def _joined_pieces(self, body: bytes) -> Iterator[bytes]:
         ready = bytearray()

@@ -11,7 +11,7 @@ from pydantic_core import from_json
 
 from moot_coordinator.journal.routing_choice import RoutingChoice
 from moot_core import Content, Failure, Question, Reply, Usage
-from moot_core.long_json import LONG, is_long
+from moot_core.long_json import LONG, Written, check_writable, is_long, pieces
 from moot_core.stand_ins import StandIns
 
 
@@ -318,20 +318,43 @@ def _to_json(event: Event) -> bytes:
     return _adapter(kind).dump_json(event)
 
 
+@dataclass(frozen=True)
+class Outline:
+    """An event's JSON, with stand-ins for a long reply. They can be filled in once."""
+
+    json: str
+    stand_ins: StandIns
+
+    def whole(self) -> str:
+        return self.stand_ins.filled(self.json.encode())
+
+
 def dump(event: Event) -> str:
+    body = dump_or_outline(event)
+    return body if isinstance(body, str) else body.whole()
+
+
+def dump_or_outline(event: Event) -> str | Outline:
+    """For a store that can take the JSON a piece at a time. What cannot be written fails here, and never later."""
     if isinstance(event, (Finished, Ended)) and event.reply and len(event.reply.text) >= LONG:
-        return _dump_long(event, event.reply)
+        return _outline(event, event.reply)
     return _to_json(event).decode()
 
 
-def _dump_long(event: Finished | Ended, reply: Reply) -> str:
-    """The same JSON, without holding it once as bytes and once as text."""
+def _outline(event: Finished | Ended, reply: Reply) -> Outline:
     stand_ins = StandIns()
-    data = stand_ins.add(reply.data) if is_long(reply.data) else reply.data
-    event = replace(event, reply=replace(reply, text=stand_ins.add(reply.text), data=data))
+
+    def shortened(text: str) -> str:
+        check_writable(text)
+        return stand_ins.for_text(text)
+
+    data = reply.data
+    if is_long(data):
+        data = stand_ins.add(Written(list(pieces(data))))
+    event = replace(event, reply=replace(reply, text=shortened(reply.text), data=data))
     if isinstance(event, Ended):
-        event.memory = {key: stand_ins.for_text(text) for key, text in event.memory.items()}
-    return stand_ins.filled(_to_json(event))
+        event.memory = {key: shortened(text) for key, text in event.memory.items()}
+    return Outline(_to_json(event).decode(), stand_ins)
 
 
 def load(stored: str) -> Event:

@@ -10,7 +10,7 @@ format. Where texts are cut is not.
 import hashlib
 import re
 from binascii import b2a_base64
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from pydantic_core import from_json, to_json
@@ -38,16 +38,24 @@ def piece_of(kind: str, body: str) -> Piece:
     return Piece(kind + b2a_base64(digest)[:23].decode(), body)
 
 
+def _as_it_is(text: str) -> Iterable[str]:
+    return (text,)
+
+
 class Split:
     """Gives a text's pieces one at a time, some perhaps twice. After that, `roots` are the few keys that stand for it.
 
-    `files` are spans of the text, in order, that are each kept as one piece.
+    `files` are spans of the text, in order, that are each kept as one piece. `expand` gives what the text between them
+    stands for, so that a long one need never be held whole.
     """
 
-    def __init__(self, text: str, files: Sequence[Span] = ()) -> None:
+    def __init__(
+        self, text: str, files: Sequence[Span] = (), expand: Callable[[str], Iterable[str]] = _as_it_is
+    ) -> None:
         self.roots: list[str] = []
         self._text = text
         self._files = files
+        self._expand = expand
 
     def __iter__(self) -> Iterator[Piece]:
         keys = []
@@ -63,26 +71,34 @@ class Split:
     def _leaves(self) -> Iterator[Piece]:
         position = 0
         for start, end in self._files:
-            yield from _cut(self._text, position, start)
+            yield from _cut(self._expand(self._text[position:start]))
             yield piece_of(FILE, self._text[start:end])
             position = end
-        yield from _cut(self._text, position, len(self._text))
+        yield from _cut(self._expand(self._text[position:]))
 
 
-def _cut(text: str, start: int, end: int) -> Iterator[Piece]:
-    while start < end:
-        block = text[start : min(start + _BLOCK, end)]
-        hashes = _rolling_hashes(block)
-        is_last = start + len(block) == end
-        last_start = len(block) - 1 if is_last else len(block) - _LONGEST
-        position = 0
-        while position <= last_start:
-            longest = min(position + _LONGEST, len(block))
-            found = _CUT.search(hashes, position + _SHORTEST, longest)
-            stop = found.end() if found else longest
-            yield piece_of(TEXT, block[position:stop])
-            position = stop
-        start += position
+def _cut(texts: Iterable[str]) -> Iterator[Piece]:
+    """The pieces of all the texts joined."""
+    rest = ""
+    for text in texts:
+        for start in range(0, len(text), _BLOCK):
+            rest += text[start : start + _BLOCK]
+            if len(rest) >= _BLOCK:
+                rest = yield from _cut_block(rest, leave=_LONGEST)
+    yield from _cut_block(rest, leave=0)
+
+
+def _cut_block(block: str, *, leave: int) -> Generator[Piece, None, str]:
+    """Stops once no more than `leave` characters remain, and returns them."""
+    hashes = _rolling_hashes(block)
+    position = 0
+    while len(block) - position > leave:
+        longest = min(position + _LONGEST, len(block))
+        found = _CUT.search(hashes, position + _SHORTEST, longest)
+        stop = found.end() if found else longest
+        yield piece_of(TEXT, block[position:stop])
+        position = stop
+    return block[position:]
 
 
 def _rolling_hashes(block: str) -> bytes:

@@ -26,3 +26,9 @@ def test_a_long_event_is_stored_as_a_short_one_would_be(event, monkeypatch):
     loaded = ev.load(body)
     monkeypatch.setattr(ev, "LONG", 10**9)
     assert [body == ev.dump(event), loaded == ev.load(body), loaded == event] == [True] * 3
+
+
+@pytest.mark.parametrize("reply", [Reply(TEXT + "\ud83d"), Reply(TEXT, [DATA, "\ud83d"])], ids=["text", "data"])
+def test_what_cannot_be_written_fails_before_it_can_spoil_a_shared_commit(reply):
+    with pytest.raises(ValueError, match="surrogate"):
+        ev.dump_or_outline(ev.Ended(status="completed", reply=reply))

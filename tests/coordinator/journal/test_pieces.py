@@ -7,6 +7,7 @@ import random
 import sqlite3
 import string
 import time
+import weakref
 from contextlib import closing
 
 import pytest
@@ -76,6 +77,37 @@ def test_any_text_is_put_together_as_it_was(seed):
     while assembly.missing:
         assembly.add(pieces)
     assert assembly.text(split.roots) == text
+
+
+def test_a_text_that_comes_in_parts_is_cut_as_it_is_whole():
+    text = prose(1, 700_000)
+    parts = [text[:5], "", text[5:300_000], text[300_000:]]
+    assert list(Split("", expand=lambda _: parts)) == list(Split(text))
+
+
+async def test_a_long_reply_is_read_as_it_was_stored(moot, query):
+    file = File.of("scan.bin", random.Random(1).randbytes(9000))
+    text = prose(1, 300_000) + '"é😀'
+    reply = Reply(text, {"files": [vars(file)] * 30}, [file])
+    end = ev.Ended(status="completed", reply=reply, memory={"a": text})
+    async with open_store(moot) as writer, open_store(moot) as reader:
+        await writer.runs.create("r", started(""), [], own=True)
+        await writer.events.stop("r", end, 0, lambda: None, release=True)
+        for store in (writer, reader):
+            assert ev.dump((await store.events.read("r"))[-1][1]) == ev.dump(end)
+            assert (await store.events.read_many(["r"], files=False))["r"][-1].reply.data == reply.data
+
+
+async def test_a_long_reply_that_is_in_memory_is_not_read_again_or_kept(moot, home, monkeypatch):
+    monkeypatch.chdir(moot.folder)
+    end = ev.Ended(status="completed", reply=Reply("x" * 300_000))
+    async with open_store(moot) as store:
+        await store.runs.create("r", started(""), [], own=True)
+        await store.events.stop("r", end, 0, lambda: None, release=True)
+        assert (await store.events.read("r"))[-1][1] is end
+        reference = weakref.ref(end)
+        del end
+        assert reference() is None
 
 
 async def test_any_event_is_read_as_it_was_stored(moot, query):

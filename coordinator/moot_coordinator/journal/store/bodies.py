@@ -25,8 +25,11 @@ class LostPieces(StoreError):
         super().__init__(f"The store lacks part of what was said in the thread of run {run_id}. Restore a backup.")
 
 
-def split(event: ev.Event, body: str) -> Split:
-    return Split(body, list(_file_spans(event, body)))
+def split(event: ev.Event, body: str | ev.Outline) -> Split:
+    if isinstance(body, str):
+        return Split(body, list(_file_spans(event, body)))
+    files = list(_file_spans(event, body.json))
+    return Split(body.json, files, lambda json: body.stand_ins.texts(json.encode()))
 
 
 def reference(event: ev.Event, keys: Sequence[str]) -> str:

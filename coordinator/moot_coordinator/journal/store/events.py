@@ -4,6 +4,7 @@ import asyncio
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Callable, Sequence
 from typing import NamedTuple
+from weakref import WeakValueDictionary
 
 from moot_coordinator.journal import events as ev
 from moot_coordinator.journal.store.bodies import LostPieces, whole
@@ -29,6 +30,8 @@ class Stopped(NamedTuple):
 class Events(ABC):
     def __init__(self, sql: Sql) -> None:
         self._sql = sql
+        # Long replies that this process wrote and still holds, by their rows. A reader is spared a second copy.
+        self._in_memory: WeakValueDictionary[str, ev.Event] = WeakValueDictionary()
 
     @abstractmethod
     def append(
@@ -97,14 +100,19 @@ class Events(ABC):
 
     async def _load(self, run_id: str, rows: Sequence[str], *, files: bool = True) -> list[ev.Event]:
         """Nothing, if the run has been pruned since its rows were read."""
+        held = dict(self._in_memory.items())
         try:
-            bodies = await whole(self._sql, run_id, rows, files=files)
+            bodies = await whole(self._sql, run_id, [row for row in rows if row not in held], files=files)
         except LostPieces:
             if await self._sql.read("SELECT 1 FROM runs WHERE id = :run", {"run": run_id}):
                 raise
             return []
         events = []
-        for body in bodies:
+        for row in rows:
+            if row in held:
+                events.append(held[row])
+                continue
+            body = next(bodies)
             if len(body) >= LONG:
                 await asyncio.sleep(0)
             events.append(ev.load(body))

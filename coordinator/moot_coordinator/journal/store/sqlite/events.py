@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from moot_coordinator.journal import events as ev
 from moot_coordinator.journal.store.events import IS_POSTED, Events, Posted, Stopped, Stored, leaves_state, status_after
+from moot_coordinator.journal.store.sqlite.pieces import store_pieces
 from moot_coordinator.journal.store.sqlite.tables import insert_event, read_events, read_head
 from moot_coordinator.journal.store.summaries import KEEP_SUMMARY, summary_row
 from moot_coordinator.journal.summary import RunSummary
@@ -28,11 +29,11 @@ class SqliteEvents(Events):
     def append(
         self, run_id: str, events: Sequence[ev.Event], check: Callable[[], None], urgent: bool
     ) -> asyncio.Future[list[int]]:
-        rows = [(event, ev.dump(event)) for event in events]
+        rows = [(event, ev.dump_or_outline(event)) for event in events]
 
         def change(db: sqlite3.Connection) -> list[int]:
             check()
-            return [insert_event(db, run_id, event, body) for event, body in rows]
+            return [self._insert(db, run_id, event, body) for event, body in rows]
 
         return self._database.transaction(change, urgent=urgent)
 
@@ -45,7 +46,7 @@ class SqliteEvents(Events):
         release: bool,
         summary: RunSummary | None = None,
     ) -> Stopped | None:
-        body = ev.dump(event)
+        body = ev.dump_or_outline(event)
         update = _STOP_AND_RELEASE if release else _STOP
 
         def change(db: sqlite3.Connection) -> Stopped | None:
@@ -57,12 +58,18 @@ class SqliteEvents(Events):
             if summary:
                 db.execute(KEEP_SUMMARY, summary_row(summary))
             next_run = _start_next(db, thread, user)
-            return Stopped(insert_event(db, run_id, event, body), next_run)
+            return Stopped(self._insert(db, run_id, event, body), next_run)
 
         stopped = await self._database.transaction(change)
         if stopped:
             await self._database.sync()
         return stopped
+
+    def _insert(self, db: sqlite3.Connection, run_id: str, event: ev.Event, body: str | ev.Outline) -> int:
+        if isinstance(body, ev.Outline):
+            body = store_pieces(db, run_id, event, body)
+            self._in_memory[body] = event
+        return insert_event(db, run_id, event, body)
 
     async def post(self, run_id: str, decide: Callable[[list[ev.Event]], Posted | None]) -> None:
         def change(db: sqlite3.Connection) -> None:

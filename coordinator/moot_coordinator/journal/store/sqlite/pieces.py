@@ -33,11 +33,11 @@ _DELETE_UNUSED = f"""WITH RECURSIVE used (key) AS (
     DELETE FROM pieces WHERE {_IN_THREAD} AND key NOT IN used"""
 
 
-def store_pieces(db: sqlite3.Connection, run_id: str, event: ev.Event, body: str) -> str:
+def store_pieces(db: sqlite3.Connection, run_id: str, event: ev.Event, body: str | ev.Outline) -> str:
     """Gives what goes in the event's row. That is the body itself for as long as an older Moot owns any run."""
     is_in_use = db.execute("SELECT 1 FROM pieces_in_use").fetchall() or db.execute(_BEGIN_USE).rowcount
     if not is_in_use:
-        return body
+        return body if isinstance(body, str) else body.whole()
     ((thread, user),) = db.execute("SELECT thread, user FROM runs WHERE id = ?", (run_id,))
     pieces = split(event, body)
     db.executemany("INSERT OR IGNORE INTO pieces VALUES (?, ?, ?, ?)", ((thread, user, *piece) for piece in pieces))
