@@ -181,7 +181,8 @@ class TeamSpec(Strict):
             while merge in self.agents or merge in self.flows:
                 merge += "_"
             agents[merge] = ModelAgent(instructions=_SYNTHESISER, internal=True, idempotent=True)
-        return agents, {"main": Route(route="all", top=3, merge=merge), **flows}
+        main = flows.get("main") or Route(route="all", top=3, merge=merge)
+        return agents, {"main": main, **flows}
 
 
 def _hidden_if(is_guarded: bool, part: Part) -> Part:

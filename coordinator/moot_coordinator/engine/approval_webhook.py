@@ -1,6 +1,5 @@
 """Telling a webhook that a run waits for approval."""
 
-import html
 import logging
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -49,6 +48,8 @@ class ApprovalWebhook:
         return status < 500 and status not in (408, 429)
 
     def _notice(self, run: RunState, asked: ev.Asked) -> dict[str, object]:
+        import html  # Its table of entities is slow to load.
+
         link = f"{self.console.rstrip('/')}/console/runs/{run.run_id}"
         summary = f"{run.started.user or 'A run'} needs approval: {asked.text[:_QUOTED_CHARACTERS]}"
         return {

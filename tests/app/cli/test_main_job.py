@@ -115,7 +115,7 @@ def test_an_ide_does_not_wait_for_what_only_other_servers_need():
 
 async def test_asking_a_remote_agent_loads_nothing_that_only_other_teams_need(moot):
     team = moot.folder / "remote.yaml"
-    unneeded = HEAVY | UNUSED | {"starlette", "opentelemetry", "charset_normalizer"}
+    unneeded = HEAVY | UNUSED | {"starlette", "opentelemetry", "charset_normalizer", "html"}
     async with PlainAgent().served() as url:
         team.write_text(f"agents: {{far: '{url}'}}\nflows: {{main: far}}\n")
         printed = await asyncio.to_thread(run_and_list_imports, unneeded, "ask", "it", "--team", team)
