@@ -37,8 +37,9 @@ from moot_coordinator.journal import ids
 from moot_coordinator.journal.audit import refusal_entry
 from moot_coordinator.journal.consent import answer_to_store
 from moot_coordinator.journal.event_bus import EventBus
-from moot_coordinator.journal.left_out_files import may_be_left_out
+from moot_coordinator.journal.left_out_files import left_out_keys
 from moot_coordinator.journal.patches import PatchToApply, patch_to_apply
+from moot_coordinator.journal.pieces import WantedFiles
 from moot_coordinator.journal.run_view import Run, RunEvent, files_of
 from moot_coordinator.journal.state import RunState
 from moot_coordinator.journal.store import RunQuery, RunStore, ThreadBusy
@@ -299,14 +300,26 @@ class Coordinator:
     ) -> AsyncIterator[RunState]:
         """The `needed` files are whole. Runs that have such files come one at a time, with turns for other tasks."""
         for run in await self.find(query):
-            if not any(map(may_be_left_out, needed(run))):
-                yield run
-                continue
-            for whole in await self._read_runs([run.run_id], query.user, files=True):
-                await asyncio.sleep(0)
+            whole = await self._with_files(run, query.user, needed)
+            if whole:
                 yield whole
 
-    async def _read_runs(self, run_ids: Sequence[str], user: Caller, *, files: bool) -> list[RunState]:
+    async def _with_files(
+        self, run: RunState, user: Caller, needed: Callable[[RunState], Iterable[File]]
+    ) -> RunState | None:
+        """None if it has been pruned. It may also have gone on, and have more files, each time that it is read."""
+        keys: set[str] = set()
+        while missing := left_out_keys(needed(run)) - keys:
+            keys |= missing
+            await asyncio.sleep(0)
+            found = await self._read_runs([run.run_id], user, files=keys)
+            if not found:
+                return None
+            (run,) = found
+            await asyncio.sleep(0)
+        return run
+
+    async def _read_runs(self, run_ids: Sequence[str], user: Caller, *, files: WantedFiles) -> list[RunState]:
         found = await self.store.events.read_many(run_ids, files=files)
         return [redacted_run(user, run_id, self._with_unstored(run_id, found[run_id])) for run_id in found]
 

@@ -10,7 +10,7 @@ format. Where texts are cut is not.
 import hashlib
 import re
 from binascii import b2a_base64
-from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence, Set
 from typing import NamedTuple
 
 from pydantic_core import from_json, to_json
@@ -26,6 +26,8 @@ _FEWEST_KEYS, _MOST_KEYS = 4, 64
 _ENDS_A_LIST = "ABCD"  # One key in 16 ends in one of these.
 
 Span = tuple[int, int]
+# Which files' bytes to fetch: all, none, or those with these keys.
+WantedFiles = bool | Set[str]
 
 
 class Piece(NamedTuple):
@@ -121,10 +123,10 @@ def _groups(keys: Iterable[str]) -> Iterator[list[str]]:
 class Assembly:
     """Puts texts together again. While any key is `missing`, fetch those pieces and `add` them.
 
-    Without `files`, a file's key stands in for its bytes.
+    Where a file is not among the `files`, its key stands in for its bytes.
     """
 
-    def __init__(self, keys: Iterable[str], *, files: bool = True) -> None:
+    def __init__(self, keys: Iterable[str], *, files: WantedFiles = True) -> None:
         self._files = files
         self._texts: dict[str, str] = {}
         self._lists: dict[str, list[str]] = {}
@@ -156,4 +158,6 @@ class Assembly:
         return list(filter(self._is_wanted, unknown))
 
     def _is_wanted(self, key: str) -> bool:
-        return self._files or not key.startswith(FILE)
+        if not key.startswith(FILE):
+            return True
+        return self._files if isinstance(self._files, bool) else key in self._files

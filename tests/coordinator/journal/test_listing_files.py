@@ -4,6 +4,7 @@ import pytest
 
 from moot import File, Reply
 from moot_coordinator.journal.left_out_files import as_left_out, may_be_left_out
+from moot_coordinator.journal.run_view import files_of
 from moot_coordinator.journal.store import RunQuery
 from moot_coordinator.servers.console.files import download, key_of
 from tests.protocol.server.servers import served
@@ -39,3 +40,8 @@ async def test_a_link_made_without_a_files_bytes_downloads_them(server):
     assert all(map(may_be_left_out, files))
     run = await coordinator.state(listed.run_id)
     assert [download(run, key_of(file)).body for file in files] == [GIVEN.read(), MADE.read(), TINY.read()]
+
+
+async def test_a_list_fetches_only_the_files_that_it_needs(server):
+    runs = [run async for run in server.service._coordinator.find_with_files(RunQuery(5), files_of)]
+    assert [[*run.started.request.files, *files_of(run)] for run in runs] == [[as_left_out(GIVEN), MADE, TINY]] * 2

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from pydantic_core import from_json, to_json
 
 from moot_coordinator.journal import events as ev
-from moot_coordinator.journal.pieces import Assembly, Span, Split
+from moot_coordinator.journal.pieces import Assembly, Span, Split, WantedFiles
 from moot_core import File
 from moot_core.errors import StoreError
 from moot_core.storage.sql import Sql
@@ -72,7 +72,7 @@ def _file_spans(event: ev.Event, body: str) -> Iterator[Span]:
 class Bodies:
     """Rows of one thread, some of them references, on their way to being whole. `run_id` is any of its runs."""
 
-    def __init__(self, run_id: str, rows: Sequence[str], *, files: bool = True) -> None:
+    def __init__(self, run_id: str, rows: Sequence[str], *, files: WantedFiles = True) -> None:
         self._run_id = run_id
         self._rows = rows
         self._keys = {row: from_json(row)["pieces"] for row in rows if row.startswith(REFERENCE)}
@@ -98,7 +98,7 @@ def has_references(rows: Sequence[str]) -> bool:
     return any(row.startswith(REFERENCE) for row in rows)
 
 
-async def whole(sql: Sql, run_id: str, rows: Sequence[str], *, files: bool = True) -> Iterator[str]:
+async def whole(sql: Sql, run_id: str, rows: Sequence[str], *, files: WantedFiles = True) -> Iterator[str]:
     if not has_references(rows):
         return iter(rows)
     bodies = Bodies(run_id, rows, files=files)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from weakref import WeakValueDictionary
 
 from moot_coordinator.journal import events as ev
+from moot_coordinator.journal.pieces import WantedFiles
 from moot_coordinator.journal.store.bodies import LostPieces, whole
 from moot_coordinator.journal.store.query import ASKED_EARLIER, UNFINISHED
 from moot_coordinator.journal.summary import RunSummary
@@ -64,10 +65,10 @@ class Events(ABC):
         events = await self._load(run_id, [body for _, body in rows])
         return [(event_id, event) for (event_id, _), event in zip(rows, events, strict=False)]
 
-    async def read_many(self, run_ids: Sequence[str], *, files: bool = True) -> dict[str, list[ev.Event]]:
+    async def read_many(self, run_ids: Sequence[str], *, files: WantedFiles = True) -> dict[str, list[ev.Event]]:
         """In the order given, without those that have been pruned.
 
-        Without `files`, a large file may have in place of its bytes a short key that stands for them.
+        A large file that is not among the `files` may have in place of its bytes a short key that stands for them.
         """
         rows: dict[str, list[str]] = {run_id: [] for run_id in run_ids}
         for start in range(0, len(run_ids), _PAGE):
@@ -98,7 +99,7 @@ class Events(ABC):
         rows = await self._sql.read(query, {"run": run_id})
         return await self._load(run_id, [body for (body,) in rows[heard:]])
 
-    async def _load(self, run_id: str, rows: Sequence[str], *, files: bool = True) -> list[ev.Event]:
+    async def _load(self, run_id: str, rows: Sequence[str], *, files: WantedFiles = True) -> list[ev.Event]:
         """Nothing, if the run has been pruned since its rows were read."""
         held = dict(self._in_memory.items())
         try:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
 from moot_coordinator.journal import events as ev
+from moot_coordinator.journal.pieces import WantedFiles
 from moot_coordinator.journal.store.events import IS_POSTED, Events, Posted, Stopped, Stored, leaves_state, status_after
 from moot_coordinator.journal.store.sqlite.pieces import store_pieces
 from moot_coordinator.journal.store.sqlite.tables import insert_event, read_events, read_head
@@ -86,7 +87,7 @@ class SqliteEvents(Events):
         await self._sync_stops(event for _, event in stored)
         return stored
 
-    async def read_many(self, run_ids: Sequence[str], *, files: bool = True) -> dict[str, list[ev.Event]]:
+    async def read_many(self, run_ids: Sequence[str], *, files: WantedFiles = True) -> dict[str, list[ev.Event]]:
         journals = await super().read_many(run_ids, files=files)
         await self._sync_stops(event for events in journals.values() for event in events)
         return journals
