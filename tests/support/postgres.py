@@ -71,3 +71,8 @@ def sql(url, statement, *values):
     with psycopg.connect(url, autocommit=True) as connection:
         cursor = connection.execute(statement, values or None)
         return cursor.fetchall() if cursor.description else None
+
+
+def lock_waiters(url):
+    query = "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'"
+    return sql(url, query)[0][0]

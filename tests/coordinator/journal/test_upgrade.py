@@ -12,11 +12,13 @@ from pathlib import Path
 import psycopg
 import pytest
 
+from moot.remote_team import connected
+from moot_coordinator.team_client import Request
 from tests.coordinator.journal.recording import FORMATS, team
 from tests.coordinator.journal.test_formats import restore_sqlite
 from tests.coordinator.journal.test_pieces import prose
 from tests.deploy.cluster.coordinators import ask, outcome, start
-from tests.support.postgres import sql
+from tests.support.postgres import lock_waiters, sql
 from tests.support.processes import soon
 
 pytestmark = pytest.mark.slow
@@ -104,6 +106,25 @@ async def test_pieces_wait_for_an_older_coordinator_s_lease_and_it_cannot_come_b
     assert (await ask(new, "next", thread=run.thread)).answer == "did next"
     assert worker.started.count(f"hold {TEXT}") == 1
     assert sql(url, "SELECT count(*) FROM moot.owners WHERE id NOT LIKE '%-%'") == [(0,)]
+
+
+async def test_a_request_that_comes_to_both_releases_at_once_is_one_run(moot, worker, older, postgres, monkeypatch):
+    async def send(coordinator):
+        async with connected(coordinator.url, None) as server:
+            return await server.start(Request("a", id="same"))
+
+    url = postgres.database()
+    monkeypatch.setenv("MOOT_STORE", url)
+    moot.write("moot.yaml", f"agents: {{w: '{worker.url}'}}")
+    old = moot.serve("up", env=older)
+    new = moot.serve("up")
+    with psycopg.connect(url) as blocker:
+        blocker.execute("LOCK TABLE moot.events IN SHARE MODE")
+        starts = asyncio.gather(send(old), send(new))
+        await soon(lambda: lock_waiters(url) >= 2)
+    (run_id,) = set(await starts)
+    assert (await outcome(new, run_id)).answer == "did a"
+    assert worker.started == ["a"]
 
 
 async def test_a_migration_that_is_killed_loses_nothing(moot, home, either_store, monkeypatch):

@@ -28,6 +28,7 @@ _KEEPING = (files(__package__) / "postgres" / "keeping.sql").read_text("utf-8")
 _ADMISSION = (files(__package__) / "postgres" / "admission.sql").read_text("utf-8")
 _WAITERS = (files(__package__) / "postgres" / "waiters.sql").read_text("utf-8")
 _PIECES = (files(__package__) / "postgres" / "pieces.sql").read_text("utf-8")
+_RUN_LOCKS = (files(__package__) / "postgres" / "run_locks.sql").read_text("utf-8")
 _MIGRATIONS = [
     [_FORMAT_1],
     LESSON_TABLES,
@@ -35,7 +36,7 @@ _MIGRATIONS = [
     [_SUMMARIES],
     [_KEEPING],
     [_ADMISSION, _WAITERS],
-    [_PIECES],
+    [_PIECES, _RUN_LOCKS],
 ]
 _SCHEMA = Schema("moot", 0, _MIGRATIONS)
 

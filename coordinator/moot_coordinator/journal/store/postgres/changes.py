@@ -33,7 +33,6 @@ class AddRun(TypedDict):
     errands: bool
     left_state: int
     said: str
-    locks: NotRequired[list[str]]
     own: NotRequired[bool]
     keep: NotRequired[Literal[True]]
     gates: NotRequired[Sequence[Gate]]

@@ -82,6 +82,4 @@ class PostgresRuns(Runs):
             left_state=leaves_state(run.ended),
             said=searchable(run.run_id, run.started.request.text),
         )
-        if run.started.message_id:  # Another coordinator may have the same request, and have made up another thread.
-            change["locks"] = [f"run {run.run_id}"]
         return self._pieces.packed(change, events)

@@ -144,6 +144,8 @@ BEGIN
     -- A thread's runs change one at a time. All writers take their locks in one order, so they cannot deadlock.
     FOR lock_key IN
         SELECT hashtextextended(jsonb_array_elements_text(each_op->'locks'), 0) FROM jsonb_array_elements(ops) each_op
+        UNION SELECT hashtextextended('run ' || (each_op->>'run'), 0) FROM jsonb_array_elements(ops) each_op
+            WHERE each_op->>'do' = 'add'
         UNION SELECT hashtextextended(
             coalesce(each_op->>'thread', (SELECT thread FROM runs WHERE id = each_op->>'run')), 0)
         FROM jsonb_array_elements(ops) each_op ORDER BY 1
