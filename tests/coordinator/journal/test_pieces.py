@@ -10,6 +10,7 @@ import time
 import weakref
 from contextlib import closing
 
+import psycopg
 import pytest
 
 from moot import AgentError, File, Question, Reply, Team
@@ -20,7 +21,8 @@ from moot_coordinator.journal.store import RunQuery, store_at
 from moot_coordinator.journal.store.bodies import whole
 from moot_core import Content
 from moot_core.errors import StoreError
-from tests.support.postgres import sql
+from tests.support.postgres import lock_waiters, sql
+from tests.support.processes import soon
 
 LOOKALIKE = '{"type":"pieces","pieces":["lAAAAAAAAAAAAAAAAAAAAAAA"]}'
 ALPHABETS = [string.ascii_letters + " ", "01", "x", "日本語の文章。", '\0\\"\n\u2028😀é', [LOOKALIKE, '"files":[{']]
@@ -257,6 +259,22 @@ async def test_prune_takes_nothing_that_a_new_run_has_just_found_there(moot, que
         await asyncio.wait([pruning])
         journals = await writer.events.read_many([f"new{number}" for number in range(30)])
     assert [events[0].request.text for events in journals.values()] == [text] * 30
+
+
+@pytest.mark.slow
+async def test_only_a_writer_to_the_same_thread_waits_for_prune(postgres):
+    url, text = postgres.database(), prose(1)
+    async with store_at(url) as writer, store_at(url) as other_writer, store_at(url) as pruner:
+        await add_run(writer, "old", text, at=1)
+        with psycopg.connect(url) as blocker:
+            blocker.execute("SELECT FROM moot.pieces FOR UPDATE")  # The prune stops as it deletes them.
+            pruning = asyncio.create_task(pruner.runs.prune(5))
+            await soon(lambda: lock_waiters(url))
+            await add_run(other_writer, "other", text, at=9, thread="other")
+            adding = asyncio.create_task(add_run(writer, "new", text, at=9))
+            await soon(lambda: lock_waiters(url) == 2)
+        await asyncio.gather(pruning, adding)
+        assert (await writer.events.read("new"))[0][1].request.text == text
 
 
 async def test_data_that_quotes_a_file_is_whole_in_a_listing(moot, query):

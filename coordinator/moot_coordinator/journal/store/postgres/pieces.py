@@ -14,6 +14,8 @@ from moot_core.storage.sql import Sql
 C = TypeVar("C", AddRun, Append, Post, Stop)
 
 DELETE_UNUSED_PIECES = "SELECT delete_unused_pieces(:thread, :user)"
+THREADS_WITH_PIECES = """SELECT thread, "user", array_agg(id ORDER BY id) FROM runs WHERE id = ANY(:runs::text[])
+    AND EXISTS (SELECT FROM pieces WHERE thread = runs.thread AND "user" = runs."user") GROUP BY 1, 2"""
 _ASK_SECONDS = 2
 
 

@@ -34,13 +34,11 @@ BEGIN
     RETURN result;
 END $$;
 
--- The lock waits for whoever has found a piece already there, and has yet to commit the event that uses it.
+-- The lock is the one that `commit` takes on a thread. It waits for whoever has found a piece already there, and has
+-- yet to commit the event that uses it.
 CREATE FUNCTION delete_unused_pieces(of_thread text, of_user text) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
-    IF NOT EXISTS (SELECT FROM pieces WHERE thread = of_thread AND "user" = of_user) THEN
-        RETURN;
-    END IF;
-    LOCK TABLE pieces IN SHARE ROW EXCLUSIVE MODE;
+    PERFORM pg_advisory_xact_lock(hashtextextended(of_thread, 0));
     WITH RECURSIVE used (key) AS (
         SELECT json_array_elements_text(body::json->'pieces') COLLATE "C" FROM runs JOIN events ON run = runs.id
         WHERE thread = of_thread AND "user" = of_user AND starts_with(body, '{"type":"pieces"')

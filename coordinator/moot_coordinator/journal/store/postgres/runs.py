@@ -1,7 +1,7 @@
 """`Runs` in PostgreSQL."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from moot_coordinator.journal import events as ev
 from moot_coordinator.journal.audit import entries_of
@@ -10,7 +10,7 @@ from moot_coordinator.journal.store.audit import KEEP_ENTRY
 from moot_coordinator.journal.store.events import Events, leaves_state
 from moot_coordinator.journal.store.postgres.batches import Batches
 from moot_coordinator.journal.store.postgres.changes import AddRun, Result, event_row
-from moot_coordinator.journal.store.postgres.pieces import DELETE_UNUSED_PIECES, PostgresPieces
+from moot_coordinator.journal.store.postgres.pieces import DELETE_UNUSED_PIECES, THREADS_WITH_PIECES, PostgresPieces
 from moot_coordinator.journal.store.query import searchable
 from moot_coordinator.journal.store.runs import DELETE_EXPIRED, DELETE_RUN, PRUNABLE, Gate, Runs, ThreadBusy
 from moot_core.storage.sql import Sql
@@ -52,19 +52,25 @@ class PostgresRuns(Runs):
             rows = await self._sql.read(PRUNABLE, {"before": before})
             if not rows:
                 break
-            await self._delete([run_id for (run_id,) in rows])
+            await self._delete_by_thread([run_id for (run_id,) in rows])
             total += len(rows)
         for statement in DELETE_EXPIRED:
             await self._sql.execute(statement, {"now": time.time()})
         return total
 
-    async def _delete(self, run_ids: Sequence[str]) -> None:
+    async def _delete_by_thread(self, run_ids: Sequence[str]) -> None:
+        """A thread is locked from the freeing of its pieces until the commit, so each has a transaction of its own."""
+        without_pieces = set(run_ids)
+        for thread, user, in_thread in await self._sql.read(THREADS_WITH_PIECES, {"runs": list(run_ids)}):
+            await self._delete(in_thread, [{"thread": thread, "user": user}])
+            without_pieces.difference_update(in_thread)
+        await self._delete(sorted(without_pieces), [])
+
+    async def _delete(self, run_ids: Sequence[str], threads: Sequence[Mapping[str, str]]) -> None:
         journals = await self._events.read_many(run_ids)
         entries = [entry._asdict() for run_id, events in journals.items() for entry in entries_of(run_id, events)]
         runs = [{"run": run_id} for run_id in run_ids]
         deletions = [(statement, runs) for statement in DELETE_RUN]
-        starts = [events[0] for events in journals.values() if isinstance(events[0], ev.Started)]
-        threads = [{"thread": thread, "user": user} for thread, user in {(each.thread, each.owner) for each in starts}]
         await self._sql.batch([(KEEP_ENTRY, entries), *deletions, (DELETE_UNUSED_PIECES, threads)])
 
     def _add_run(self, run: RunState, events: Sequence[ev.Event]) -> AddRun:

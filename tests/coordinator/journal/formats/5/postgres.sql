@@ -179,10 +179,7 @@ CREATE FUNCTION moot.delete_unused_pieces(of_thread text, of_user text) RETURNS 
     LANGUAGE plpgsql
     AS $$
 BEGIN
-    IF NOT EXISTS (SELECT FROM pieces WHERE thread = of_thread AND "user" = of_user) THEN
-        RETURN;
-    END IF;
-    LOCK TABLE pieces IN SHARE ROW EXCLUSIVE MODE;
+    PERFORM pg_advisory_xact_lock(hashtextextended(of_thread, 0));
     WITH RECURSIVE used (key) AS (
         SELECT json_array_elements_text(body::json->'pieces') COLLATE "C" FROM runs JOIN events ON run = runs.id
         WHERE thread = of_thread AND "user" = of_user AND starts_with(body, '{"type":"pieces"')
