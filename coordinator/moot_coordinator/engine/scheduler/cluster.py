@@ -13,7 +13,7 @@ from moot_coordinator.engine.scheduler.queue import serve_queue
 from moot_coordinator.engine.services import Services
 from moot_coordinator.journal.store import Gate
 from moot_coordinator.journal.store.postgres.cluster import Cluster
-from moot_core.errors import StoreError, Unavailable
+from moot_core.errors import StoreError
 
 # With this many under way, new runs go to the queue, where a less busy coordinator may come to them first.
 _ROOM = 100
@@ -49,15 +49,17 @@ class ClusterScheduler(Scheduler):
     async def _create_and_keep(self, run_id: str, fresh: Fresh, gates: Sequence[Gate]) -> None:
         try:
             is_kept = await self._cluster.runs.create_and_keep(run_id, fresh.started, gates)
-        except Unavailable:  # It may yet be stored as this process's, and nothing else would start it.
+        except StoreError:  # It may be stored all the same, as this process's, and nothing else would start it.
             self._background.start(self._carry_or_requeue(run_id))
             raise
         if not is_kept:
             return
         self._start_runner(run_id, fresh)
         task = self._tasks.get(run_id)
-        if task:  # Or else this process is closing, and the end of its lease hands the run on.
+        if task:
             task.add_done_callback(partial(self._requeue_if_broken, run_id))
+        else:  # A drain has begun meanwhile.
+            self._background.start(self._carry_or_requeue(run_id))
 
     def _requeue_if_broken(self, run_id: str, task: asyncio.Task[bool]) -> None:
         """A runner is canceled or fenced only as the lease ends, which itself puts the run in the queue."""
@@ -88,9 +90,14 @@ class ClusterScheduler(Scheduler):
         while True:  # This must not end, even by an error, while it is all that remembers the run.
             with suppress(StoreError):
                 if not await self._carry(run_id):
-                    await self._cluster.owners.requeue(run_id)
+                    await self._requeue(run_id)
                 return
             await asyncio.sleep(1)
+
+    async def _requeue(self, run_id: str) -> None:
+        await self._cluster.owners.requeue(run_id)
+        if self.is_closing and run_id not in self._tasks:  # No other could claim it until this lease ended.
+            await self._cluster.owners.disown(run_id)
 
     async def _carry(self, run_id: str) -> bool:
         """False if this process did not take it as far as it goes."""

@@ -115,29 +115,41 @@ class Batches:
         batch = [change for change in batch if change.is_wanted()]
         if not batch:
             return
+        number = next(self._numbers)
         try:
-            results = await self._execute(batch)
+            results = await self._execute(number, batch)
         except StoreError as error:
-            await self._fail_culprit(batch, error)
-            return
+            await self._recover(number, batch, error)
+            await asyncio.sleep(0)  # A journal must hear of a failure before its next change is checked.
+        else:
+            self._resolve(batch, results)
+
+    def _resolve(self, batch: list[_Pending], results: list[Result]) -> None:
         for change, result in zip(batch, results, strict=True):
             change.resolve(result)
         if any(result.get("due") for result in results):
             self.on_due()
 
-    async def _fail_culprit(self, batch: list[_Pending], error: StoreError) -> None:
-        """Sends the changes one by one, so that only the one at fault fails."""
-        if len(batch) == 1:
+    async def _recover(self, number: int, batch: list[_Pending], error: StoreError) -> None:
+        """What was refused may be a second try of a batch that was made. An empty one with its number finds out."""
+        try:
+            results = await self._execute(number, [])
+        except StoreError:  # Any of the changes may have been made, so none is sent again.
+            for change in batch:
+                change.fail(error)
+            return
+        if results:
+            self._resolve(batch, results)
+        elif len(batch) == 1:
             batch[0].fail(error)
         else:
-            for change in batch:
+            for change in batch:  # One by one, so that only the one at fault fails.
                 await self._send([change])
-        await asyncio.sleep(0)  # A journal must hear of the failure before its next change is checked.
 
-    async def _execute(self, batch: list[_Pending]) -> list[Result]:
+    async def _execute(self, number: int, batch: list[_Pending]) -> list[Result]:
         """Under a new name if the lease has ended. The runs are then not this writer's, so their changes are fenced."""
         changes = b"[%b]" % b",".join(change.text for change in batch)
-        values = {"number": next(self._numbers), "changes": changes.decode()}
+        values = {"number": number, "changes": changes.decode()}
         old_name = ""
         while True:
             writer = await self._database.enlist(instead_of=old_name, patience=math.inf)

@@ -32,6 +32,11 @@ class PostgresOwners:
         """Has the queue hand the run out again shortly, if it still has work left."""
         await self._batches.commit(ChangeOwner(do="requeue", run=run_id))
 
+    async def disown(self, run_id: str) -> None:
+        """Lets others claim the run. Requeue it first, since the end of this lease will no longer do so."""
+        statement = "UPDATE runs SET owner = NULL WHERE id = :run AND owner = :owner"
+        await self._database.execute(statement, {"run": run_id, "owner": self._database.owner})
+
     async def due(self, *, orphans: bool) -> list[str]:
         """Never orphans, which the queue hands out."""
         query = "SELECT id FROM runs WHERE owner = :owner AND due <= :now"
