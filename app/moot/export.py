@@ -1,10 +1,10 @@
 """A team's stores as JSON Lines, which either kind of store can take in. This is a stored format."""
 
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import AsyncIterator, Iterable, Iterator
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import reduce
 from pathlib import Path
 from typing import Annotated, Literal
@@ -132,22 +132,44 @@ async def _inner_lines(paths: TeamPaths, outer: tuple[str, ...]) -> AsyncIterato
             yield line
 
 
+@dataclass(frozen=True)
+class _TeamLines:
+    """The numbers of the lines that hold one team's records."""
+
+    agents: set[int] = field(default_factory=set)
+    journal: set[int] = field(default_factory=set)
+
+
 async def import_file(paths: TeamPaths, file: Path) -> tuple[int, int]:
     """How many runs were added, and how many were there already. Nothing is, unless the whole file is sound."""
-    inner_teams = {record.team for record in _read_records(file) if isinstance(record, _InnerRecord)}
-    for team in sorted(inner_teams, reverse=True):  # Each before the team that calls it.
-        await _import_team(reduce(TeamPaths.of_inner_team, team, paths), file, team)
-    return await _import_team(paths, file, ())
+    with closing(PieceReader()) as pieces:
+        teams = _check_file(file, pieces)
+        own_lines = teams.pop((), _TeamLines())
+        for team in sorted(teams, reverse=True):  # Each before the team that calls it.
+            await _import_team(reduce(TeamPaths.of_inner_team, team, paths), file, teams[team], pieces)
+        return await _import_team(paths, file, own_lines, pieces)
 
 
-async def _import_team(paths: TeamPaths, file: Path, team: tuple[str, ...]) -> tuple[int, int]:
+def _check_file(file: Path, pieces: PieceReader) -> dict[tuple[str, ...], _TeamLines]:
+    """It keeps only where each record is, since an export may be larger than memory."""
+    teams: defaultdict[tuple[str, ...], _TeamLines] = defaultdict(_TeamLines)
+    for number, record in _parse_exports(_numbered_lines(file), pieces):
+        team = record.team if isinstance(record, _InnerRecord) else ()
+        if isinstance(_own_record(record), AgentRecord):
+            teams[team].agents.add(number)
+        else:
+            teams[team].journal.add(number)
+    return teams
+
+
+async def _import_team(paths: TeamPaths, file: Path, lines: _TeamLines, pieces: PieceReader) -> tuple[int, int]:
     # First, since a coordinator may take a run up as soon as it is there.
-    agent_records = (record for record in _records_of(team, file) if isinstance(record, AgentRecord))
+    agent_records = (record for record in _records_at(lines.agents, file, pieces) if isinstance(record, AgentRecord))
     await import_tasks(paths.agent_stores, agent_records)
     added = total = 0
     lessons = []
     async with store_at(paths.store) as store:
-        for record in _records_of(team, file):
+        for record in _records_at(lines.journal, file, pieces):
             if isinstance(record, _RunRecord):
                 total += 1
                 added += await store.runs.load(RunState(record.run_id, record.events), record.events)
@@ -160,26 +182,31 @@ async def _import_team(paths: TeamPaths, file: Path, team: tuple[str, ...]) -> t
     return added, total - added
 
 
-def _records_of(team: tuple[str, ...], file: Path) -> Iterator[_OwnRecord]:
-    for record in _read_records(file):
-        if isinstance(record, _InnerRecord):
-            if record.team == team:
-                yield record.record
-        elif not team:
-            yield record
+def _records_at(numbers: set[int], file: Path, pieces: PieceReader) -> Iterator[_OwnRecord]:
+    for number, text in _numbered_lines(file):
+        if number not in numbers:
+            continue
+        line = _parse_line(number, text, pieces)
+        if not isinstance(line, _Record):
+            raise _bad_line(number)
+        yield _own_record(line)
 
 
-def _read_records(file: Path) -> Iterator[_Record]:
+def _own_record(record: _Record) -> _OwnRecord:
+    return record.record if isinstance(record, _InnerRecord) else record
+
+
+def _numbered_lines(file: Path) -> Iterator[tuple[int, str]]:
     try:
-        with file.open(encoding="utf-8-sig") as lines, closing(PieceReader()) as pieces:
-            yield from _parse_exports(lines, pieces)
+        with file.open(encoding="utf-8-sig") as lines:
+            yield from enumerate(lines, 1)
     except (OSError, UnicodeError) as error:
         raise TeamError(f"Cannot read it as the UTF-8 text that `moot export` writes: {error}.") from error
 
 
-def _parse_exports(texts: Iterable[str], pieces: PieceReader) -> Iterator[_Record]:
+def _parse_exports(texts: Iterable[tuple[int, str]], pieces: PieceReader) -> Iterator[tuple[int, _Record]]:
     """Of one export, or of several that were joined."""
-    lines = ((number, _parse_line(number, text, pieces)) for number, text in enumerate(texts, 1) if text.strip())
+    lines = ((number, _parse_line(number, text, pieces)) for number, text in texts if text.strip())
     is_empty = True
     for number, header in lines:
         if not isinstance(header, _Header):
@@ -191,7 +218,7 @@ def _parse_exports(texts: Iterable[str], pieces: PieceReader) -> Iterator[_Recor
         raise _cut_short()
 
 
-def _until_footer(lines: Iterator[tuple[int, _Line]]) -> Iterator[_Record]:
+def _until_footer(lines: Iterator[tuple[int, _Line]]) -> Iterator[tuple[int, _Record]]:
     for count, (number, line) in enumerate(lines):
         if isinstance(line, _Header):
             raise _bad_line(number)
@@ -200,7 +227,7 @@ def _until_footer(lines: Iterator[tuple[int, _Line]]) -> Iterator[_Record]:
                 raise TeamError(f"Lines before line {number} were lost or added. Export the runs again.")
             return
         if not isinstance(line, Piece | LongLine):
-            yield line
+            yield number, line
     raise _cut_short()
 
 
