@@ -19,6 +19,7 @@ from moot_coordinator.servers.mcp import McpServer
 from moot_core.http.address import Address
 from moot_protocol.a2a.server import create_app, serving
 from tests.protocol.server.servers import NEW, calling, envelope, message, old_message, served, state
+from tests.support.consoles import consoles
 
 OLD_REST = {"message": {"messageId": "old", "role": "ROLE_USER", "content": [{"text": "hi"}]}}
 SENDS = [
@@ -65,6 +66,16 @@ async def test_a_team_says_429_when_full_and_503_when_draining(worker, tmp_path)
         await assert_refused(server, [*SENDS, START], 503, "is stopping")
         assert (await server.start("wait", messageId="first"))["id"] == task["id"]
         assert state(await server.call("CancelTask", id=task["id"])) == "CANCELED"
+
+
+async def test_the_console_says_so_too(worker, tmp_path):
+    async with consoles(tmp_path) as serve:
+        console = await serve({"worker": worker.work}, limits={"runs": 1})
+        await console.post("ask", text="wait", to="worker")
+        full = await console.post("ask", text="hi")
+        await console.coordinator.drain(0)
+        draining = await console.post("ask", text="hi")
+    assert [(each.status_code, each.headers["Retry-After"]) for each in (full, draining)] == [(429, "1"), (503, "1")]
 
 
 async def test_a_draining_agent_says_503(worker, tmp_path):

@@ -29,6 +29,7 @@ from moot_coordinator.servers.console.sign_in import FROM_PROVIDER, TO_PROVIDER,
 from moot_core.errors import Refusal, StoreError
 from moot_core.http.address import Address
 from moot_core.http.guards import PageRoute
+from moot_core.http.overload import retry_headers
 from moot_core.users import Denied, User
 
 log = logging.getLogger(__name__)
@@ -134,7 +135,7 @@ class _Console:
         values = await self._common_values(request, user) | result.values
         # A long reply's Markdown takes a while, and the event loop carries the runs.
         html = await asyncio.to_thread(render, result.template, values)
-        response = HTMLResponse(html, result.status)
+        response = HTMLResponse(html, result.status, retry_headers(result.status))
         if result.status == 401:
             response.headers["WWW-Authenticate"] = "Bearer"
         return response
