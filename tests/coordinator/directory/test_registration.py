@@ -10,8 +10,12 @@ import httpx
 import pytest
 
 from moot import Question
+from moot.launch.registration import stay_registered
 from moot.remote_team import connected
+from moot.teamfile.errors import TeamError
+from moot_core.http.address import Address
 from tests.deploy.cluster.coordinators import Cluster, ask, outcome, start
+from tests.support.fake import Fake, Http
 from tests.support.processes import eventually, soon
 from tests.support.served import served
 
@@ -176,6 +180,13 @@ def test_an_agent_whose_secret_the_coordinator_lacks_is_told_so(moot, secret):
     assert "the same MOOT_REGISTER_TOKEN" in refused.stderr
     assert ("Registration is off" in refused.stderr) == (not secret)
     assert listed(server) == {}
+
+
+async def test_an_agent_s_token_does_not_follow_a_redirect():
+    with Fake() as other, Fake(intercept=lambda _: Http(307, headers={"Location": other.url})) as moved:
+        with pytest.raises(TeamError, match="It redirects"):
+            await stay_registered(moved.url, SECRET, Address(token="its-own"), "http://127.0.0.1:1", asyncio.Event())
+        assert other.requests == []
 
 
 @pytest.mark.slow
