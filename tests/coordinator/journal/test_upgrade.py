@@ -74,7 +74,21 @@ async def test_pieces_wait_for_an_older_process_s_runs_and_then_it_is_refused(mo
     assert worker.started == ["hold", TEXT, TEXT]
 
 
-async def test_pieces_wait_for_an_older_coordinator_s_lease_and_it_cannot_come_back(
+async def send_to_both_at_once(url, coordinators, request):
+    """The run ids that they give."""
+
+    async def send(coordinator):
+        async with connected(coordinator.url, None) as server:
+            return await server.start(request)
+
+    with psycopg.connect(url) as blocker:
+        blocker.execute("LOCK TABLE moot.events IN SHARE MODE")
+        starts = asyncio.gather(*map(send, coordinators))
+        await soon(lambda: lock_waiters(url) >= 2)
+    return await starts
+
+
+async def test_an_older_coordinator_shares_requests_and_delays_pieces_and_it_cannot_come_back(
     moot, worker, older, postgres, monkeypatch
 ):
     url = postgres.database()
@@ -84,6 +98,8 @@ async def test_pieces_wait_for_an_older_coordinator_s_lease_and_it_cannot_come_b
     held = await start(old, f"hold {TEXT}")
     await soon(lambda: worker.started)
     new = moot.serve("up")
+    (run_id,) = set(await send_to_both_at_once(url, [old, new], Request("once", id="same")))
+    assert (await outcome(new, run_id)).answer == "did once"
     run = await ask(new, TEXT)
     assert (await outcome(old, run.run_id)).answer == f"did {TEXT}"
     assert not sql(url, "SELECT FROM moot.pieces")
@@ -104,27 +120,8 @@ async def test_pieces_wait_for_an_older_coordinator_s_lease_and_it_cannot_come_b
     old.says("a newer Moot has changed its format")
     assert (await outcome(new, held)).answer == f"did hold {TEXT}"
     assert (await ask(new, "next", thread=run.thread)).answer == "did next"
-    assert worker.started.count(f"hold {TEXT}") == 1
+    assert worker.started.count(f"hold {TEXT}") == worker.started.count("once") == 1
     assert sql(url, "SELECT count(*) FROM moot.owners WHERE id NOT LIKE '%-%'") == [(0,)]
-
-
-async def test_a_request_that_comes_to_both_releases_at_once_is_one_run(moot, worker, older, postgres, monkeypatch):
-    async def send(coordinator):
-        async with connected(coordinator.url, None) as server:
-            return await server.start(Request("a", id="same"))
-
-    url = postgres.database()
-    monkeypatch.setenv("MOOT_STORE", url)
-    moot.write("moot.yaml", f"agents: {{w: '{worker.url}'}}")
-    old = moot.serve("up", env=older)
-    new = moot.serve("up")
-    with psycopg.connect(url) as blocker:
-        blocker.execute("LOCK TABLE moot.events IN SHARE MODE")
-        starts = asyncio.gather(send(old), send(new))
-        await soon(lambda: lock_waiters(url) >= 2)
-    (run_id,) = set(await starts)
-    assert (await outcome(new, run_id)).answer == "did a"
-    assert worker.started == ["a"]
 
 
 async def test_a_migration_that_is_killed_loses_nothing(moot, home, either_store, monkeypatch):
