@@ -105,6 +105,15 @@ async def test_a_batch_is_made_once_though_its_reply_is_a_refusal(serving, monke
     assert sql(store, "SELECT calls FROM moot.counters") == [(2,)]
 
 
+async def test_only_the_change_at_fault_is_refused(serving):
+    coordinator, store = serving
+    sql(store, "ALTER TABLE moot.runs ADD CHECK (thread != 'bad')")
+    requests = [Request("a", thread="bad"), Request("b")]
+    refusal, run_id = await asyncio.gather(*map(coordinator.start, requests), return_exceptions=True)
+    assert isinstance(refusal, StoreError)
+    assert (await result_of(coordinator.watch(run_id))).answer == "did b"
+
+
 async def test_a_run_that_is_added_as_a_drain_starts_goes_to_another_coordinator(serving, worker, moot):
     coordinator, store = serving
     with psycopg.connect(store) as blocker:
