@@ -1,4 +1,6 @@
-"""How the journal, the export and CPU grow with a run's length. Usage: python -m benchmarks.growth [TURNS [BYTES]]
+"""How the journal, the export and CPU grow with a run's length.
+
+    python -m benchmarks.growth [TURNS [BYTES]] [--only KIND ...]
 
 Each kind of work is done with a tenth of the turns, and with all of them. CPU includes the agents'.
 """
@@ -9,7 +11,7 @@ import os
 import random
 import string
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +20,7 @@ import uvloop
 from benchmarks.support import MOOT, output, scratch, table
 from moot import File, Job, Reply, Team
 
+KINDS = ("supervise", "converse", "loop", "thread")
 FILE_BYTES = 5_000_000
 CHANCE = random.Random(1)
 WORDS = ["".join(CHANCE.choices(string.ascii_lowercase, k=CHANCE.randint(2, 9))) for _ in range(5000)]
@@ -111,11 +114,11 @@ def growth(few: int, many: int) -> str:
     return f"{few / 1e6:.1f} to {many / 1e6:.1f} MB, {many / few:.1f} times"
 
 
-async def main(folder: Path, turns: int, size: int) -> None:
+async def main(folder: Path, turns: int, size: int, kinds: Sequence[str]) -> None:
     await measure(folder / "warm", flow("supervise"), 1, size)
     rows = []
-    works = {"supervise": flow("supervise"), "converse": flow("converse"), "loop": flow("loop"), "thread": thread}
-    for name, work in works.items():
+    for name in kinds:
+        work = thread if name == "thread" else flow(name)
         few, many = [await measure(folder / f"{name}{count}", work, count, size) for count in (turns // 10, turns)]
         stores = (growth(few.journal, many.journal), f"{many.journal / many.said:.2f}")
         others = (growth(few.export, many.export), growth(few.tasks, many.tasks), growth(few.sent, many.sent))
@@ -132,6 +135,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser()
     parser.add_argument("turns", type=int, nargs="?", default=100)
     parser.add_argument("bytes", type=int, nargs="?", default=50_000)
+    parser.add_argument("--only", nargs="+", choices=KINDS, default=KINDS)
     options = parser.parse_args()
     with scratch() as scratch_folder:
-        uvloop.run(main(scratch_folder, options.turns, options.bytes))
+        uvloop.run(main(scratch_folder, options.turns, options.bytes, options.only))
