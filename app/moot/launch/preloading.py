@@ -6,12 +6,18 @@ from moot_agents.kinds.base import Agent, LocalAgent
 from moot_agents.model_choice import ModelChoice, ServedModel
 
 # With those that the libraries load only at an agent's first call.
-_FOR_ANY_AGENT = ("anyio._core._sockets", "filelock")
+_FOR_ANY_AGENT = (
+    "anyio._core._sockets",
+    "anyio._backends._asyncio",
+    "filelock",
+    "uvicorn.lifespan.off",
+    "moot_agents.processes.run",
+)
 _FOR_A_MODEL = ("moot_agents.kinds.model.handler", "genai_prices.data")
-_FOR_OPENAI = ("pydantic_ai.models.openai", "openai.resources.chat.completions.completions")
+_FOR_OPENAI = ("pydantic_ai.models.openai", "openai.resources.chat.chat", "openai.resources.responses.responses")
 _FOR_PROVIDERS = {
-    "anthropic": ("pydantic_ai.models.anthropic",),
-    "google": ("pydantic_ai.models.google",),
+    "anthropic": ("pydantic_ai.models.anthropic", "opentelemetry.propagate"),
+    "google": ("pydantic_ai.models.google", "pydantic_ai.providers.google"),
     "mock": (),
 }
 

@@ -22,6 +22,8 @@ from moot.process_settings import tune_process
 _LONGEST_MESSAGE = 65_536
 # Where /proc/PID/stat gives the end of the command line, counted from the field after the program's name.
 _ARGUMENTS_END = 46
+# Each call leaves cycles in the libraries, which would pile up to 10 MB. A collection skips what the template loaded.
+_OBJECTS_BETWEEN_COLLECTIONS = 5_000
 
 
 class _Request(NamedTuple):
@@ -85,8 +87,10 @@ def _load(modules: list[str]) -> None:
     for module in modules:
         with suppress(ImportError):  # The agent that needs it says what to install.
             import_module(module)
+    import_module("moot.launch.validators").build_validators()
     invalidate_caches()
     gc.freeze()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     gc.enable()
     sys.stdout.flush()
 

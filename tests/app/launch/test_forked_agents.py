@@ -83,6 +83,18 @@ async def test_agents_share_a_template_and_outlive_it(moot, capfd):
     assert "a line from b" in capfd.readouterr().err
 
 
+async def test_a_fork_has_no_validator_left_to_build(moot):
+    source = """
+        from moot_agents.model_choice import ServedModel
+
+        def is_built(job):
+            return {"built": ServedModel.__pydantic_complete__}
+        """
+    moot.write("validators.py", source)
+    async with load(moot, {"a": WHO | {"python": "validators:is_built"}, "b": WHO}) as team:
+        assert await who(team, "a") == {"built": True}
+
+
 async def test_a_key_is_in_its_own_agent_s_memory_alone(moot, model):  # noqa: F811
     keys = {"A_KEY": "the-key-of-agent-a", "B_KEY": "the-key-of-agent-b", "MOOT_TOKEN": "the-token-of-the-team"}
     moot.write(".env", "".join(f"{name}={key}\n" for name, key in keys.items()))
