@@ -1,19 +1,22 @@
 """A tiny process that kills an agent's programs when the agent is gone, even by `kill -9`.
 
 It reads a process group id on each line, negative once that group has ended. It is run as a script, with no site.
+Each agent that runs a program has one, so it does without `contextlib` and `signal`, which would add a megabyte.
 """
 
-import contextlib
 import os
-import signal
 import sys
+
+_SIGKILL = 9
 
 
 def _exists(group: int) -> bool:
     for send in (os.killpg, os.kill):  # It may not have made its group yet.
-        with contextlib.suppress(OSError):
+        try:
             send(group, 0)
-            return True
+        except OSError:
+            continue
+        return True
     return False
 
 
@@ -27,8 +30,10 @@ def main() -> None:
             groups.discard(-group)
         groups = set(filter(_exists, groups))  # A program that could not start is never reported as ended.
     for group in groups:
-        with contextlib.suppress(OSError):
-            os.killpg(group, signal.SIGKILL)
+        try:
+            os.killpg(group, _SIGKILL)
+        except OSError:
+            continue
 
 
 if __name__ == "__main__":
