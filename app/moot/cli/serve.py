@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from moot.cli.app import OK, Options, command
-from moot.cli.importing import quick_imports
+from moot.cli.importing import collector_paused, quick_imports
 from moot.cli.lazy_packages import defer_init
 from moot.teamfile.errors import TeamError
 
@@ -58,8 +58,9 @@ async def up(
     """Serve the team over MCP and A2A, and take up runs whose owner died."""
     import asyncio
 
-    from moot.reloading import contents_of
-    from moot.serve import serve_team
+    with collector_paused():  # A collection that walked the libraries would stall every request.
+        from moot.reloading import contents_of
+        from moot.serve import serve_team
 
     loaded = contents_of(options.paths())
     draining = asyncio.Event()
