@@ -66,6 +66,7 @@ def work(seconds: float) -> str:
 
 
 LONG_RUNS = Case("Runs of 20 s", "start", {"request": {"text": work(20)}}, limit=200)
+LISTS = Case("Lists of its 1,000 runs", "runs", {"limit": 1000})
 CASES = {
     "saturated": Case("Runs", "start", {"request": {"text": work(0)}}, seconds=0),
     "runs": Case("Runs", "start", {"request": {"text": work(1)}}),
@@ -73,7 +74,9 @@ CASES = {
     "idle": replace(LONG_RUNS, finds_idle=True),
     "idle-cluster": replace(LONG_RUNS, finds_idle=True, coordinators=2),
     "large": Case("Runs with 1 MB of data", "start", {"request": {"text": work(1), "data": "x" * 2**20}}),
-    "lists": Case("Lists of its 1,000 runs", "runs", {"limit": 1000}),
+    "lists": LISTS,
+    "lists-cluster": replace(LISTS, coordinators=2),
+    "summaries": Case("Summaries of its 1,000 runs", "run_summaries", {"limit": 1000}),
 }
 
 
@@ -146,17 +149,17 @@ async def measure(case: Case, agents_url: str, folder: Path) -> tuple[list[float
         "auth": {"tokens": {user: f"token-of-{user}" for user in (*USERS, "flooder")}},
     }
     command = [MOOT, "up", "--port", "0", "--team", file]
-    if case.verb == "runs":  # Its runs are made beforehand, by a server that does not slow it.
-        unlimited = team["auth"] | {"limits": {"requests_per_second": 1e6}}
-        file.write_text(json.dumps(team | {"auth": unlimited}))
-        async with running(command, folder) as server, session() as http:
-            for _ in range(10):
-                await asyncio.gather(*(ask(http, server.url, "flooder", 0) for _ in range(100)))
-    file.write_text(json.dumps(team))
     async with AsyncExitStack() as stack:
         settings = {}
         if case.coordinators > 1:
             settings["MOOT_STORE"] = stack.enter_context(closing(postgres.Server())).database()
+        if case.verb != "start":  # Its runs are made beforehand, by a server that does not slow it.
+            unlimited = team["auth"] | {"limits": {"requests_per_second": 1e6}}
+            file.write_text(json.dumps(team | {"auth": unlimited}))
+            async with running(command, folder, settings) as server, session() as http:
+                for _ in range(10):
+                    await asyncio.gather(*(ask(http, server.url, "flooder", 0) for _ in range(100)))
+        file.write_text(json.dumps(team))
         servers = [running(command, folder, settings) for _ in range(case.coordinators)]
         urls = [(await stack.enter_async_context(server)).url for server in servers]
         processes = multiprocessing.get_context("spawn")

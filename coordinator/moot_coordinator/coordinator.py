@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Self
 
 from moot_coordinator.access.approvers import with_warnings
+from moot_coordinator.access.listing_turns import ListingTurns
 from moot_coordinator.access.permissions import (
     check_may_apply,
     check_may_teach,
@@ -58,6 +59,9 @@ from moot_core.config import Budget
 from moot_core.errors import Refusal
 from moot_core.users import OPERATOR, Caller, Operator
 
+# A list lets other tasks move after it has read this many journals.
+_RUNS_AT_ONCE = 10
+
 
 class Coordinator:
     """A `TeamClient` in this process. Each method acts for a `user`, who sees only what is theirs."""
@@ -84,6 +88,7 @@ class Coordinator:
         self._serving = serving
         self._prune_agents = prune_agents
         self._background = Background()
+        self._listing = ListingTurns()
         self._services = Services(
             store=store,
             bus=EventBus(),
@@ -293,16 +298,24 @@ class Coordinator:
 
     async def find(self, query: RunQuery) -> list[RunState]:
         """Large files may lack their bytes."""
-        return await self._read_runs(await self.store.runs.find(query), query.user, files=False)
+        async with self._listing.of(query.user):
+            run_ids = await self.store.runs.find(query)
+            runs: list[RunState] = []
+            for start in range(0, len(run_ids), _RUNS_AT_ONCE):
+                runs += await self._read_runs(run_ids[start : start + _RUNS_AT_ONCE], query.user, files=False)
+                await asyncio.sleep(0)
+            return runs
 
     async def find_with_files(
         self, query: RunQuery, needed: Callable[[RunState], Iterable[File]]
     ) -> AsyncIterator[RunState]:
         """The `needed` files are whole. Runs that have such files come one at a time, with turns for other tasks."""
-        for run in await self.find(query):
+        for count, run in enumerate(await self.find(query), 1):
             whole = await self._with_files(run, query.user, needed)
             if whole:
                 yield whole
+            if count % _RUNS_AT_ONCE == 0:
+                await asyncio.sleep(0)
 
     async def _with_files(
         self, run: RunState, user: Caller, needed: Callable[[RunState], Iterable[File]]
@@ -312,7 +325,8 @@ class Coordinator:
         while missing := left_out_keys(needed(run)) - keys:
             keys |= missing
             await asyncio.sleep(0)
-            found = await self._read_runs([run.run_id], user, files=keys)
+            async with self._listing.of(user):
+                found = await self._read_runs([run.run_id], user, files=keys)
             if not found:
                 return None
             (run,) = found
@@ -325,7 +339,8 @@ class Coordinator:
 
     async def summaries(self, query: RunQuery, label: Label | None = None) -> list[RunSummary]:
         """Much cheaper than `find`, and all that a list needs."""
-        return await self.store.summaries.find(query, label, self._carried_summary)
+        async with self._listing.of(query.user):
+            return await self.store.summaries.find(query, label, self._carried_summary)
 
     def _carried_summary(self, run_id: str) -> RunSummary | None:
         runner = self._scheduler.runners.get(run_id)

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 # A user may be this many seconds' requests ahead of their rate before any waits, and a request waits at most so long.
 _BURST_SECONDS = 4.0
-_LONGEST_WAIT_SECONDS = 10.0
+LONGEST_WAIT_SECONDS = 10.0
 # Further ahead than this, they go one at a time, so that large ones are charged before the whole burst is in.
 _PARALLEL_SECONDS = 0.2
 # This much, sent or received, counts as one more request.
@@ -36,13 +36,13 @@ class RateLimiter:
         return True
 
     async def _wait(self) -> bool:
-        if self._delay + self._waiting * self._interval > _LONGEST_WAIT_SECONDS:
+        if self._delay + self._waiting * self._interval > LONGEST_WAIT_SECONDS:
             await asyncio.sleep(1)
             return False
         self._waiting += 1
         try:
             with suppress(TimeoutError):
-                async with asyncio.timeout(_LONGEST_WAIT_SECONDS), self._queue:
+                async with asyncio.timeout(LONGEST_WAIT_SECONDS), self._queue:
                     await asyncio.sleep(0)
                     while self._delay > 0:  # Those ahead may turn out to be large.
                         await asyncio.sleep(self._delay)
@@ -55,5 +55,5 @@ class RateLimiter:
         """Never so much that one large request has the next refused."""
         now = time.monotonic()
         full_charge = max(self._busy_until, now) + self._interval * size / _REQUEST_BYTES
-        ceiling = now + _BURST_SECONDS + _LONGEST_WAIT_SECONDS - 1
+        ceiling = now + _BURST_SECONDS + LONGEST_WAIT_SECONDS - 1
         self._busy_until = max(self._busy_until, min(full_charge, ceiling))

@@ -78,6 +78,7 @@ class Summaries:
         summaries: list[RunSummary] = []
         for start in range(0, len(run_ids), _PAGE):
             summaries += await self._read_page(run_ids[start : start + _PAGE], in_memory)
+            await asyncio.sleep(0)
         with suppress(StoreError):  # A reader can see a stop that its writer has yet to sync.
             await self._sql.sync()
         return summaries
