@@ -90,9 +90,13 @@ class Network:
             (root / "moot/workspace").mkdir(parents=True, exist_ok=True)
             mounts.append((root, "/srv", False))
             for source, target, read_only in self._mounts_of(service):
-                place = root / Path(target).relative_to("/srv")
+                # As an engine does, this makes the mount point in the innermost folder that is mounted around it.
+                around = [(outer, at) for outer, at, _ in mounts if Path(at) in Path(target).parents]
+                outer, at = around[-1]
+                place = outer / Path(target).relative_to(at)
                 place.parent.mkdir(parents=True, exist_ok=True)
-                place.mkdir(exist_ok=True) if source.is_dir() else place.touch()
+                if not place.exists():
+                    place.mkdir() if source.is_dir() else place.touch()
                 mounts.append((source, target, read_only))
         steps = [["mount", "--bind", "-r" if ro else "-w", str(source), target] for source, target, ro in mounts]
         script = " && ".join(map(shlex.join, [*steps, ["cd", home], ["exec", *map(str, argv)]]))

@@ -11,6 +11,7 @@ pytestmark = [pytest.mark.slow, pytest.mark.asyncio(loop_scope="session")]
 
 
 PLACES = "cards => cards.map((card) => JSON.stringify(card.getBoundingClientRect()))"
+SETTLED = "Promise.all(document.getAnimations().map((each) => each.finished)).then(() => null)"
 UPDATE = "import(new URL('live.js', document.querySelector('script').src)).then((live) => live.refresh())"
 
 
@@ -30,6 +31,8 @@ async def test_cards_stay_put_and_tell_a_late_approver_who_was_first(serve, page
     cards = page.locator(".question")
     three, two, one = (cards.nth(number) for number in range(3))
     places = await cards.evaluate_all(PLACES)
+    # New buttons take no click for a moment, and Playwright scrolls the page each time that it tries again.
+    await page.evaluate(SETTLED)
 
     await three.get_by_role("button", name="Approve").dblclick(delay=60)
     await three.get_by_text(re.compile(f"Approved by ben at {TIME}")).wait_for()
