@@ -1,9 +1,16 @@
-"""A server's peak memory for one large data reply, on Linux. Usage: python -m benchmarks.big_reply [MEGABYTES]"""
+"""A server's peak memory for one large data reply, on Linux.
 
+    python -m benchmarks.big_reply [MEGABYTES] [--postgres]
+
+`--postgres` starts a PostgreSQL of its own, which `.ci/install` provides.
+"""
+
+import argparse
 import json
+import os
 import re
-import sys
 from collections.abc import Awaitable, Callable
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +20,7 @@ import uvloop
 
 from benchmarks.plain_agent import PlainAgent
 from benchmarks.support import scratch, served, table
+from tests.support import postgres
 
 Ask = Callable[[httpx.AsyncClient, str], Awaitable[None]]
 
@@ -63,6 +71,15 @@ async def by_api(http: httpx.AsyncClient, text: str) -> None:
     assert "rows" in json.loads(response.content.splitlines()[-1])["run"]["data"]
 
 
+async def reading_again(http: httpx.AsyncClient, text: str) -> None:
+    await by_api(http, text)
+    newest, *_ = (await http.post("/api/run_summaries", json={"limit": 1})).json()
+    assert "rows" in (await http.post("/api/get", json={"run_id": newest["run_id"]})).json()["data"]
+
+
+ASKS = {"MCP": by_mcp, "A2A": by_a2a, "HTTP API": by_api, "HTTP API, then read again": reading_again}
+
+
 def _rpc(method: str, params: dict[str, Any]) -> dict[str, Any]:
     return {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
 
@@ -87,18 +104,25 @@ async def measure(folder: Path, agent_url: str, size: int, ask: Ask) -> tuple[in
         return peak_bytes(server.pid) - idle, sum(server.cpu_times()[:2]) - cpu
 
 
-async def main(folder: Path, megabytes: float) -> None:
+async def main(folder: Path, megabytes: float, database: postgres.Server | None) -> None:
     rows = []
     for shape, make in {"Small records": records, "One string": one_string}.items():
         data = make(int(megabytes * 1e6))
         size = len(json.dumps(data))
         async with DataAgent(data).served() as agent_url:
-            for name, ask in {"MCP": by_mcp, "A2A": by_a2a, "HTTP API": by_api}.items():
+            for name, ask in ASKS.items():
+                if database:
+                    os.environ["MOOT_STORE"] = database.database()
                 peak, seconds = await measure(folder / f"{shape} {name}", agent_url, size, ask)
                 rows.append([shape, name, f"{peak / 1e6:.0f} MB", f"{peak / size:.1f}", f"{seconds:.1f} s"])
     table((f"Data of {megabytes:g} MB", "Asked by", "Peak above idle", "To its size", "CPU"), rows)
 
 
 if __name__ == "__main__":
-    with scratch() as scratch_folder:
-        uvloop.run(main(scratch_folder, float(sys.argv[1]) if sys.argv[1:] else 14.5))
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("megabytes", type=float, nargs="?", default=14.5)
+    parser.add_argument("--postgres", action="store_true")
+    options = parser.parse_args()
+    with scratch() as scratch_folder, ExitStack() as stack:
+        server = stack.enter_context(closing(postgres.Server())) if options.postgres else None
+        uvloop.run(main(scratch_folder, options.megabytes, server))
