@@ -21,8 +21,6 @@ _SHELL_CODE = re.compile(r"\$[(A-Za-z_]|`")
 
 
 def read_env_file(path: Path) -> dict[str, str]:
-    if not os.path.lexists(path) or os.path.isdir(path):  # noqa: PTH112 (It never raises.) A virtualenv may be `.env`.
-        return {}
     try:
         text = decode_text(path.read_bytes())
     except OSError as error:

@@ -146,7 +146,8 @@ def _stores_beside(folder: Path, saved: Mapping[str, str]) -> dict[str, str]:
 
 
 def _saved_in(env_file: Path) -> dict[str, str]:
-    if not os.path.lexists(env_file):
+    # A virtualenv may be named `.env`.
+    if not os.path.lexists(env_file) or os.path.isdir(env_file):  # noqa: PTH112 (It never raises.)
         return {}
     from moot.teamfile.env_file import read_env_file  # Its parser is slow to load.
 
