@@ -32,7 +32,6 @@ _RESET = f"""TRUNCATE moot.runs, moot.events, moot.owners, moot.tallies, dbos.wo
 INSERT INTO moot.owners SELECT 'client-' || n, '' FROM generate_series(0, {max(CLIENTS)}) n;
 INSERT INTO moot.runs (id, "user", thread, status, updated, left_state, said)
     SELECT n, 'user' || n / 200, n, 'working', 0, 0, '' FROM generate_series(1, {{working}}) n"""
-_WAITING = "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'"
 _ADMITTED = "SELECT count(*) FROM moot.runs WHERE \"user\" = 'ana'"
 
 
@@ -72,7 +71,7 @@ async def _trial(folder: Path, url: str, change: dict[str, Any], clients: int, h
     waiting = []
     with psycopg.connect(url, autocommit=True) as connection:
         while pgbench.returncode is None:
-            waiting += connection.execute(_WAITING).fetchall()[0]
+            waiting += connection.execute(postgres.LOCK_WAITERS).fetchall()[0]
             await asyncio.sleep(0.02)
     report = (await pgbench.communicate())[0].decode()
     (sent,) = re.findall(r"actually processed: (\d+)", report)

@@ -14,6 +14,8 @@ from moot_coordinator.journal.store.postgres.queue_tables import create_queue
 from tests.support.processes import free_port
 from tests.support.programs import program
 
+LOCK_WAITERS = "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'"
+
 
 class Server:
     def __init__(self, *settings):
@@ -74,5 +76,4 @@ def sql(url, statement, *values):
 
 
 def lock_waiters(url):
-    query = "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'"
-    return sql(url, query)[0][0]
+    return sql(url, LOCK_WAITERS)[0][0]
