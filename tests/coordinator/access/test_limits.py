@@ -10,6 +10,7 @@ from moot import Team, TeamError
 from tests.coordinator.access.clients import Api, Console, Refused, client
 from tests.support.processes import soon
 from tests.support.programs import ROOT
+from tests.support.sockets import listening
 
 NAMES = ("ana", "ben", "cy", "di", "eve")
 
@@ -167,10 +168,9 @@ async def test_a_remote_agent_is_sent_the_name_and_not_the_token(moot, desk_url)
             writer.write(b"HTTP/1.1 200 OK\r\nConnection: close\r\nContent-Length: %d\r\n\r\n%b" % (len(card), card))
         else:
             heard.extend(await reader.readexactly(int(re.findall(rb"(?i)content-length: (\d+)", heard)[-1])))
-        writer.close()
 
-    async with await asyncio.start_server(tap, "127.0.0.1") as server:
-        write(moot, url := f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}")
+    async with listening(tap) as port:
+        write(moot, url := f"http://127.0.0.1:{port}")
         await user_clients(await asyncio.to_thread(moot.serve, "up"))[0].run("hi")
     assert b'"user":"ana"' in heard and b"secret-of" not in heard
 

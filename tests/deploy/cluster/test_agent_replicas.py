@@ -17,6 +17,7 @@ from tests.protocol.server.servers import answer, calling, said, state
 from tests.protocol.server.webhooks import receiving
 from tests.support.postgres import Server, sql
 from tests.support.processes import soon
+from tests.support.sockets import listening
 
 pytestmark = pytest.mark.slow
 
@@ -162,17 +163,19 @@ async def losing_replies(url, lost):
                     write = sent if b'"context_id"' in sent else None  # A task's body.
                     to_server.write(sent)
 
-        forwarding = asyncio.create_task(forward())
-        with suppress(OSError), closing(writer):
-            while reply := await theirs.read(65536):
-                if write and b"SELECT 1\0" in reply:
-                    lost.append(write)
-                    break
-                writer.write(reply)
-        await forwarding
+        async def answer_back():
+            with suppress(OSError), closing(writer):
+                while reply := await theirs.read(65536):
+                    if write and b"SELECT 1\0" in reply:
+                        lost.append(write)
+                        break
+                    writer.write(reply)
 
-    async with await asyncio.start_server(link, "127.0.0.1", 0) as server:
-        yield str(URL(url).with_port(server.sockets[0].getsockname()[1]))
+        with closing(to_server):
+            await asyncio.gather(forward(), answer_back())
+
+    async with listening(link) as port:
+        yield str(URL(url).with_port(port))
 
 
 async def test_a_commit_whose_reply_is_lost_is_neither_repeated_nor_dropped(moot, events, postgres):

@@ -11,6 +11,7 @@ from moot.compose.nginx import NGINX
 from tests.deploy.cluster.coordinators import Cluster, ask, outcome, start
 from tests.deploy.nginx import nginx_command
 from tests.support.processes import Process, eventually, free_port, soon
+from tests.support.sockets import listening
 
 pytestmark = pytest.mark.slow
 
@@ -24,7 +25,6 @@ class Link:
         self._port = port
         self._flowing = asyncio.Event()
         self._writers = []
-        self.carrying = []
         self.heal()
 
     def heal(self):
@@ -41,13 +41,12 @@ class Link:
 
     async def carry(self, reader, writer):
         if self._refuses:
-            writer.close()
             return
-        self.carrying.append(asyncio.current_task())
         self._writers.append(writer)
         far_reader, far_writer = await asyncio.open_connection("127.0.0.1", self._port)
         self._writers.append(far_writer)
-        await asyncio.gather(self._copy(reader, far_writer), self._copy(far_reader, writer))
+        with closing(far_writer):
+            await asyncio.gather(self._copy(reader, far_writer), self._copy(far_reader, writer))
 
     async def _copy(self, reader, writer):
         with closing(writer), suppress(ConnectionError):
@@ -59,14 +58,9 @@ class Link:
 @asynccontextmanager
 async def link_to(postgres, store):
     link = Link(postgres.port)
-    with closing(await asyncio.start_server(link.carry, "127.0.0.1", 0)) as server:
-        link.store = store.replace(f":{postgres.port}/", f":{server.sockets[0].getsockname()[1]}/")
-        try:
-            yield link
-        finally:
-            link.heal()
-            link.refuse()
-            await asyncio.gather(*link.carrying)
+    async with listening(link.carry) as port:
+        link.store = store.replace(f":{postgres.port}/", f":{port}/")
+        yield link
 
 
 def probe(server, path="/readyz"):
