@@ -8,6 +8,10 @@ import httpx
 import pytest
 
 from moot import Refusal, Team
+from moot.assembly import assembled
+from moot.teamfile.paths import TeamPaths
+from moot.teamfile.team import TeamSpec
+from moot_coordinator.team_client import Request
 from tests.deploy.cluster.coordinators import outcome, start
 from tests.support.processes import soon
 from tests.support.served import served
@@ -76,6 +80,22 @@ async def test_a_run_that_does_not_end_in_time_is_taken_up_and_its_call_is_not_r
     worker.release()
     assert [(await outcome(second, run_id)).answer for run_id in run_ids] == ["did hold", "did queued"]
     assert (worker.started, worker.canceled) == (["hold", "queued"], [])
+
+
+async def test_a_run_that_is_being_stored_as_a_drain_starts_is_carried_to_its_end(worker, tmp_path):
+    spec = TeamSpec.model_validate({"agents": {"w": worker.url}, "flows": {"main": "w"}})
+    async with assembled(spec, TeamPaths.of(None, tmp_path), serving_at="http://127.0.0.1") as assembly:
+        coordinator = assembly.coordinator
+        first = await coordinator.start(Request("hold"))
+        starting = asyncio.create_task(coordinator.start(Request("late")))
+        await asyncio.sleep(0)
+        draining = asyncio.create_task(coordinator.drain(600))
+        await asyncio.sleep(0)
+        assert coordinator.is_draining and not starting.done()
+        late = await starting
+        worker.release()
+        assert await draining == 0
+        assert [(await coordinator.get(run_id)).answer for run_id in (first, late)] == ["did hold", "did late"]
 
 
 async def test_an_agent_finishes_its_task_while_new_ones_go_to_its_replica(moot):

@@ -4,7 +4,7 @@ import asyncio
 import logging
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from functools import partial
 from typing import ClassVar
 
@@ -35,6 +35,7 @@ class Scheduler(ABC):
         self.is_closing = False
         self.receiver = Receiver(services.store.mailboxes)
         self._sender = Sender(services.store.mailboxes, services.bus, self.runners)
+        self._is_closed = False
         self._tasks: dict[str, asyncio.Task[bool]] = {}
         self._services = services
         self._store = services.store
@@ -66,13 +67,16 @@ class Scheduler(ABC):
                 await self._close()
 
     async def drain(self, seconds: float) -> None:
-        """Takes no more runs, and waits for those under way to stop."""
+        """Takes no more runs, and waits for those under way to stop. So it does for one that was being stored."""
         self.is_closing = True
-        if self._tasks:
-            await asyncio.wait(self._tasks.values(), timeout=seconds)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                while self._tasks:
+                    await asyncio.wait(self._tasks.values())
 
     async def _close(self) -> None:
         """Runs under way are left as they stand, for whoever takes them up."""
+        self._is_closed = True
         for run_id, task in self._tasks.items():
             if not self.runners[run_id].stopped.is_set():
                 task.cancel()
@@ -85,7 +89,7 @@ class Scheduler(ABC):
             task.cancel()
 
     def _start_runner(self, run_id: str, fresh: Fresh | None = None) -> None:
-        if run_id in self.runners or self.is_closing:
+        if run_id in self.runners or self._is_closed:
             return
         runner = Runner(run_id, self._services, self._on_next_in_thread)
         task = self._background.start(runner.carry(fresh))

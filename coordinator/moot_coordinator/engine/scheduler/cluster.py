@@ -61,6 +61,10 @@ class ClusterScheduler(Scheduler):
         else:  # A drain has begun meanwhile.
             self._background.start(self._carry_or_requeue(run_id))
 
+    def _start_runner(self, run_id: str, fresh: Fresh | None = None) -> None:
+        if not self.is_closing:  # Or else another coordinator has more time for it.
+            super()._start_runner(run_id, fresh)
+
     def _requeue_if_broken(self, run_id: str, task: asyncio.Task[bool]) -> None:
         """A runner is canceled or fenced only as the lease ends, which itself puts the run in the queue."""
         if not task.cancelled() and task.exception():
