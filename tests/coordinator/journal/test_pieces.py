@@ -25,6 +25,7 @@ from tests.support.postgres import lock_waiters, sql
 from tests.support.processes import soon
 
 LOOKALIKE = '{"type":"pieces","pieces":["lAAAAAAAAAAAAAAAAAAAAAAA"]}'
+COMMIT_WAITS = "SELECT 1 FROM pg_stat_activity WHERE wait_event_type = 'Lock' AND starts_with(query, 'SELECT commit')"
 ALPHABETS = [string.ascii_letters + " ", "01", "x", "日本語の文章。", '\0\\"\n\u2028😀é', [LOOKALIKE, '"files":[{']]
 
 
@@ -100,8 +101,7 @@ async def test_a_long_reply_is_read_as_it_was_stored(moot, query):
             assert (await store.events.read_many(["r"], files=False))["r"][-1].reply.data == reply.data
 
 
-async def test_a_long_reply_that_is_in_memory_is_not_read_again_or_kept(moot, home, monkeypatch):
-    monkeypatch.chdir(moot.folder)
+async def test_a_long_reply_that_is_in_memory_is_not_read_again_or_kept(moot, query):
     end = ev.Ended(status="completed", reply=Reply("x" * 300_000))
     async with open_store(moot) as store:
         await store.runs.create("r", started(""), [], own=True)
@@ -275,6 +275,56 @@ async def test_only_a_writer_to_the_same_thread_waits_for_prune(postgres):
             await soon(lambda: lock_waiters(url) == 2)
         await asyncio.gather(pruning, adding)
         assert (await writer.events.read("new"))[0][1].request.text == text
+
+
+@pytest.mark.slow
+async def test_prune_takes_nothing_that_a_long_reply_has_sent_ahead(postgres):
+    url, text = postgres.database(), prose(1, 1_200_000)
+    end = ev.Ended(status="completed", reply=Reply(text), at=9)
+    async with store_at(url) as writer, store_at(url) as reader:
+        await add_run(writer, "old", text, at=1)
+        await writer.runs.create("new", started(""), [], own=True)
+        with psycopg.connect(url) as blocker:
+            blocker.execute("SELECT FROM moot.owners FOR UPDATE")  # The commit stops before it locks the thread.
+            stopping = asyncio.create_task(writer.events.stop("new", end, 0, lambda: None, release=True))
+            await soon(lambda: sql(url, COMMIT_WAITS))
+            # As a prune does that chose its runs before the new one came.
+            pruning = "SET search_path = moot; DELETE FROM runs WHERE id = 'old'; SELECT delete_unused_pieces('t', '')"
+            sql(url, pruning)
+            assert sql(url, "SELECT count(*) FROM moot.pieces") == [(0,)]
+        await stopping
+        assert ev.dump((await reader.events.read("new"))[-1][1]) == ev.dump(end)
+    assert sql(url, "SELECT count(*) FROM moot.staged_pieces") == [(0,)]
+
+
+@pytest.mark.slow
+async def test_a_long_reply_is_refused_if_the_database_has_lost_what_was_sent_ahead(postgres):
+    url = postgres.database()
+    end = ev.Ended(status="completed", reply=Reply(prose(1, 300_000)))
+    async with store_at(url) as store:
+        await store.runs.create("r", started(""), [], own=True)
+        with psycopg.connect(url) as blocker:
+            blocker.execute("SELECT FROM moot.owners FOR UPDATE")
+            stopping = asyncio.create_task(store.events.stop("r", end, 0, lambda: None, release=True))
+            await soon(lambda: sql(url, COMMIT_WAITS))
+            blocker.execute("DELETE FROM moot.staged_pieces WHERE key = (SELECT max(key) FROM moot.staged_pieces)")
+        with pytest.raises(StoreError, match="lost part of a long reply"):
+            await stopping
+        assert len(await store.events.read("r")) == 1
+        await store.events.stop("r", ev.Ended(status="failed", at=1), 0, lambda: None, release=True)
+        assert await store.runs.prune(5) == 1
+    assert sql(url, "SELECT count(*) FROM moot.staged_pieces") == [(0,)]
+
+
+@pytest.mark.slow
+async def test_a_long_answer_that_a_cancel_came_before_leaves_nothing_behind(postgres):
+    url = postgres.database()
+    end = ev.Ended(status="completed", reply=Reply(prose(1, 300_000)))
+    async with store_at(url) as store:
+        await store.runs.create("r", started(""), [], own=True)
+        await store.events.post("r", lambda _: ev.Cancel())
+        assert await store.events.stop("r", end, 0, lambda: None, release=True) is None
+    assert sql(url, "SELECT key FROM moot.staged_pieces UNION SELECT key FROM moot.pieces") == []
 
 
 async def test_data_that_quotes_a_file_is_whole_in_a_listing(moot, query):

@@ -8,7 +8,7 @@ from weakref import WeakValueDictionary
 
 from moot_coordinator.journal import events as ev
 from moot_coordinator.journal.pieces import WantedFiles
-from moot_coordinator.journal.store.bodies import LostPieces, whole
+from moot_coordinator.journal.store.bodies import REFERENCE, LostPieces, whole
 from moot_coordinator.journal.store.query import ASKED_EARLIER, UNFINISHED
 from moot_coordinator.journal.summary import RunSummary
 from moot_core.long_json import LONG
@@ -99,9 +99,17 @@ class Events(ABC):
         rows = await self._sql.read(query, {"run": run_id})
         return await self._load(run_id, [body for (body,) in rows[heard:]])
 
+    def _hold(self, row: str, event: ev.Event) -> None:
+        if row.startswith(REFERENCE):
+            self._in_memory[row] = event
+
+    def _held_among(self, rows: Sequence[str]) -> dict[str, ev.Event]:
+        found = {row: self._in_memory.get(row) for row in rows if row.startswith(REFERENCE)}
+        return {row: event for row, event in found.items() if event}
+
     async def _load(self, run_id: str, rows: Sequence[str], *, files: WantedFiles = True) -> list[ev.Event]:
         """Nothing, if the run has been pruned since its rows were read."""
-        held = dict(self._in_memory.items())
+        held = self._held_among(rows)
         try:
             bodies = await whole(self._sql, run_id, [row for row in rows if row not in held], files=files)
         except LostPieces:

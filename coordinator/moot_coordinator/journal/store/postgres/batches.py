@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from pydantic_core import to_json
 
 from moot_coordinator.journal.store.owners import Fenced
-from moot_coordinator.journal.store.postgres.changes import Change, Result
+from moot_coordinator.journal.store.postgres.changes import Change, Result, Unready
 from moot_core.errors import StoreError, Unavailable
 from moot_core.storage.postgres import Postgres
 from moot_core.storage.postgres_pool import PATIENCE_SECONDS
@@ -25,9 +25,12 @@ _MOST_BYTES = 8_000_000
 _COMMIT = "SELECT commit(:writer, :number::bigint, :changes::jsonb)"
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Pending:
+    """One that is `unready` has no text yet."""
+
     text: bytes
+    unready: Unready | None
     check: Callable[[], None] | None
     convert: Callable[[Result], Any]
     future: asyncio.Future[Any]
@@ -42,6 +45,16 @@ class _Pending:
             self.fail(error)
             return False
         return True
+
+    async def make_ready(self, unready: Unready) -> None:
+        self.unready = None
+        if not self.is_wanted():
+            return
+        try:
+            self.text = to_json(await unready())
+        except Exception as error:
+            self.fail(error)
+            await asyncio.sleep(0)  # A journal must hear of a failure before its next change is checked.
 
     def resolve(self, result: Result) -> None:
         if "fenced" in result:
@@ -66,7 +79,12 @@ class Batches:
         self._timer: asyncio.Handle | None = None
 
     def submit(
-        self, change: Change, check: Callable[[], None] | None, convert: Callable[[Result], T], *, urgent: bool
+        self,
+        change: Change | Unready,
+        check: Callable[[], None] | None,
+        convert: Callable[[Result], T],
+        *,
+        urgent: bool,
     ) -> asyncio.Future[T]:
         """Gives what `convert` makes of the result, after any outage, or raises Fenced.
 
@@ -74,14 +92,17 @@ class Batches:
         """
         loop = asyncio.get_running_loop()
         future: asyncio.Future[T] = loop.create_future()
-        self._pending.append(_Pending(to_json(change), check, convert, future))
+        if isinstance(change, dict):
+            self._pending.append(_Pending(to_json(change), None, check, convert, future))
+        else:
+            self._pending.append(_Pending(b"", change, check, convert, future))
         if urgent:
             self._ready.set()
         elif self._timer is None:
             self._timer = loop.call_later(_LINGER_SECONDS, self._ready.set)
         return future
 
-    async def commit(self, change: Change, check: Callable[[], None] | None = None) -> Result:
+    async def commit(self, change: Change | Unready, check: Callable[[], None] | None = None) -> Result:
         return await self.submit(change, check, lambda result: result, urgent=True)
 
     async def commit_for_caller(self, change: Change) -> Result:
@@ -112,6 +133,9 @@ class Batches:
         return batch
 
     async def _send(self, batch: list[_Pending]) -> None:
+        for change in batch:
+            if change.unready:
+                await change.make_ready(change.unready)
         batch = [change for change in batch if change.is_wanted()]
         if not batch:
             return

@@ -1,6 +1,6 @@
 """The changes that the function `commit` in format_1.sql takes, and what it gives for each. The keys are its own."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from typing import Literal, NotRequired, TypedDict
 
 from moot_coordinator.journal import events as ev
@@ -16,6 +16,13 @@ class EventRow(TypedDict):
     question: NotRequired[str]
     approvers: NotRequired[Sequence[str]]
     ticket: NotRequired[str]
+
+
+class Staged(TypedDict):
+    """Pieces that have been sent ahead of the change."""
+
+    name: str
+    count: int
 
 
 class AddRun(TypedDict):
@@ -43,6 +50,7 @@ class Append(TypedDict):
     run: str
     events: list[EventRow]
     pieces: NotRequired[dict[str, str]]
+    staged: NotRequired[Staged]
 
 
 class Stop(TypedDict):
@@ -50,6 +58,7 @@ class Stop(TypedDict):
     run: str
     events: list[EventRow]
     pieces: NotRequired[dict[str, str]]
+    staged: NotRequired[Staged]
     status: str
     at: float
     left_state: int
@@ -98,6 +107,8 @@ class Wait(TypedDict):
 
 
 Change = AddRun | Append | Stop | Post | ChangeOwner | Count | Wait
+# Sends ahead what is too long for one statement, and then gives the change.
+Unready = Callable[[], Awaitable[Change]]
 
 
 class Result(TypedDict, total=False):
@@ -116,7 +127,8 @@ class Result(TypedDict, total=False):
 
 
 def event_row(event: ev.Event) -> EventRow:
-    row = EventRow(type=event.type, body=ev.dump(event))
+    """Its body is for `PostgresPieces` to fill in."""
+    row = EventRow(type=event.type, body="")
     match question_change(event):
         case QuestionOpened(question_id, approvers):
             row["question"] = question_id

@@ -29,7 +29,8 @@ class PostgresEvents(Events):
             return list(range(end - len(events), end))
 
         change = Append(do="append", run=run_id, events=[event_row(event) for event in events])
-        return self._batches.submit(self._pieces.packed(change, events), check, event_ids, urgent=urgent)
+        packed = self._pieces.packed_or_staged(change, events, self._hold)
+        return self._batches.submit(packed, check, event_ids, urgent=urgent)
 
     async def stop(
         self,
@@ -52,7 +53,7 @@ class PostgresEvents(Events):
         )
         if summary:
             change.update({"label": summary.label, "summary": summary.dump()})
-        result = await self._batches.commit(self._pieces.packed(change, [event]), check)
+        result = await self._batches.commit(self._pieces.packed_or_staged(change, [event], self._hold), check)
         if not result:
             return None
         return Stopped(result["last"], result.get("due"))

@@ -2,6 +2,10 @@
 
 CREATE TABLE pieces (
     thread text, "user" text, key text COLLATE "C", body text NOT NULL, PRIMARY KEY (thread, "user", key));
+-- A long reply's pieces wait here, out of the reach of `delete_unused_pieces`, for the change that names them.
+CREATE TABLE staged_pieces (
+    run text COLLATE "C" REFERENCES runs ON DELETE CASCADE, name text, key text COLLATE "C", body text NOT NULL,
+    PRIMARY KEY (run, name, key));
 CREATE TABLE pieces_in_use AS SELECT false AS yes;
 
 -- An owner's name ends in its format, unless it predates pieces. They come into use once no such owner has a lease,
@@ -23,6 +27,16 @@ END $$;
 CREATE TRIGGER older_joins BEFORE INSERT ON owners FOR EACH ROW WHEN (NEW.id NOT LIKE '%-%')
     EXECUTE FUNCTION refuse_older();
 
+-- A standby that took over may lack some that its primary had acknowledged.
+CREATE FUNCTION keep_staged(of_run text, staged jsonb) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    IF (SELECT count(*) FROM staged_pieces WHERE run = of_run AND name = staged->>'name') != (staged->'count')::int THEN
+        RAISE 'it has lost part of a long reply';
+    END IF;
+    INSERT INTO pieces SELECT thread, "user", key, body FROM runs JOIN staged_pieces ON run = id
+        WHERE id = of_run AND name = staged->>'name' ON CONFLICT DO NOTHING;
+END $$;
+
 ALTER FUNCTION apply RENAME TO apply_without_pieces;
 CREATE FUNCTION apply(writer text, op jsonb) RETURNS jsonb LANGUAGE plpgsql AS $$
 DECLARE result jsonb := apply_without_pieces(writer, op);
@@ -30,6 +44,12 @@ BEGIN
     IF op ? 'pieces' AND result ?| '{last, added}' THEN
         INSERT INTO pieces SELECT thread, "user", key, value FROM runs, jsonb_each_text(op->'pieces')
             WHERE id = op->>'run' ON CONFLICT DO NOTHING;
+    END IF;
+    IF op ? 'staged' THEN
+        IF result ? 'last' THEN
+            PERFORM keep_staged(op->>'run', op->'staged');
+        END IF;
+        DELETE FROM staged_pieces WHERE run = op->>'run' AND name = op->'staged'->>'name';
     END IF;
     RETURN result;
 END $$;

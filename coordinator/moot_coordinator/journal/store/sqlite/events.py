@@ -8,8 +8,8 @@ from contextlib import suppress
 from moot_coordinator.journal import events as ev
 from moot_coordinator.journal.pieces import WantedFiles
 from moot_coordinator.journal.store.events import IS_POSTED, Events, Posted, Stopped, Stored, leaves_state, status_after
-from moot_coordinator.journal.store.sqlite.pieces import store_pieces
-from moot_coordinator.journal.store.sqlite.tables import insert_event, read_events, read_head
+from moot_coordinator.journal.store.sqlite.pieces import row_for
+from moot_coordinator.journal.store.sqlite.tables import insert_event, insert_row, read_events, read_head
 from moot_coordinator.journal.store.summaries import KEEP_SUMMARY, summary_row
 from moot_coordinator.journal.summary import RunSummary
 from moot_core.errors import StoreError
@@ -67,10 +67,10 @@ class SqliteEvents(Events):
         return stopped
 
     def _insert(self, db: sqlite3.Connection, run_id: str, event: ev.Event, body: str | ev.Outline) -> int:
+        row = row_for(db, run_id, event, body)
         if isinstance(body, ev.Outline):
-            body = store_pieces(db, run_id, event, body)
-            self._in_memory[body] = event
-        return insert_event(db, run_id, event, body)
+            self._hold(row, event)
+        return insert_row(db, run_id, event, row)
 
     async def post(self, run_id: str, decide: Callable[[list[ev.Event]], Posted | None]) -> None:
         def change(db: sqlite3.Connection) -> None:

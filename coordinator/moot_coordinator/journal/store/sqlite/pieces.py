@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from moot_coordinator.journal import events as ev
 from moot_coordinator.journal.pieces import LIST
-from moot_coordinator.journal.store.bodies import REFERENCE, Bodies, reference, split
+from moot_coordinator.journal.store.bodies import LARGE, REFERENCE, Bodies, reference, split
 from moot_coordinator.journal.store.query import UNFINISHED
 from moot_core.storage.sqlite import Sqlite
 
@@ -33,8 +33,10 @@ _DELETE_UNUSED = f"""WITH RECURSIVE used (key) AS (
     DELETE FROM pieces WHERE {_IN_THREAD} AND key NOT IN used"""
 
 
-def store_pieces(db: sqlite3.Connection, run_id: str, event: ev.Event, body: str | ev.Outline) -> str:
-    """Gives what goes in the event's row. That is the body itself for as long as an older Moot owns any run."""
+def row_for(db: sqlite3.Connection, run_id: str, event: ev.Event, body: str | ev.Outline) -> str:
+    """Stores a large body's pieces, and gives their reference. While an older Moot owns any run, it gives the body."""
+    if isinstance(body, str) and len(body) < LARGE:
+        return body
     is_in_use = db.execute("SELECT 1 FROM pieces_in_use").fetchall() or db.execute(_BEGIN_USE).rowcount
     if not is_in_use:
         return body if isinstance(body, str) else body.whole()

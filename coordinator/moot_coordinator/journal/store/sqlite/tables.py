@@ -4,12 +4,11 @@ import sqlite3
 from typing import NamedTuple
 
 from moot_coordinator.journal import events as ev
-from moot_coordinator.journal.store.bodies import LARGE
 from moot_coordinator.journal.store.events import QuestionClosed, QuestionOpened, question_change
 from moot_coordinator.journal.store.lessons import LESSON_TABLES
 from moot_coordinator.journal.store.mailboxes import MAILBOX_TABLES
 from moot_coordinator.journal.store.query import UNFINISHED
-from moot_coordinator.journal.store.sqlite.pieces import PIECE_TABLES, store_pieces, whole_now
+from moot_coordinator.journal.store.sqlite.pieces import PIECE_TABLES, row_for, whole_now
 from moot_core.storage.schema import Schema
 
 _MIGRATIONS = [
@@ -69,6 +68,10 @@ def read_events(db: sqlite3.Connection, run_id: str) -> list[ev.Event]:
 
 
 def insert_event(db: sqlite3.Connection, run_id: str, event: ev.Event, body: str) -> int:
+    return insert_row(db, run_id, event, row_for(db, run_id, event, body))
+
+
+def insert_row(db: sqlite3.Connection, run_id: str, event: ev.Event, row: str) -> int:
     """Gives the event's id."""
     match question_change(event):
         case QuestionOpened(question_id, approvers):
@@ -76,7 +79,5 @@ def insert_event(db: sqlite3.Connection, run_id: str, event: ev.Event, body: str
             db.executemany("INSERT INTO questions VALUES (?, ?, ?, 1)", rows)
         case QuestionClosed(question_id):
             db.execute("UPDATE questions SET open = 0 WHERE run = ? AND id = ?", (run_id, question_id))
-    if len(body) >= LARGE:
-        body = store_pieces(db, run_id, event, body)
-    cursor = db.execute("INSERT INTO events (run, type, body) VALUES (?, ?, ?)", (run_id, event.type, body))
+    cursor = db.execute("INSERT INTO events (run, type, body) VALUES (?, ?, ?)", (run_id, event.type, row))
     return cursor.lastrowid or 0
