@@ -67,6 +67,7 @@ def work(seconds: float) -> str:
 
 LONG_RUNS = Case("Runs of 20 s", "start", {"request": {"text": work(20)}}, limit=200)
 LISTS = Case("Lists of its 1,000 runs", "runs", {"limit": 1000})
+READS = Case("Reads of its run of 5 MB", "get", {})
 CASES = {
     "saturated": Case("Runs", "start", {"request": {"text": work(0)}}, seconds=0),
     "runs": Case("Runs", "start", {"request": {"text": work(1)}}),
@@ -77,6 +78,8 @@ CASES = {
     "lists": LISTS,
     "lists-cluster": replace(LISTS, coordinators=2),
     "summaries": Case("Summaries of its 1,000 runs", "run_summaries", {"limit": 1000}),
+    "reads": READS,
+    "reads-cluster": replace(READS, coordinators=2),
 }
 
 
@@ -108,6 +111,17 @@ async def ask(http: aiohttp.ClientSession, url: str, user: str, seconds: float) 
     result = await call_ask(http, url, headers(user), request=work(seconds))
     if result.get("structuredContent", {}).get("answer") != "0,1,":
         raise RuntimeError(f"{user} was not answered: {result}")
+
+
+async def large_run(http: aiohttp.ClientSession, url: str) -> str:
+    async def post(verb: str, **arguments: Any) -> bytes:
+        sent = http.post(f"{url}/api/{verb}", json=arguments, headers=headers("flooder"), raise_for_status=True)
+        async with sent as response:
+            return await response.read()
+
+    run_id = json.loads(await post("start", request={"text": random.randbytes(2_500_000).hex()}))
+    assert b'"status":"completed"' in await post("watch", run_id=run_id)
+    return run_id
 
 
 async def latencies(urls: list[str], case: Case, start_flood: Callable[[], None]) -> tuple[list[float], list[float]]:
@@ -157,8 +171,11 @@ async def measure(case: Case, agents_url: str, folder: Path) -> tuple[list[float
             unlimited = team["auth"] | {"limits": {"requests_per_second": 1e6}}
             file.write_text(json.dumps(team | {"auth": unlimited}))
             async with running(command, folder, settings) as server, session() as http:
-                for _ in range(10):
-                    await asyncio.gather(*(ask(http, server.url, "flooder", 0) for _ in range(100)))
+                if case.verb == "get":
+                    case = replace(case, arguments={"run_id": await large_run(http, server.url)})
+                else:
+                    for _ in range(10):
+                        await asyncio.gather(*(ask(http, server.url, "flooder", 0) for _ in range(100)))
         file.write_text(json.dumps(team))
         servers = [running(command, folder, settings) for _ in range(case.coordinators)]
         urls = [(await stack.enter_async_context(server)).url for server in servers]

@@ -68,7 +68,7 @@ async def _open_app(
 ) -> Starlette:
     coordinator, paths = assembly.coordinator, assembly.paths
     metrics = metrics_route(coordinator)  # First, because counting starts here and runs may be under way already.
-    users = TeamUsers(lambda: coordinator.settings.auth, address.token, assembly.pool)
+    users = TeamUsers(lambda: coordinator.settings.auth, address.token, assembly.pool, coordinator.reads)
     mcp = McpServer(coordinator, f"--server {assembly.approval_webhook.console}", partial(attachment, paths))
     mcp_route = await stack.enter_async_context(mcp.http_route())
     routes = [mcp_route, metrics, *api_routes(coordinator), *console_routes(coordinator, address, users)]

@@ -91,7 +91,7 @@ async def send(request: web.Request) -> web.StreamResponse:
 
 
 if __name__ == "__main__":
-    app = web.Application()
+    app = web.Application(client_max_size=2**24)
     app.add_routes([web.get("/{name}/.well-known/agent-card.json", card), web.post("/{name}/", send)])
     listener = socket.create_server(("127.0.0.1", 0), backlog=4096)
     print(f"Echo is up at http://127.0.0.1:{listener.getsockname()[1]}", file=sys.stderr)

@@ -7,7 +7,6 @@ from dataclasses import replace
 from typing import Self
 
 from moot_coordinator.access.approvers import with_warnings
-from moot_coordinator.access.listing_turns import ListingTurns
 from moot_coordinator.access.permissions import (
     check_may_apply,
     check_may_teach,
@@ -17,6 +16,7 @@ from moot_coordinator.access.permissions import (
     view_for,
     visible_run,
 )
+from moot_coordinator.access.reads_under_way import ReadsUnderWay
 from moot_coordinator.access.settable import callers_changes
 from moot_coordinator.directory import Directory
 from moot_coordinator.directory.agent_info import AgentInfo
@@ -82,13 +82,13 @@ class Coordinator:
         self.directory = directory
         self.store = store
         self.lesson_book = LessonBook(store.lessons)
+        self.reads = ReadsUnderWay()
         self.metrics = RunMetrics()
         if serving:
             self.metrics.expose()
         self._serving = serving
         self._prune_agents = prune_agents
         self._background = Background()
-        self._listing = ListingTurns()
         self._services = Services(
             store=store,
             bus=EventBus(),
@@ -99,6 +99,7 @@ class Coordinator:
             metrics=self.metrics,
             approval_webhook=approval_webhook,
             concurrency=concurrency_limit_for(store),
+            reads=self.reads,
             settings=lambda: self.settings,
             auth=lambda: self.settings.auth,
             worktree_host=lambda: self.settings.worktree_host,
@@ -276,7 +277,8 @@ class Coordinator:
         await self._background.finish(post())
 
     async def state(self, run_id: str, user: Caller = OPERATOR) -> RunState:
-        events = [event for _, event in await self.store.events.read(run_id)]
+        with self.reads.by(user):
+            events = [event for _, event in await self.store.events.read(run_id)]
         return visible_run(user, run_id, self._with_unstored(run_id, events))
 
     def _with_unstored(self, run_id: str, events: list[ev.Event]) -> list[ev.Event]:
@@ -298,7 +300,7 @@ class Coordinator:
 
     async def find(self, query: RunQuery) -> list[RunState]:
         """Large files may lack their bytes."""
-        async with self._listing.of(query.user):
+        with self.reads.by(query.user):
             run_ids = await self.store.runs.find(query)
             runs: list[RunState] = []
             for start in range(0, len(run_ids), _RUNS_AT_ONCE):
@@ -310,12 +312,13 @@ class Coordinator:
         self, query: RunQuery, needed: Callable[[RunState], Iterable[File]]
     ) -> AsyncIterator[RunState]:
         """The `needed` files are whole. Runs that have such files come one at a time, with turns for other tasks."""
-        for count, run in enumerate(await self.find(query), 1):
-            whole = await self._with_files(run, query.user, needed)
-            if whole:
-                yield whole
-            if count % _RUNS_AT_ONCE == 0:
-                await asyncio.sleep(0)
+        with self.reads.by(query.user):
+            for count, run in enumerate(await self.find(query), 1):
+                whole = await self._with_files(run, query.user, needed)
+                if whole:
+                    yield whole
+                if count % _RUNS_AT_ONCE == 0:
+                    await asyncio.sleep(0)
 
     async def _with_files(
         self, run: RunState, user: Caller, needed: Callable[[RunState], Iterable[File]]
@@ -325,8 +328,7 @@ class Coordinator:
         while missing := left_out_keys(needed(run)) - keys:
             keys |= missing
             await asyncio.sleep(0)
-            async with self._listing.of(user):
-                found = await self._read_runs([run.run_id], user, files=keys)
+            found = await self._read_runs([run.run_id], user, files=keys)
             if not found:
                 return None
             (run,) = found
@@ -339,7 +341,7 @@ class Coordinator:
 
     async def summaries(self, query: RunQuery, label: Label | None = None) -> list[RunSummary]:
         """Much cheaper than `find`, and all that a list needs."""
-        async with self._listing.of(query.user):
+        with self.reads.by(query.user):
             return await self.store.summaries.find(query, label, self._carried_summary)
 
     def _carried_summary(self, run_id: str) -> RunSummary | None:

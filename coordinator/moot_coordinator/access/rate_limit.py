@@ -2,11 +2,12 @@
 
 import asyncio
 import time
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 # A user may be this many seconds' requests ahead of their rate before any waits, and a request waits at most so long.
 _BURST_SECONDS = 4.0
-LONGEST_WAIT_SECONDS = 10.0
+_LONGEST_WAIT_SECONDS = 10.0
 # Further ahead than this, they go one at a time, so that large ones are charged before the whole burst is in.
 _PARALLEL_SECONDS = 0.2
 # This much, sent or received, counts as one more request.
@@ -26,24 +27,25 @@ class RateLimiter:
     def _delay(self) -> float:
         return self._busy_until - time.monotonic() - _BURST_SECONDS
 
-    async def take_turn(self, per_second: float) -> bool:
+    async def take_turn(self, per_second: float, wait_for_reads: Callable[[], Awaitable[None]]) -> bool:
         """False if the request would wait too long."""
         self._interval = 1 / per_second
         must_queue = self._waiting or self._busy_until > time.monotonic() + _PARALLEL_SECONDS
-        if must_queue and not await self._wait():
+        if must_queue and not await self._wait(wait_for_reads):
             return False
         self._busy_until = max(self._busy_until, time.monotonic()) + self._interval
         return True
 
-    async def _wait(self) -> bool:
-        if self._delay + self._waiting * self._interval > LONGEST_WAIT_SECONDS:
+    async def _wait(self, wait_for_reads: Callable[[], Awaitable[None]]) -> bool:
+        if self._delay + self._waiting * self._interval > _LONGEST_WAIT_SECONDS:
             await asyncio.sleep(1)
             return False
         self._waiting += 1
         try:
             with suppress(TimeoutError):
-                async with asyncio.timeout(LONGEST_WAIT_SECONDS), self._queue:
+                async with asyncio.timeout(_LONGEST_WAIT_SECONDS), self._queue:
                     await asyncio.sleep(0)
+                    await wait_for_reads()
                     while self._delay > 0:  # Those ahead may turn out to be large.
                         await asyncio.sleep(self._delay)
                     return True
@@ -55,5 +57,5 @@ class RateLimiter:
         """Never so much that one large request has the next refused."""
         now = time.monotonic()
         full_charge = max(self._busy_until, now) + self._interval * size / _REQUEST_BYTES
-        ceiling = now + _BURST_SECONDS + LONGEST_WAIT_SECONDS - 1
+        ceiling = now + _BURST_SECONDS + _LONGEST_WAIT_SECONDS - 1
         self._busy_until = max(self._busy_until, min(full_charge, ceiling))

@@ -3,10 +3,12 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Callable
+from functools import partial
 
 from moot_coordinator.access.config import Auth
 from moot_coordinator.access.oidc import Provider
 from moot_coordinator.access.rate_limit import RateLimiter
+from moot_coordinator.access.reads_under_way import ReadsUnderWay
 from moot_core.http.outgoing import Pool
 from moot_core.users import UNNAMED, Denied, OneUser, User
 
@@ -19,10 +21,11 @@ class UnknownToken(Denied):
 class TeamUsers:
     """A team's `Users`. `auth` gives the team file's key as it now is. The holder of `token` is the user ""."""
 
-    def __init__(self, auth: Callable[[], Auth | None], token: str | None, pool: Pool) -> None:
+    def __init__(self, auth: Callable[[], Auth | None], token: str | None, pool: Pool, reads: ReadsUnderWay) -> None:
         self._current = auth
         self._unnamed = OneUser(token)
         self._pool = pool
+        self._reads = reads
         self._has_had_users = auth() is not None
         self._auth: Auth | None = None
         self._names: dict[bytes, str] = {}
@@ -92,7 +95,8 @@ class TeamUsers:
 
     async def _wait_for_turn(self, user: User, auth: Auth) -> None:
         quota, key = auth.quota(user)
-        if not await self._limiters[user.name].take_turn(quota.requests_per_second):
+        limiter = self._limiters[user.name]
+        if not await limiter.take_turn(quota.requests_per_second, partial(self._reads.wait_for, user)):
             rate = f"{quota.requests_per_second:g} requests a second"
             raise Denied(429, f"Over {rate}. Slow down, or raise {key}.requests_per_second.")
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from moot_coordinator.access.config import Auth
+from moot_coordinator.access.reads_under_way import ReadsUnderWay
 from moot_coordinator.directory import Directory
 from moot_coordinator.engine.approval_webhook import ApprovalWebhook
 from moot_coordinator.engine.concurrency_limit import ConcurrencyLimit
@@ -27,6 +28,7 @@ class Services:
     metrics: RunMetrics
     approval_webhook: ApprovalWebhook
     concurrency: ConcurrencyLimit
+    reads: ReadsUnderWay
     # These three give what the team file says now.
     settings: Callable[[], TeamSettings]
     auth: Callable[[], Auth | None]

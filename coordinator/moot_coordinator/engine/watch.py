@@ -45,7 +45,8 @@ class Watch:
         """
         with self._services.bus.subscribe(self._run_id) as queue, ExitStack() as stack:
             stack.callback(self._close_inbox)
-            stored = await self._read()
+            with self._services.reads.by(self._user):
+                stored = await self._read()
             events = [event for _, event in stored]
             self._seen.update(event_id for event_id, _ in stored)
             self.state = visible_run(self._user, self._run_id, events)

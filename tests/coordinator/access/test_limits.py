@@ -2,9 +2,14 @@
 
 import asyncio
 import json
+import random
 import re
+import signal
+from collections import Counter
+from contextlib import closing
 
 import pytest
+from yarl import URL
 
 from moot import Team, TeamError
 from tests.coordinator.access.clients import Api, Console, Refused, client
@@ -90,20 +95,41 @@ async def test_bytes_count_toward_a_users_rate(moot, large):
         assert 429 in [response.status_code for response in await asyncio.gather(*hers)]
 
 
+async def statuses_of_burst(server, token, path, arguments, count):
+    """The requests all arrive while the server is stopped, so it finds them at once."""
+    url, body = URL(server.url), json.dumps(arguments)
+    head = f"POST {path} HTTP/1.1\r\nHost: {url.authority}\r\nAuthorization: Bearer {token}\r\nConnection: close"
+    request = f"{head}\r\nContent-Type: application/json\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode()
+
+    async def status(reader, writer):
+        with closing(writer):
+            return int((await reader.read()).split(maxsplit=2)[1])
+
+    connections = [await asyncio.open_connection(url.host, url.port) for _ in range(count)]
+    server.send_signal(signal.SIGSTOP)
+    for _, writer in connections:
+        writer.write(request)
+    server.send_signal(signal.SIGCONT)
+    return await asyncio.gather(*(status(*connection) for connection in connections))
+
+
 @pytest.mark.slow
-async def test_a_users_run_overtakes_anothers_long_lists(moot):
-    auth = {"tokens": {"ana": "a", "ben": "b"}, "limits": {"requests_per_second": 1e6}}
+async def test_a_burst_of_large_reads_is_charged_before_most_of_it_is_let_in(moot, postgres):
+    verbs = ("get", "watch", "runs")
+    auth = {"tokens": {verb: verb for verb in verbs}}
     moot.write("moot.yaml", json.dumps({"agents": {}, "flows": {"main": {"approve": "Go?"}}, "auth": auth}))
-    up = moot.serve("up")
-    async with client(up.url, "a") as ana, client(up.url, "b") as ben:
-        for _ in range(8):
-            await asyncio.gather(*(ana.post("/api/start", json={"request": {"text": "hi"}}) for _ in range(25)))
-        await ben.post("/api/agents")
-        lists = [asyncio.create_task(ana.post("/api/runs", json={"limit": 200})) for _ in range(40)]
-        await asyncio.wait(lists, return_when=asyncio.FIRST_COMPLETED)
-        assert (await ben.post("/api/start", json={"request": {"text": "hi"}})).is_success
-        assert sum(each.done() for each in lists) < 20
-        assert {len(response.json()) for response in await asyncio.gather(*lists)} == {200}
+    up = moot.serve("up", env={"MOOT_STORE": postgres.database()})
+
+    async def flood(verb):
+        async with client(up.url, verb) as http:
+            text = random.Random(1).randbytes(500_000).hex()
+            run_id = (await http.post("/api/start", json={"request": {"text": text}})).json()
+        arguments = {"limit": 1} if verb == "runs" else {"run_id": run_id}
+        return Counter(await statuses_of_burst(up, verb, f"/api/{verb}", arguments, 150))
+
+    for statuses in await asyncio.gather(*map(flood, verbs)):
+        assert set(statuses) == {200, 429}
+        assert statuses[200] < 25
 
 
 @pytest.mark.slow

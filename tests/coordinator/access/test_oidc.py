@@ -89,7 +89,8 @@ def team(tmp_path, monkeypatch):
                 flows = {"main": {"approve": "Go?", "by": ["finance", "leads"]}}
                 spec = TeamSpec.model_validate({"agents": {}, "flows": flows, "auth": auth})
                 async with assembled(spec, TeamPaths.of(None, tmp_path)) as assembly:
-                    users, team = TeamUsers(lambda: spec.auth, None, assembly.pool), assembly.coordinator
+                    team = assembly.coordinator
+                    users = TeamUsers(lambda: spec.auth, None, assembly.pool, team.reads)
                     routes = [*api_routes(team), *console_routes(team, address, users)]
                     app = create_app(TeamService(team), address, spec.limits, routes, users=users)
                     issuer.trusted_by = spec.auth.oidc
