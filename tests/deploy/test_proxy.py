@@ -190,10 +190,13 @@ async def test_the_console_signs_in_follows_links_sends_forms_and_stays_live(sit
         await page.fill(".question textarea", "A-17")
         await page.keyboard.press("Control+Enter")
         await page.locator("#answer").get_by_text("Refunded A-17").wait_for()
+        refused = [(response.url, response.status) for response in responses if response.status >= 400]
+        signed_in = len(responses)
         await page.get_by_role("button", name="Sign out").click()
         await page.wait_for_selector("#token")
         await browser.close()
 
     assert all(response.url.startswith(site.url) for response in responses)
-    refused = [(response.url, response.status) for response in responses if response.status >= 400]
-    assert refused == [(site.url + slash, 401), (f"{site.url}/", 401)]
+    assert refused == [(site.url + slash, 401)]
+    # The page that is left may still refresh itself, and be refused too.
+    assert {response.status for response in responses[signed_in:] if response.status >= 400} == {401}
