@@ -28,7 +28,11 @@ _FILES = (
     "export",
 )
 # Typer builds every command that it knows of, so those that are run most are given only their own file.
-_FILE_OF = {"ask": "ask", "mcp": "serve"}
+_FILE_OF = {
+    **dict.fromkeys(("ask", "answer", "resume", "retry", "cancel"), "ask"),
+    **dict.fromkeys(("runs", "show"), "runs"),
+    **dict.fromkeys(("up", "mcp", "agent"), "serve"),
+}
 
 
 def run(arguments: Sequence[str]) -> None:

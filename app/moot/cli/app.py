@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
-from moot.cli.importing import quick_imports
+from moot.importing import quick_imports
 from moot.logs import configure_logging, harmless
 from moot.teamfile.errors import TeamError
 

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from moot.cli.app import FAILED, OK, Options, command
-from moot.cli.importing import quick_imports
+from moot.importing import quick_imports
 from moot.launch import fork_setting
 from moot.teamfile.errors import TeamError
 

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from moot.cli.app import OK, Options, command
-from moot.cli.importing import collector_paused, quick_imports
-from moot.cli.lazy_packages import defer_init
+from moot.importing import collector_paused, quick_imports, schemas_deferred
+from moot.lazy_packages import defer_a2a_extras, defer_mcp_extras
 from moot.teamfile.errors import TeamError
 
 if TYPE_CHECKING:
@@ -58,7 +58,9 @@ async def up(
     """Serve the team over MCP and A2A, and take up runs whose owner died."""
     import asyncio
 
-    with collector_paused():  # A collection that walked the libraries would stall every request.
+    defer_mcp_extras()
+    defer_a2a_extras()
+    with quick_imports():
         from moot.reloading import contents_of
         from moot.serve import serve_team
 
@@ -74,8 +76,7 @@ async def mcp(
     wait: Annotated[float, typer.Option(metavar="SECONDS", min=0, help="How long a tool call waits for its run.")] = 40,
 ) -> int:
     """Serve the team over MCP on stdio. It reads a team file only if --team names one."""
-    for package in ("mcp", "mcp.server"):  # They would load the SDK's client and its high-level server.
-        defer_init(package)
+    defer_mcp_extras()
     with quick_imports():
         from moot.assembly import assembled
         from moot.attachments import attachment
@@ -102,16 +103,18 @@ async def agent(
     """Serve one agent by itself, over A2A."""
     import asyncio
 
-    from pydantic import ValidationError
+    defer_a2a_extras()
+    with collector_paused(), schemas_deferred():
+        from pydantic import ValidationError
 
-    from moot.launch.hosting import hosted
-    from moot.launch.members import context_of, environment_of
-    from moot.launch.token_file import read_token_file
-    from moot.teamfile.errors import explain
-    from moot.teamfile.kinds import parse_agent
-    from moot_agents.builtin.cards import CARDS
-    from moot_agents.kinds.base import LocalAgent
-    from moot_core.config import as_url, unknown
+        from moot.launch.hosting import hosted
+        from moot.launch.members import context_of, environment_of
+        from moot.launch.token_file import read_token_file
+        from moot.teamfile.errors import explain
+        from moot.teamfile.kinds import parse_agent
+        from moot_agents.builtin.cards import CARDS
+        from moot_agents.kinds.base import LocalAgent
+        from moot_core.config import as_url, unknown
 
     team, paths = options.load()
     agents = team.agents | team.lineup()[0]

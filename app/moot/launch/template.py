@@ -17,6 +17,7 @@ from importlib import import_module, invalidate_caches
 from pathlib import Path
 from typing import NamedTuple
 
+from moot.lazy_packages import defer_a2a_extras
 from moot.process_settings import tune_process
 
 _LONGEST_MESSAGE = 65_536
@@ -83,6 +84,7 @@ class _Forker:
 def _load(modules: list[str]) -> None:
     """The collector is kept off what is loaded, since each page that it marks would be copied."""
     gc.disable()
+    defer_a2a_extras()
     import_module("moot.launch.child_process")
     for module in modules:
         with suppress(ImportError):  # The agent that needs it says what to install.

@@ -1,18 +1,19 @@
 import ast
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 
-from moot.cli.lazy_packages import defer_init
+from moot.lazy_packages import defer_init
 
 # Its servers have a good certificate, one for another host, and one from an unknown authority.
 TLS_REQUEST = """
 import os, ssl
-from moot.cli.importing import import_aiohttp_without_authorities
+from moot.importing import import_aiohttp_without_authorities
 
 environment = dict(os.environ)
 import_aiohttp_without_authorities()
@@ -63,6 +64,36 @@ def test_a_deferred_package_gives_its_modules_at_once_and_its_names_when_asked(t
     assert "gathered.heavy" not in sys.modules
     assert import_module("gathered").NAME == 1
     assert not hasattr(import_module("gathered"), "missing")
+
+
+def test_threads_that_ask_a_deferred_package_at_once_all_get_its_name(tmp_path, monkeypatch):
+    (tmp_path / "raced").mkdir()
+    (tmp_path / "raced/__init__.py").write_text("from raced.slow import NAME")
+    (tmp_path / "raced/slow.py").write_text("import time; time.sleep(0.2); NAME = 1")
+    (tmp_path / "raced/other.py").write_text("NAME = 2")
+    monkeypatch.syspath_prepend(tmp_path)
+    defer_init("raced")
+    raced = import_module("raced")
+    assert raced.other.NAME == 2
+    with ThreadPoolExecutor(4) as threads:
+        assert list(threads.map(lambda _: raced.NAME, range(4))) == [1] * 4
+
+
+def test_an_agent_loads_the_rest_of_the_a2a_sdk_only_if_its_own_code_uses_it(moot):
+    moot.write(
+        "mine.py",
+        """
+        import sys
+
+        def loaded(job):
+            before = {"sqlalchemy", "httpx", "a2a.server.tasks"} & set(sys.modules)
+            from a2a.client import ClientFactory
+            from a2a.server.request_handlers import DefaultRequestHandler
+            return f"{before} {ClientFactory.__name__} {callable(DefaultRequestHandler)}"
+        """,
+    )
+    moot.write("moot.yaml", "agents: {mine: {python: 'mine:loaded'}}")
+    assert moot.run("ask", "hi").stdout == "set() ClientFactory True\n"
 
 
 @pytest.mark.parametrize("file", ["__init__.py", "server/__init__.py"])

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from a2a import types as pb
 from a2a.server.context import ServerCallContext
 from a2a.server.events import Event
-from a2a.server.request_handlers import RequestHandler, validate_request_params
+from a2a.server.request_handlers.request_handler import RequestHandler, validate_request_params
 from a2a.utils import errors
 from a2a.utils.task import (
     ListTasksCursor,

@@ -3,7 +3,7 @@
 import re
 from urllib.parse import urlencode
 
-from a2a.server.request_handlers import build_error_response
+from a2a.server.request_handlers.response_helpers import build_error_response
 from a2a.utils.error_handlers import build_rest_error_payload
 from a2a.utils.errors import VersionNotSupportedError
 from starlette.datastructures import MutableHeaders, QueryParams
