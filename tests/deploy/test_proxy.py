@@ -160,6 +160,7 @@ async def test_another_team_calls_it_as_an_agent(site, job):
 
 
 @pytest.mark.parametrize("slash", ["", "/"])
+@pytest.mark.sample("")
 async def test_the_console_signs_in_follows_links_sends_forms_and_stays_live(site, job, slash):
     from playwright.async_api import async_playwright  # Slow to import, and most runs of the suite skip this test.
 

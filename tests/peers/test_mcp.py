@@ -32,6 +32,7 @@ def test_the_typescript_sdk_gets_a_form_a_file_progress_and_a_cancel(peer, targe
 
 
 @pytest.mark.parametrize("era", ["legacy", "modern"])
+@pytest.mark.sample("stdio-legacy", "http-modern")
 def test_the_inspector_finds_the_schemas_portable_and_gets_an_answer(peer, target, era):
     def inspect(*arguments):
         options = ["--protocol-era", era, "--format", "json", "--method", *arguments]

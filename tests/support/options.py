@@ -1,7 +1,8 @@
-"""Which tests run: `--slow` adds the slow ones, and `--no-skips` makes a skip a failure."""
+"""Which tests run: `--slow` adds the slow ones, `--every-case` what they only sample, and `--no-skips` fails a skip."""
 
 import re
 from collections import Counter
+from fnmatch import fnmatchcase
 
 import pytest
 
@@ -11,20 +12,36 @@ EXCUSED = re.compile(r"(?<![\w-])\.\./shared\b")
 
 def pytest_addoption(parser):
     parser.addoption("--slow", action="store_true", help="also run the tests marked slow")
+    parser.addoption("--every-case", action="store_true", help="also run the slow cases that a sample leaves out")
     parser.addoption("--no-skips", action="store_true", help="fail a test that skips, unless it only lacks ../shared")
 
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "quick_cases(count): the cases after the first `count` are slow")
+    config.addinivalue_line("markers", "sample(*ids): slow cases that match none of these need --every-case")
 
 
 @pytest.hookimpl(tryfirst=True)  # Before `-m` reads the marks.
 def pytest_collection_modifyitems(config, items):
     mark_later_cases_slow(items)
-    if config.getoption("--slow"):
+    if config.getoption("--every-case"):
         return
-    config.hook.pytest_deselected(items=[item for item in items if is_slow(item)])
-    items[:] = [item for item in items if not is_slow(item)]
+    left_out = {item for item in items if is_slow(item)}
+    if config.getoption("--slow"):
+        left_out &= outside_samples(items)
+    config.hook.pytest_deselected(items=list(left_out))
+    items[:] = [item for item in items if item not in left_out]
+
+
+def outside_samples(items):
+    """A test of which no case is in its sample, as after a renaming, runs whole."""
+    marked = [item for item in items if item.get_closest_marker("sample")]
+    sampled = {item.function for item in marked if is_in_sample(item)}
+    return {item for item in marked if item.function in sampled and not is_in_sample(item)}
+
+
+def is_in_sample(item):
+    return any(fnmatchcase(item.callspec.id, pattern) for pattern in item.get_closest_marker("sample").args)
 
 
 def is_slow(item):
@@ -43,7 +60,7 @@ def mark_later_cases_slow(items):
 
 
 def pytest_terminal_summary(terminalreporter, config):
-    if not config.getoption("--slow"):
+    if not (config.getoption("--slow") or config.getoption("--every-case")):
         terminalreporter.write_line("Slow tests are left out. `scripts/test --slow` runs them too, as .ci/run does.")
 
 

@@ -65,6 +65,7 @@ async def test_a_run_under_way_ends_and_is_delivered_while_new_ones_are_refused(
 
 
 @pytest.mark.parametrize(("drain", "signals"), [(0.1, 1), (600, 2)])
+@pytest.mark.sample("sqlite-600-*", "postgres-0.1-*")
 async def test_a_run_that_does_not_end_in_time_is_taken_up_and_its_call_is_not_repeated(
     moot, worker, either_store, drain, signals
 ):

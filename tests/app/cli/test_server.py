@@ -17,6 +17,7 @@ def url(moot, worker):
 
 
 @pytest.mark.slow
+@pytest.mark.sample("postgres")
 def test_queued_runs_of_a_thread_go_one_at_a_time_in_order(moot, worker, url):
     def on_server(*arguments, **options):
         return moot.json(*arguments, "--server", url, env=TOKEN, **options)

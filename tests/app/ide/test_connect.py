@@ -45,6 +45,7 @@ def keeps(before, after):
     "client", [name if name == "codex" else pytest.param(name, marks=pytest.mark.slow) for name in PLACES]
 )
 @pytest.mark.slow
+@pytest.mark.sample("claude-code", "vscode", "codex")
 def test_the_entry_starts_a_working_server_from_any_folder(client, moot, home):
     moot.write("moot.yaml", "agents: {where: {command: [/bin/pwd]}}")
     file, key = PLACES[client]

@@ -135,6 +135,7 @@ def test_an_orphan_holds_no_pipe_of_a_killed_process_group_and_can_still_print(m
 
 
 @pytest.mark.slow
+@pytest.mark.sample("sqlite")
 def test_a_restarted_server_waits_for_an_idempotent_orphan_whose_entry_was_edited(moot, either_store):
     write_team(moot, idempotent=True)
     run_id, family = orphaned(moot)

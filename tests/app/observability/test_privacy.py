@@ -45,6 +45,7 @@ def test_routing_leaves_nothing_in_the_users_home(moot, tmp_path_factory):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("store", ["sqlite", "postgres"])
+@pytest.mark.sample("postgres")
 def test_a_day_of_work_calls_nobody_and_leaves_nothing_in_the_users_home(tmp_path, store):
     """Watches the system calls, so native code is seen too. The namespace has only loopback."""
     if subprocess.run([program("unshare"), "--net", "true"]).returncode:

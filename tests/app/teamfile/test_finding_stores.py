@@ -49,6 +49,7 @@ def run_ids(moot, file):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["moot.yaml", "..data/moot.yaml"])
 @pytest.mark.parametrize("is_stored", [False, True])
+@pytest.mark.sample("False-moot.yaml", "True-..data/*")
 def test_a_links_target_may_move(moot, home, name, is_stored):
     team_in(moot, "..1")
     (moot.folder / "..data").symlink_to("..1")

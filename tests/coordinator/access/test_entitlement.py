@@ -25,6 +25,7 @@ def as_user(server, name):
 
 
 @pytest.mark.slow
+@pytest.mark.sample("sqlite")
 async def test_a_retry_is_shown_to_the_approver_and_needs_them_to_be_entitled_still(moot):
     flows = {"main": {"sequence": [{"approve": "Pay?", "by": "finance"}, "pay"]}}
     pay = says(AgentError("Not now."))

@@ -363,6 +363,7 @@ async def test_a_renewal_does_not_undo_signing_out(team, monkeypatch):
 
 
 @pytest.mark.slow
+@pytest.mark.sample("postgres")
 async def test_two_coordinators_renew_a_session_once(moot, either_store):
     """A provider may take a refresh token that comes twice for a stolen one."""
 

@@ -54,6 +54,7 @@ def listed(server):
 
 
 @pytest.mark.slow
+@pytest.mark.sample("sqlite")
 async def test_an_agent_is_routed_to_at_once_shares_work_with_its_replica_and_leaves_when_it_stops(moot, either_store):
     server = moot.serve("up")
     one = join(moot, server)

@@ -68,6 +68,7 @@ def test_moot_up_takes_a_run_only_once_its_owner_has_died(moot, worker, team):
 
 @pytest.mark.parametrize("how", ["Ctrl-C", "another process", "after its owner died"])
 @pytest.mark.quick_cases(1)
+@pytest.mark.sample("sqlite-Ctrl-C", "*-another*", "postgres-after*")
 def test_a_cancel_reaches_the_remote_task_and_no_later_step_starts(moot, worker, team, how):
     process, run_id = in_mid_call(moot, worker)
     if how == "Ctrl-C":
@@ -86,6 +87,7 @@ def test_a_cancel_reaches_the_remote_task_and_no_later_step_starts(moot, worker,
 
 @pytest.mark.parametrize("idempotent", [False, True])
 @pytest.mark.slow
+@pytest.mark.sample("sqlite-False", "postgres-True")
 def test_work_that_died_with_its_agent_is_repeated_only_if_idempotent(moot, idempotent):
     moot.write("local.py", LOCAL)
     moot.write("moot.yaml", json.dumps({"agents": {"w": {"python": "local:work", "idempotent": idempotent}}}))

@@ -143,6 +143,7 @@ class Operator:
 
 @pytest.mark.quick_cases(1)
 @pytest.mark.parametrize(("seed", "flow_count"), [(0, 2), *((seed, 8) for seed in range(4))])
+@pytest.mark.sample("[12]-*")
 async def test_nothing_runs_unapproved_or_twice(seed, flow_count, tmp_path):
     chance = random.Random(seed)
     bank, flows, retries = Bank(chance), Flows(chance), 0

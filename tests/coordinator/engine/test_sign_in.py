@@ -28,6 +28,7 @@ async def ended(team, run_id):
 
 
 @pytest.mark.parametrize("seconds_of_work", [0, 3])
+@pytest.mark.sample("sqlite-0", "postgres-3")
 async def test_a_server_carries_the_run_on_and_sends_no_message(moot, either_store, seconds_of_work):
     with Fake(SIGN_IN) as agent:
         moot.write("moot.yaml", f"agents: {{calendar: '{agent.url}'}}")

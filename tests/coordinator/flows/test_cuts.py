@@ -230,6 +230,7 @@ async def test_a_call_that_is_still_under_way_after_a_cut_is_reattached(stage):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", STEADY)
+@pytest.mark.sample("sequence", "race", "map", "questions", "timeout", "retries")
 async def test_a_live_run_that_is_cut_at_any_write_makes_each_call_once(name, stage):
     await stage.prepare({"main": FLOWS[name]})
     await check_live_cuts(stage, list)
@@ -237,6 +238,7 @@ async def test_a_live_run_that_is_cut_at_any_write_makes_each_call_once(name, st
 
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", range(len(KINDS)))
+@pytest.mark.sample("[0369]")
 async def test_random_flows_survive_cuts(seed, stage):
     trees = Trees(seed, waits=False)
     top = trees.flow(2, KINDS[seed])

@@ -87,6 +87,7 @@ flows:
 """
 
 
+@pytest.mark.sample("sqlite")
 async def test_a_team_is_an_agent_of_another_with_its_questions_gaps_and_errors(moot):
     moot.write("moot.yaml", INNER)
     url = moot.serve("up").url

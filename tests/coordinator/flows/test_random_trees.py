@@ -29,7 +29,8 @@ def unmatched(messages, expected):
 
 
 @pytest.mark.quick_cases(1)
-@pytest.mark.parametrize(("seed", "per_kind"), [(0, 5), *((seed, 10) for seed in range(1, 6))])
+@pytest.mark.parametrize(("seed", "per_kind"), [(0, 5), *((seed, 10) for seed in range(9))])
+@pytest.mark.sample("sqlite-[12]-*", "postgres-[03]-*")
 async def test_random_flows_agree_with_the_reference(seed, per_kind):
     trees, cast, codes = Trees(seed), Cast(), set()
     tops = [trees.flow(3, kind) for kind in KINDS * per_kind]

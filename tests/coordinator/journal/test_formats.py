@@ -47,6 +47,7 @@ def since(first):
 
 @since(1)
 @pytest.mark.quick_cases(2)
+@pytest.mark.sample("dump-*", "export-sqlite-*", "export-postgres-1")
 async def test_stored_runs_are_read_answered_and_retried(moot, restore, folder):
     restore(folder)
     waiting, failed, completed = moot.json("runs")[-3:]
@@ -69,6 +70,7 @@ async def test_stored_runs_are_read_answered_and_retried(moot, restore, folder):
 
 @since(3)
 @pytest.mark.quick_cases(1)
+@pytest.mark.sample("dump-*", "export-sqlite-*")
 async def test_shared_state_choices_plans_and_patches_are_read_and_carried_on(moot, restore, folder):
     restore(folder)
     runs = {run["request"]: run for run in moot.json("runs")}

@@ -162,6 +162,7 @@ async def test_a_run_cut_anywhere_between_calls_with_its_folders_lost_ends_with_
 @pytest.mark.slow
 @pytest.mark.usefixtures("either_store")
 @pytest.mark.parametrize("then", ["resume", "cancel"])
+@pytest.mark.sample("sqlite-cancel", "postgres-resume")
 def test_a_call_that_outlives_its_coordinator_still_gets_its_patch(moot, repo, gate, leftovers, then):
     hold = f"echo second >> a.txt; touch {gate}.held; until [ -e {gate} ]; do sleep 0.02; done; echo third >> a.txt"
     flow = {"sequence": [script("echo first >> a.txt"), script(hold)], "worktree": True}

@@ -82,6 +82,7 @@ async def test_each_turn_counts_only_its_own_usage_and_a_budget_stops_it_at_its_
     assert not (tmp_path / "a.txt").exists()
 
 
+@pytest.mark.sample("sqlite")
 async def test_a_cancel_stops_the_agent_and_its_command_and_keeps_its_session(tmp_path, home, either_store):
     async with team_of(tmp_path, access="edit", allow="sh") as team:
         steps = script({"use": 40}, {"run": "sh -c 'echo $$ > pid; mv pid started; exec sleep 600'"})

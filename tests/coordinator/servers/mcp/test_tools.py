@@ -71,6 +71,7 @@ async def call(client, tool, **arguments):
 @pytest.mark.usefixtures("either_store")
 @pytest.mark.parametrize("mode", ["legacy", "auto"])
 @pytest.mark.quick_cases(1)
+@pytest.mark.sample("sqlite-legacy", "postgres-auto")
 async def test_the_main_job_works_over_stdio_with_progress(moot, mode):
     write_project(moot)
     notes = []
