@@ -300,7 +300,7 @@ class Coordinator:
 
     async def find(self, query: RunQuery) -> list[RunState]:
         """Large files may lack their bytes."""
-        with self.reads.by(query.user):
+        async with self.reads.listing_by(query.user):
             run_ids = await self.store.runs.find(query)
             runs: list[RunState] = []
             for start in range(0, len(run_ids), _RUNS_AT_ONCE):
@@ -328,7 +328,8 @@ class Coordinator:
         while missing := left_out_keys(needed(run)) - keys:
             keys |= missing
             await asyncio.sleep(0)
-            found = await self._read_runs([run.run_id], user, files=keys)
+            async with self.reads.listing_by(user):
+                found = await self._read_runs([run.run_id], user, files=keys)
             if not found:
                 return None
             (run,) = found
@@ -341,7 +342,7 @@ class Coordinator:
 
     async def summaries(self, query: RunQuery, label: Label | None = None) -> list[RunSummary]:
         """Much cheaper than `find`, and all that a list needs."""
-        with self.reads.by(query.user):
+        async with self.reads.listing_by(query.user):
             return await self.store.summaries.find(query, label, self._carried_summary)
 
     def _carried_summary(self, run_id: str) -> RunSummary | None:

@@ -9,7 +9,7 @@ from contextlib import suppress
 _BURST_SECONDS = 4.0
 _LONGEST_WAIT_SECONDS = 10.0
 # Further ahead than this, they go one at a time, so that large ones are charged before the whole burst is in.
-_PARALLEL_SECONDS = 0.2
+_PARALLEL_SECONDS = 0.1
 # This much, sent or received, counts as one more request.
 _REQUEST_BYTES = 10_000
 

@@ -95,6 +95,22 @@ async def test_bytes_count_toward_a_users_rate(moot, large):
         assert 429 in [response.status_code for response in await asyncio.gather(*hers)]
 
 
+@pytest.mark.slow
+async def test_a_users_run_overtakes_anothers_long_lists(moot):
+    auth = {"tokens": {"ana": "a", "ben": "b"}, "limits": {"requests_per_second": 1e6}}
+    moot.write("moot.yaml", json.dumps({"agents": {}, "flows": {"main": {"approve": "Go?"}}, "auth": auth}))
+    up = moot.serve("up")
+    async with client(up.url, "a") as ana, client(up.url, "b") as ben:
+        for _ in range(8):
+            await asyncio.gather(*(ana.post("/api/start", json={"request": {"text": "hi"}}) for _ in range(25)))
+        await ben.post("/api/agents")
+        lists = [asyncio.create_task(ana.post("/api/runs", json={"limit": 200})) for _ in range(40)]
+        await asyncio.wait(lists, return_when=asyncio.FIRST_COMPLETED)
+        assert (await ben.post("/api/start", json={"request": {"text": "hi"}})).is_success
+        assert sum(each.done() for each in lists) < 20
+        assert {len(response.json()) for response in await asyncio.gather(*lists)} == {200}
+
+
 async def statuses_of_burst(server, token, path, arguments, count):
     """The requests all arrive while the server is stopped, so it finds them at once."""
     url, body = URL(server.url), json.dumps(arguments)
