@@ -33,6 +33,7 @@ class Events(ABC):
         self._sql = sql
         # Long replies that this process wrote and still holds, by their rows. A reader is spared a second copy.
         self._in_memory: WeakValueDictionary[str, ev.Event] = WeakValueDictionary()
+        self._long_events = asyncio.Lock()
 
     @abstractmethod
     def append(
@@ -123,9 +124,14 @@ class Events(ABC):
                 continue
             body = next(bodies)
             if len(body) >= LONG:
-                await asyncio.sleep(0)
+                await self._turn_for_long_event()
             events.append(ev.load(body))
         return events
+
+    async def _turn_for_long_event(self) -> None:
+        """However many readers there are, other tasks move between any two."""
+        async with self._long_events:
+            await asyncio.sleep(0)
 
 
 class QuestionOpened(NamedTuple):
