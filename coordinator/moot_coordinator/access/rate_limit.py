@@ -13,6 +13,9 @@ _PARALLEL_SECONDS = 0.1
 # This much, sent or received, counts as one more request.
 _REQUEST_BYTES = 10_000
 
+# Waits for the user's reads of runs that are at least so many seconds old.
+_WaitForReads = Callable[[float], Awaitable[None]]
+
 
 class RateLimiter:
     """A request that is early waits, before it is even read. To refuse it would only bring it back sooner."""
@@ -27,16 +30,19 @@ class RateLimiter:
     def _delay(self) -> float:
         return self._busy_until - time.monotonic() - _BURST_SECONDS
 
-    async def take_turn(self, per_second: float, wait_for_reads: Callable[[], Awaitable[None]]) -> bool:
+    async def take_turn(self, per_second: float, wait_for_reads: _WaitForReads) -> bool:
         """False if the request would wait too long."""
         self._interval = 1 / per_second
+        with suppress(TimeoutError):  # The time that a long read takes must not earn its user more of them.
+            async with asyncio.timeout(_LONGEST_WAIT_SECONDS):
+                await wait_for_reads(_PARALLEL_SECONDS)
         must_queue = self._waiting or self._busy_until > time.monotonic() + _PARALLEL_SECONDS
         if must_queue and not await self._wait(wait_for_reads):
             return False
         self._busy_until = max(self._busy_until, time.monotonic()) + self._interval
         return True
 
-    async def _wait(self, wait_for_reads: Callable[[], Awaitable[None]]) -> bool:
+    async def _wait(self, wait_for_reads: _WaitForReads) -> bool:
         if self._delay + self._waiting * self._interval > _LONGEST_WAIT_SECONDS:
             await asyncio.sleep(1)
             return False
@@ -45,7 +51,7 @@ class RateLimiter:
             with suppress(TimeoutError):
                 async with asyncio.timeout(_LONGEST_WAIT_SECONDS), self._queue:
                     await asyncio.sleep(0)
-                    await wait_for_reads()
+                    await wait_for_reads(0)
                     while self._delay > 0:  # Those ahead may turn out to be large.
                         await asyncio.sleep(self._delay)
                     return True

@@ -4,6 +4,7 @@ A rate limit learns what a read cost only from its response. So it waits for the
 """
 
 import asyncio
+import time
 from collections import defaultdict
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager, nullcontext
@@ -13,18 +14,19 @@ from moot_core.users import Caller
 
 class ReadsUnderWay:
     def __init__(self) -> None:
-        self._ends: defaultdict[str, set[asyncio.Future[None]]] = defaultdict(set)
+        # By user, each read's end and when it began.
+        self._reads: defaultdict[str, dict[asyncio.Future[None], float]] = defaultdict(dict)
         self._listing: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     @contextmanager
     def by(self, user: Caller) -> Iterator[None]:
         end = asyncio.get_running_loop().create_future()
-        ends = self._ends[user.name]
-        ends.add(end)
+        reads = self._reads[user.name]
+        reads[end] = time.monotonic()
         try:
             yield
         finally:
-            ends.remove(end)
+            del reads[end]
             end.set_result(None)
 
     @asynccontextmanager
@@ -34,8 +36,9 @@ class ReadsUnderWay:
             async with self._listing[user.name] if user.name else nullcontext():
                 yield
 
-    async def wait_for(self, user: Caller) -> None:
-        """Those that begin meanwhile are not waited for."""
-        ends = self._ends[user.name]
+    async def wait_for(self, user: Caller, older_than: float) -> None:
+        """Until the reads that are that many seconds old have ended."""
+        began_by = time.monotonic() - older_than
+        ends = [end for end, began in self._reads[user.name].items() if began <= began_by]
         if ends:
             await asyncio.wait(ends)

@@ -7,11 +7,15 @@ import re
 import signal
 from collections import Counter
 from contextlib import closing
+from functools import partial
 
 import pytest
 from yarl import URL
 
 from moot import Team, TeamError
+from moot_coordinator.access.rate_limit import RateLimiter
+from moot_coordinator.access.reads_under_way import ReadsUnderWay
+from moot_core.users import User
 from tests.coordinator.access.clients import Api, Console, Refused, client
 from tests.support.processes import soon
 from tests.support.programs import ROOT
@@ -109,6 +113,20 @@ async def test_a_users_run_overtakes_anothers_long_lists(moot):
         assert (await ben.post("/api/start", json={"request": {"text": "hi"}})).is_success
         assert sum(each.done() for each in lists) < 20
         assert {len(response.json()) for response in await asyncio.gather(*lists)} == {200}
+
+
+async def test_the_time_that_a_users_long_read_takes_lets_no_more_of_their_requests_in():
+    reads, ana, ben = ReadsUnderWay(), User("ana"), User("ben")
+
+    def request(user):
+        return asyncio.create_task(RateLimiter().take_turn(50, partial(reads.wait_for, user)))
+
+    with reads.by(ana):
+        await asyncio.sleep(0.2)
+        hers, his = request(ana), request(ben)
+        assert await his
+        assert not (await asyncio.wait([hers], timeout=0.1))[0]
+    assert await hers
 
 
 async def statuses_of_burst(server, token, path, arguments, count):
