@@ -60,7 +60,7 @@ async def consoles(folder):
             listener = stack.enter_context(address.listen())
             assembly = await stack.enter_async_context(assembled(spec, TeamPaths.of(None, folder)))
             team = assembly.coordinator
-            users = TeamUsers(lambda: spec.auth, address.token, assembly.pool, assembly.coordinator.reads)
+            users = TeamUsers(lambda: spec.auth, address.token, assembly.pool, team.reads)
             routes = [*api_routes(team), *console_routes(team, address, users)]
             await stack.enter_async_context(
                 serving(create_app(TeamService(team), address, spec.limits, routes, users=users), listener)

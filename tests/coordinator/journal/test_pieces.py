@@ -8,7 +8,7 @@ import sqlite3
 import string
 import time
 import weakref
-from contextlib import closing
+from contextlib import asynccontextmanager, closing
 
 import psycopg
 import pytest
@@ -277,6 +277,16 @@ async def test_only_a_writer_to_the_same_thread_waits_for_prune(postgres):
         assert (await writer.events.read("new"))[0][1].request.text == text
 
 
+@asynccontextmanager
+async def commit_held(url, store, run_id, end):
+    """Ends the run. For the length of the block its pieces are staged, and its commit has yet to lock the thread."""
+    with psycopg.connect(url) as blocker:
+        blocker.execute("SELECT FROM moot.owners FOR UPDATE")
+        stopping = asyncio.create_task(store.events.stop(run_id, end, 0, lambda: None, release=True))
+        await soon(lambda: sql(url, COMMIT_WAITS))
+        yield stopping
+
+
 @pytest.mark.slow
 async def test_prune_takes_nothing_that_a_long_reply_has_sent_ahead(postgres):
     url, text = postgres.database(), prose(1, 1_200_000)
@@ -284,10 +294,7 @@ async def test_prune_takes_nothing_that_a_long_reply_has_sent_ahead(postgres):
     async with store_at(url) as writer, store_at(url) as reader:
         await add_run(writer, "old", text, at=1)
         await writer.runs.create("new", started(""), [], own=True)
-        with psycopg.connect(url) as blocker:
-            blocker.execute("SELECT FROM moot.owners FOR UPDATE")  # The commit stops before it locks the thread.
-            stopping = asyncio.create_task(writer.events.stop("new", end, 0, lambda: None, release=True))
-            await soon(lambda: sql(url, COMMIT_WAITS))
+        async with commit_held(url, writer, "new", end) as stopping:
             # As a prune does that chose its runs before the new one came.
             pruning = "SET search_path = moot; DELETE FROM runs WHERE id = 'old'; SELECT delete_unused_pieces('t', '')"
             sql(url, pruning)
@@ -303,11 +310,8 @@ async def test_a_long_reply_is_refused_if_the_database_has_lost_what_was_sent_ah
     end = ev.Ended(status="completed", reply=Reply(prose(1, 300_000)))
     async with store_at(url) as store:
         await store.runs.create("r", started(""), [], own=True)
-        with psycopg.connect(url) as blocker:
-            blocker.execute("SELECT FROM moot.owners FOR UPDATE")
-            stopping = asyncio.create_task(store.events.stop("r", end, 0, lambda: None, release=True))
-            await soon(lambda: sql(url, COMMIT_WAITS))
-            blocker.execute("DELETE FROM moot.staged_pieces WHERE key = (SELECT max(key) FROM moot.staged_pieces)")
+        async with commit_held(url, store, "r", end) as stopping:
+            sql(url, "DELETE FROM moot.staged_pieces WHERE key = (SELECT max(key) FROM moot.staged_pieces)")
         with pytest.raises(StoreError, match="lost part of a long reply"):
             await stopping
         assert len(await store.events.read("r")) == 1
