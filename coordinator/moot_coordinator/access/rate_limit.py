@@ -33,23 +33,24 @@ class RateLimiter:
     async def take_turn(self, per_second: float, wait_for_reads: _WaitForReads) -> bool:
         """False if the request would wait too long."""
         self._interval = 1 / per_second
+        deadline = asyncio.get_running_loop().time() + _LONGEST_WAIT_SECONDS
         with suppress(TimeoutError):  # The time that a long read takes must not earn its user more of them.
-            async with asyncio.timeout(_LONGEST_WAIT_SECONDS):
+            async with asyncio.timeout_at(deadline):
                 await wait_for_reads(_PARALLEL_SECONDS)
         must_queue = self._waiting or self._busy_until > time.monotonic() + _PARALLEL_SECONDS
-        if must_queue and not await self._wait(wait_for_reads):
+        if must_queue and not await self._wait(wait_for_reads, deadline):
             return False
         self._busy_until = max(self._busy_until, time.monotonic()) + self._interval
         return True
 
-    async def _wait(self, wait_for_reads: _WaitForReads) -> bool:
+    async def _wait(self, wait_for_reads: _WaitForReads, deadline: float) -> bool:
         if self._delay + self._waiting * self._interval > _LONGEST_WAIT_SECONDS:
             await asyncio.sleep(1)
             return False
         self._waiting += 1
         try:
             with suppress(TimeoutError):
-                async with asyncio.timeout(_LONGEST_WAIT_SECONDS), self._queue:
+                async with asyncio.timeout_at(deadline), self._queue:
                     await asyncio.sleep(0)
                     await wait_for_reads(0)
                     while self._delay > 0:  # Those ahead may turn out to be large.

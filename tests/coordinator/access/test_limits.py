@@ -129,6 +129,19 @@ async def test_the_time_that_a_users_long_read_takes_lets_no_more_of_their_reque
     assert await hers
 
 
+async def test_waiting_for_reads_and_waiting_in_the_queue_share_one_deadline(monkeypatch):
+    monkeypatch.setattr("moot_coordinator.access.rate_limit._LONGEST_WAIT_SECONDS", 0.2)
+    limiter, waits = RateLimiter(), []
+
+    async def endless_read(older_than):
+        waits.append(older_than)
+        await asyncio.Future()
+
+    assert await limiter.take_turn(0.25, endless_read)
+    assert not await limiter.take_turn(0.25, endless_read)
+    assert 0 not in waits  # The second had no time left for the queue's own wait.
+
+
 async def statuses_of_burst(server, token, path, arguments, count):
     """The requests all arrive while the server is stopped, so it finds them at once."""
     url, body = URL(server.url), json.dumps(arguments)
